@@ -1,0 +1,1 @@
+//! Internal to shaderlens: checked programs to SPIR-V.

@@ -1,0 +1,1 @@
+//! Internal to shaderlens: editor features as functions of a database snapshot.

@@ -1,0 +1,1 @@
+//! Internal to shaderlens: SPIR-V in memory, with its reader, writer, printer and verifier.

@@ -1,0 +1,1 @@
+//! Internal to shaderlens: optimisation passes and their pipelines.

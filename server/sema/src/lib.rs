@@ -1,0 +1,1 @@
+//! Internal to shaderlens: names, types, overloads, constants, layout, built-ins and diagnostics.

@@ -1,0 +1,1 @@
+//! Internal to shaderlens: lexer, preprocessor and error-tolerant parser.
