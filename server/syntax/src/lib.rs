@@ -1,1 +1,23 @@
 //! Internal to shaderlens: lexer, preprocessor and error-tolerant parser.
+//!
+//! Text becomes a [`Source`], which an edit relexes only in part. [`preprocess`] turns a source and
+//! its includes into a list of items, and [`parser`] turns one item's tokens into a [`tree`].
+//! Nothing here fails: every step returns a result and a list of problems.
+
+pub mod codes;
+mod items;
+mod lexer;
+pub mod literal;
+pub mod parser;
+pub mod preprocess;
+mod problem;
+mod source;
+mod symbol;
+mod token;
+pub mod tree;
+
+pub use items::{ItemKey, ItemTokens, Tokens};
+pub use problem::{Anchor, Code, Problem, Severity};
+pub use source::{Encoding, Position, Source, TextRange};
+pub use symbol::Symbol;
+pub use token::{Token, TokenKind, TokenRange};

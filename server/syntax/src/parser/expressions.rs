@@ -1,0 +1,192 @@
+//! Expressions.
+
+use super::Parser;
+use crate::TokenKind;
+use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, UnaryOp};
+
+fn step_of(token: TokenKind) -> Option<BinaryOp> {
+    match token {
+        TokenKind::PlusPlus => Some(BinaryOp::Add),
+        TokenKind::MinusMinus => Some(BinaryOp::Sub),
+        _ => None,
+    }
+}
+
+impl Parser<'_> {
+    fn node(&mut self, start: u32, kind: ExprKind) -> ExprId {
+        let tallest = |children: &[ExprId]| children.iter().map(|&child| self.tree[child].height).max().unwrap_or(0);
+        let height = 1 + match &kind {
+            ExprKind::Error | ExprKind::Name(_) | ExprKind::Number(_) | ExprKind::String(_) => 0,
+            ExprKind::Paren(a) | ExprKind::Unary(_, a) | ExprKind::Step { target: a, .. } => tallest(&[*a]),
+            ExprKind::Member { base, .. } => tallest(&[*base]),
+            ExprKind::Index { base, index } => tallest(&[*base, index.unwrap_or(*base)]),
+            ExprKind::Binary(_, a, b) | ExprKind::Sequence(a, b) => tallest(&[*a, *b]),
+            ExprKind::Assign { target, value, .. } => tallest(&[*target, *value]),
+            ExprKind::Conditional { condition, then, otherwise } => tallest(&[*condition, *then, *otherwise]),
+            ExprKind::Call { callee, arguments } => tallest(&[*callee]).max(tallest(arguments)),
+            ExprKind::List(elements) => tallest(elements),
+        };
+        let (kind, height) = if self.is_within_depth(height) { (kind, height) } else { (ExprKind::Error, 1) };
+        self.tree.exprs.push(Expr { kind, range: self.since(start), height });
+        ExprId(self.tree.exprs.len() as u32 - 1)
+    }
+
+    fn nested(&mut self, parse: fn(&mut Self) -> ExprId) -> ExprId {
+        let id = if self.descend() { parse(self) } else { self.node(self.at, ExprKind::Error) };
+        self.depth -= 1;
+        id
+    }
+
+    pub(super) fn expression(&mut self) -> ExprId {
+        let start = self.at;
+        let mut left = self.assignment();
+        while self.eat(TokenKind::Comma) {
+            let right = self.assignment();
+            left = self.node(start, ExprKind::Sequence(left, right));
+        }
+        left
+    }
+
+    pub(super) fn initialiser(&mut self) -> ExprId {
+        let start = self.at;
+        if !self.eat(TokenKind::OpenBrace) {
+            return self.assignment();
+        }
+        let mut elements = Vec::new();
+        while !self.is_at(TokenKind::CloseBrace) {
+            elements.push(self.nested(Self::initialiser));
+            if !self.eat(TokenKind::Comma) {
+                break;
+            }
+        }
+        self.close(TokenKind::OpenBrace, TokenKind::CloseBrace);
+        self.node(start, ExprKind::List(elements))
+    }
+
+    pub(super) fn assignment(&mut self) -> ExprId {
+        let start = self.at;
+        let target = self.conditional();
+        let op = BinaryOp::of_assignment(self.kind());
+        if op.is_none() && !self.is_at(TokenKind::Assign) {
+            return target;
+        }
+        self.at += 1;
+        let value = self.nested(Self::assignment);
+        self.node(start, ExprKind::Assign { op, target, value })
+    }
+
+    pub(super) fn conditional(&mut self) -> ExprId {
+        let start = self.at;
+        let condition = self.binary(0);
+        if !self.eat(TokenKind::Question) {
+            return condition;
+        }
+        let then = self.nested(Self::expression);
+        self.expect(TokenKind::Colon);
+        let otherwise = self.nested(Self::assignment);
+        self.node(start, ExprKind::Conditional { condition, then, otherwise })
+    }
+
+    fn binary(&mut self, weakest: u8) -> ExprId {
+        let start = self.at;
+        let mut left = self.unary();
+        while let Some(op) = BinaryOp::of(self.kind()).filter(|op| op.precedence() >= weakest) {
+            self.at += 1;
+            let right = self.binary(op.precedence() + 1);
+            left = self.node(start, ExprKind::Binary(op, left, right));
+        }
+        left
+    }
+
+    fn unary(&mut self) -> ExprId {
+        let start = self.at;
+        if let Some(op) = step_of(self.kind()) {
+            self.at += 1;
+            let target = self.nested(Self::unary);
+            return self.node(start, ExprKind::Step { op, target, is_postfix: false });
+        }
+        let op = match self.kind() {
+            TokenKind::Plus => UnaryOp::Plus,
+            TokenKind::Minus => UnaryOp::Negate,
+            TokenKind::Not => UnaryOp::Not,
+            TokenKind::Tilde => UnaryOp::Complement,
+            _ => return self.postfix(),
+        };
+        self.at += 1;
+        let operand = self.nested(Self::unary);
+        self.node(start, ExprKind::Unary(op, operand))
+    }
+
+    fn postfix(&mut self) -> ExprId {
+        let start = self.at;
+        let mut base = self.primary();
+        loop {
+            let kind = if self.eat(TokenKind::OpenParen) {
+                ExprKind::Call { callee: base, arguments: self.arguments() }
+            } else if !self.is_at_attribute() && self.eat(TokenKind::OpenBracket) {
+                ExprKind::Index { base, index: self.bracketed() }
+            } else if self.eat(TokenKind::Dot) {
+                // A declaration on the next line is not the member that is being typed.
+                let is_unfinished = self.nth(0).starts_line && self.is_at_declaration();
+                match self.eat_name().filter(|_| !is_unfinished) {
+                    Some(name) => ExprKind::Member { base, name },
+                    None => {
+                        self.at -= u32::from(is_unfinished);
+                        self.unexpected("a member's name");
+                        return base;
+                    }
+                }
+            } else if let Some(op) = step_of(self.kind()).filter(|_| !(self.nth(0).starts_line && self.is_name(1))) {
+                self.at += 1;
+                ExprKind::Step { op, target: base, is_postfix: true }
+            } else {
+                return base;
+            };
+            base = self.node(start, kind);
+        }
+    }
+
+    /// What follows a `[`, through the `]`.
+    pub(super) fn bracketed(&mut self) -> Option<ExprId> {
+        let inner = (!self.is_at(TokenKind::CloseBracket)).then(|| self.nested(Self::expression));
+        self.close(TokenKind::OpenBracket, TokenKind::CloseBracket);
+        inner
+    }
+
+    /// What follows a `(`, through the `)`.
+    pub(super) fn arguments(&mut self) -> Vec<ExprId> {
+        let mut arguments = Vec::new();
+        if self.nth(0).is_word("void") && self.nth(1).kind == TokenKind::CloseParen {
+            self.at += 1;
+        }
+        let mut has_more = !self.is_at(TokenKind::CloseParen);
+        while has_more {
+            arguments.push(self.nested(Self::assignment));
+            has_more = self.eat(TokenKind::Comma);
+        }
+        self.close(TokenKind::OpenParen, TokenKind::CloseParen);
+        arguments
+    }
+
+    fn primary(&mut self) -> ExprId {
+        let (start, token) = (self.at, self.nth(0));
+        // `x = ` and then a declaration on the next line: the value is missing.
+        let starts_declaration = token.starts_line && self.is_name(1) && !self.nth(1).starts_line;
+        let kind = if self.eat(TokenKind::Number) {
+            ExprKind::Number(token.text)
+        } else if self.eat(TokenKind::String) {
+            ExprKind::String(token.text)
+        } else if self.eat(TokenKind::OpenParen) {
+            let inner = self.nested(Self::expression);
+            self.close(TokenKind::OpenParen, TokenKind::CloseParen);
+            ExprKind::Paren(inner)
+        } else if !starts_declaration && self.eat_name().is_some() {
+            ExprKind::Name(token.text)
+        } else {
+            self.unexpected("an expression");
+            self.eat(TokenKind::Invalid);
+            ExprKind::Error
+        };
+        self.node(start, kind)
+    }
+}

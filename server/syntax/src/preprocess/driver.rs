@@ -1,0 +1,157 @@
+//! Walks a file and its includes, run by run.
+
+use std::sync::Arc;
+
+use super::FileId;
+use super::macros::Macros;
+use super::output::{Directive, FileProblem, FileRange, PlacedRun, Preprocessed};
+use super::run::{Conditional, Include, Numbering, Run, Start, run};
+use crate::items::Collector;
+use crate::{Code, Source, TextRange, codes};
+
+const MAX_INCLUDE_DEPTH: usize = 200;
+const MAX_RUNS: usize = 1 << 21;
+const MAX_TOKENS: u32 = 1 << 25;
+/// How often a file may be open at once, for those that include themselves under a condition.
+const MAX_SELF_INCLUDES: usize = 8;
+
+/// Finds files for the preprocessor.
+pub trait Includer {
+    /// The file that an `#include` in `from` names, or why there is none.
+    fn resolve(&mut self, from: FileId, path: &str, is_angled: bool) -> Result<(FileId, Source), String>;
+
+    fn name(&self, file: FileId) -> String;
+}
+
+pub fn preprocess(file: FileId, source: &Source, predefined: &Macros, includer: &mut dyn Includer) -> Preprocessed {
+    let mut driver = Driver {
+        includer,
+        output: Preprocessed { macros: predefined.clone(), ..Preprocessed::default() },
+        items: Collector::default(),
+        token_count: 0,
+        open: Vec::new(),
+        once: Vec::new(),
+        is_halted: false,
+    };
+    driver.file(file, source);
+    driver.output.set_items(driver.items.finish());
+    driver.output
+}
+
+/// An `#include` that is being read.
+struct OpenInclude {
+    at: FileRange,
+    is_conditional: bool,
+}
+
+struct Driver<'a> {
+    includer: &'a mut dyn Includer,
+    output: Preprocessed,
+    items: Collector,
+    token_count: u32,
+    open: Vec<OpenInclude>,
+    /// The files that said `#pragma once`.
+    once: Vec<FileId>,
+    is_halted: bool,
+}
+
+impl Driver<'_> {
+    fn report(&mut self, code: &'static Code, at: FileRange, message: String) -> &mut FileProblem {
+        self.output.problems.push_mut(FileProblem { code, at, message, related: Vec::new() })
+    }
+
+    fn file(&mut self, file: FileId, source: &Source) {
+        self.output.sources.entry(file).or_insert_with(|| source.clone());
+        let mut conditionals: Vec<Conditional> = Vec::new();
+        let mut opened: Vec<TextRange> = Vec::new();
+        let (mut chunk, mut numbering) = (0, Numbering::default());
+        while chunk < source.chunks.len() && !self.is_halted {
+            let macros = &mut self.output.macros;
+            let run =
+                run(Start { file, source, chunk, conditionals: &conditionals, numbering: &mut numbering, macros });
+            let offset = source.chunks[chunk].start;
+            conditionals.clone_from(&run.effects.conditionals);
+            opened.truncate(conditionals.len() - run.effects.opened.len());
+            opened.extend(run.effects.opened.iter().map(|range| range.shifted(offset)));
+            self.place(&run, file, offset);
+            if let Some(include) = &run.effects.include {
+                let at = FileRange { file, range: include.range.shifted(offset) };
+                self.open.push(OpenInclude { at, is_conditional: !conditionals.is_empty() });
+                self.include(include, at);
+                self.open.pop();
+            }
+            chunk += run.chunk_count;
+        }
+        for range in opened.into_iter().filter(|_| !self.is_halted).collect::<Vec<_>>() {
+            self.report(codes::UNBALANCED_CONDITIONAL, FileRange { file, range }, "this has no `#endif`".into());
+        }
+    }
+
+    fn place(&mut self, run: &Arc<Run>, file: FileId, offset: u32) {
+        let in_file = |range: TextRange| FileRange { file, range: range.shifted(offset) };
+        for problem in &run.effects.problems {
+            let related = problem.related.and_then(|(at, text)| Some((self.output.resolve(at)?, text.to_owned())));
+            self.report(problem.code, in_file(problem.range), problem.message.clone()).related.extend(related);
+        }
+        for directive in &run.effects.directives {
+            if directive.name == "pragma"
+                && directive.arguments.first().is_some_and(|first| first.token.is_word("once"))
+            {
+                self.once.push(file);
+            }
+            self.output.directives.push(Directive {
+                name: directive.name,
+                at: in_file(directive.range),
+                arguments: directive.arguments.iter().map(|lexeme| (lexeme.token, in_file(lexeme.range))).collect(),
+                tokens_before: self.token_count + directive.tokens_before,
+            });
+        }
+        self.items.push(&run.tokens, &run.split);
+        self.output.runs.push(PlacedRun { run: run.clone(), file, offset, first_token: self.token_count });
+        self.token_count += run.tokens.len() as u32;
+        if self.token_count > MAX_TOKENS || self.output.runs.len() > MAX_RUNS {
+            let message = format!("the program has over {MAX_TOKENS} tokens or {MAX_RUNS} declarations and directives");
+            self.halt(codes::LIMIT_EXCEEDED, in_file(TextRange::default()), message);
+        }
+    }
+
+    fn halt(&mut self, code: &'static Code, at: FileRange, message: String) {
+        self.report(code, at, message);
+        self.is_halted = true;
+        self.output.is_incomplete = true;
+    }
+
+    fn include(&mut self, include: &Include, at: FileRange) {
+        let (file, source) = match self.includer.resolve(at.file, &include.path, include.is_angled) {
+            Ok(found) => found,
+            Err(reason) => {
+                self.report(codes::MISSING_INCLUDE, at, reason);
+                self.output.is_incomplete = true;
+                return;
+            }
+        };
+        self.output.included_at.entry(file).or_insert(self.open[0].at);
+        if self.once.contains(&file) {
+            return;
+        }
+        if let Some(start) = self.open.iter().rposition(|open| open.at.file == file) {
+            let cycle = &self.open[start..];
+            let is_endless = cycle.iter().all(|open| !open.is_conditional);
+            if is_endless || self.open.iter().filter(|open| open.at.file == file).count() >= MAX_SELF_INCLUDES {
+                let files = cycle.iter().map(|open| open.at.file).chain([file]);
+                let chain: Vec<_> = files.map(|file| self.includer.name(file)).collect();
+                let message = format!("these files include each other without end: {}", chain.join(" → "));
+                if is_endless {
+                    self.report(codes::INCLUDE_CYCLE, at, message);
+                } else {
+                    self.halt(codes::INCLUDE_CYCLE, at, message);
+                }
+                return;
+            }
+        }
+        if self.open.len() > MAX_INCLUDE_DEPTH {
+            return self.halt(codes::LIMIT_EXCEEDED, at, format!("includes nest more than {MAX_INCLUDE_DEPTH} deep"));
+        }
+        self.file(file, &source);
+    }
+}

@@ -1,0 +1,24 @@
+//! The preprocessor.
+//!
+//! It works in runs: one chunk of a file, or several if a macro's arguments cross their border. A run
+//! is remembered with the macros that it read, and replayed while they are unchanged. So an edit
+//! preprocesses one chunk, and only steps over the others and over the included files.
+
+mod condition;
+mod directives;
+mod driver;
+mod expand;
+mod macros;
+mod output;
+mod run;
+#[cfg(test)]
+mod tests;
+
+pub use driver::{Includer, preprocess};
+pub use macros::{Macro, Macros};
+pub use output::{Directive, FileProblem, FileRange, Located, Preprocessed};
+pub(crate) use run::RunCache;
+
+/// A file, as numbered by the [`Includer`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);

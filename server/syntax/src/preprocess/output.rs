@@ -1,0 +1,156 @@
+//! A preprocessed program, and the ways between its tokens and the text of its files.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::FileId;
+use super::macros::{ChunkRange, Macro, Macros};
+use super::run::{Origin, Run};
+use crate::{Anchor, Code, ItemKey, ItemTokens, Source, Symbol, TextRange, Token, TokenRange};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileRange {
+    pub file: FileId,
+    pub range: TextRange,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileProblem {
+    pub code: &'static Code,
+    pub at: FileRange,
+    pub message: String,
+    pub related: Vec<(FileRange, String)>,
+}
+
+/// A directive that the preprocessor leaves to the dialect, such as `#version` or `#pragma`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Directive {
+    pub name: Symbol,
+    pub at: FileRange,
+    pub arguments: Vec<(Token, FileRange)>,
+    pub tokens_before: u32,
+}
+
+/// Where some tokens stand in the text.
+#[derive(Clone, Debug)]
+pub struct Located<'a> {
+    pub at: FileRange,
+    /// The macros whose bodies supplied the first token, innermost first.
+    pub macros: Vec<&'a Macro>,
+}
+
+pub(super) struct PlacedRun {
+    pub run: Arc<Run>,
+    pub file: FileId,
+    pub offset: u32,
+    pub first_token: u32,
+}
+
+impl PlacedRun {
+    fn in_file(&self, origin: Origin) -> FileRange {
+        FileRange { file: self.file, range: origin.range.shifted(self.offset) }
+    }
+}
+
+#[derive(Default)]
+pub struct Preprocessed {
+    pub items: Vec<(ItemKey, ItemTokens)>,
+    pub problems: Vec<FileProblem>,
+    pub directives: Vec<Directive>,
+    /// The macros in force at the end.
+    pub macros: Macros,
+    /// Some text is missing, so a name that nothing declares may be no mistake.
+    pub is_incomplete: bool,
+    pub sources: FxHashMap<FileId, Source>,
+    /// For each included file, the `#include` in the root file that first led to it.
+    pub included_at: FxHashMap<FileId, FileRange>,
+    pub(super) runs: Vec<PlacedRun>,
+    /// For each item, the index of its first token in the whole program.
+    pub(super) first_tokens: Vec<u32>,
+    /// Built on first use: most edits have nothing to locate.
+    pub(super) item_indices: std::sync::OnceLock<FxHashMap<ItemKey, usize>>,
+}
+
+impl Preprocessed {
+    pub(super) fn set_items(&mut self, items: Vec<ItemTokens>) {
+        let mut ordinals = FxHashMap::with_capacity_and_hasher(items.len(), Default::default());
+        let mut token_count = 0;
+        for item in items {
+            let ordinal = ordinals.entry(item.name).and_modify(|ordinal| *ordinal += 1).or_insert(0);
+            self.first_tokens.push(token_count);
+            token_count += item.tokens.len() as u32;
+            self.items.push((ItemKey { name: item.name, ordinal: *ordinal }, item));
+        }
+    }
+
+    pub fn item_index(&self, key: ItemKey) -> Option<usize> {
+        let indices = || self.items.iter().enumerate().map(|(index, (key, _))| (*key, index)).collect();
+        self.item_indices.get_or_init(indices).get(&key).copied()
+    }
+
+    pub(super) fn resolve(&self, place: ChunkRange) -> Option<FileRange> {
+        let chunk = self.sources.get(&place.file)?.chunks.iter().find(|placed| placed.chunk.id == place.chunk)?;
+        Some(FileRange { file: place.file, range: place.range.shifted(chunk.start) })
+    }
+
+    /// Where a macro's name stands in its `#define`; `None` for a predefined one.
+    pub fn definition_of(&self, definition: &Macro) -> Option<FileRange> {
+        self.resolve(definition.defined_at?)
+    }
+
+    fn origin(&self, token: u32) -> Option<(&PlacedRun, Origin)> {
+        let placed = &self.runs[self.runs.partition_point(|placed| placed.first_token <= token).checked_sub(1)?];
+        Some((placed, *placed.run.effects.origins.get((token - placed.first_token) as usize)?))
+    }
+
+    pub fn locate(&self, anchor: Anchor) -> Option<Located<'_>> {
+        let base = self.first_tokens[self.item_index(anchor.item)?];
+        let TokenRange { start, end } = anchor.tokens;
+        let (last_run, last) = self.origin(base + end.max(1) - 1)?;
+        let (run, first) = if start < end { self.origin(base + start)? } else { (last_run, last) };
+        let (mut at, last) = (run.in_file(first), last_run.in_file(last));
+        if start == end && end > 0 {
+            at.range.start = at.range.end;
+        } else if last.file == at.file {
+            at.range = at.range.cover(last.range);
+        }
+        let expansion = |origin: Origin| origin.expansion.map(|index| &run.run.effects.expansions[index as usize]);
+        let chain = std::iter::successors(expansion(first), |inner| expansion(inner.name));
+        Some(Located { at, macros: chain.map(|expansion| &*expansion.definition).collect() })
+    }
+
+    fn runs_around(&self, file: FileId, offset: u32) -> impl Iterator<Item = &PlacedRun> {
+        let starts = self.runs.iter().filter(move |placed| placed.file == file && placed.offset <= offset);
+        let nearest = starts.clone().map(|placed| placed.offset).max();
+        starts.filter(move |placed| Some(placed.offset) == nearest)
+    }
+
+    /// The tokens written at an offset or ending there. A macro's argument may stand for several.
+    pub fn tokens_at(&self, file: FileId, offset: u32) -> Vec<Anchor> {
+        let mut found = Vec::new();
+        for placed in self.runs_around(file, offset) {
+            for (index, origin) in placed.run.effects.origins.iter().enumerate() {
+                let range = placed.in_file(*origin).range;
+                if origin.expansion.is_none() && range.start <= offset && offset <= range.end {
+                    let token = placed.first_token + index as u32;
+                    let item = self.first_tokens.partition_point(|&first| first <= token) - 1;
+                    let tokens = TokenRange::single(token - self.first_tokens[item]);
+                    found.push(Anchor { item: self.items[item].0, tokens });
+                }
+            }
+        }
+        found
+    }
+
+    /// The macro whose name is used at an offset, and that name's range.
+    pub fn macro_at(&self, file: FileId, offset: u32) -> Option<(&Macro, TextRange)> {
+        self.runs_around(file, offset).find_map(|placed| {
+            placed.run.effects.expansions.iter().find_map(|expansion| {
+                let range = placed.in_file(expansion.name).range;
+                let is_hit = expansion.name.expansion.is_none() && range.start <= offset && offset <= range.end;
+                is_hit.then_some((&*expansion.definition, range))
+            })
+        })
+    }
+}

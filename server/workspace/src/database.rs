@@ -1,0 +1,138 @@
+//! The salsa database and its inputs.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+use salsa::{Durability, Setter};
+use syntax::Source;
+use syntax::preprocess::FileId;
+
+use crate::{Language, SourceOptions, disk};
+
+/// A path that someone asked about. A missing file is an input too, so creating it wakes the askers.
+#[salsa::input(debug)]
+pub struct File {
+    #[returns(copy)]
+    pub id: FileId,
+    #[returns(deref)]
+    pub path: PathBuf,
+    /// The text, or why there is none.
+    pub contents: Result<Source, String>,
+    /// What the editor takes the file for.
+    #[returns(copy)]
+    pub language_hint: Option<Language>,
+}
+
+#[salsa::input(singleton)]
+struct Configuration {
+    options: SourceOptions,
+}
+
+#[salsa::db]
+pub trait Db: salsa::Database {
+    /// The file at a path, read from the disk on first use.
+    fn file(&self, path: &Path) -> File;
+
+    fn file_by_id(&self, id: FileId) -> File;
+
+    fn options(&self) -> &SourceOptions;
+}
+
+#[derive(Default)]
+struct Files {
+    by_path: FxHashMap<PathBuf, File>,
+    by_id: Vec<File>,
+}
+
+/// A clone is a snapshot. A change waits until every clone is dropped, and cancels their queries.
+#[salsa::db]
+#[derive(Clone)]
+pub struct Database {
+    storage: salsa::Storage<Database>,
+    files: Arc<Mutex<Files>>,
+}
+
+impl Database {
+    pub fn new(options: SourceOptions) -> Database {
+        Database::with_storage(salsa::Storage::default(), options)
+    }
+
+    /// A database that reports salsa's events, for tests of what is recomputed.
+    pub fn observed(options: SourceOptions, observer: Box<dyn Fn(salsa::Event) + Send + Sync>) -> Database {
+        Database::with_storage(salsa::Storage::new(Some(observer)), options)
+    }
+
+    fn with_storage(storage: salsa::Storage<Database>, options: SourceOptions) -> Database {
+        let db = Database { storage, files: Arc::default() };
+        let _ = Configuration::builder(options).durability(Durability::HIGH).new(&db);
+        db
+    }
+
+    fn files(&self) -> MutexGuard<'_, Files> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn set_options(&mut self, options: SourceOptions) {
+        Configuration::get(self).set_options(self).with_durability(Durability::HIGH).to(options);
+    }
+
+    /// Gives a file text that overrides the disk's, sharing what it can with the text it had.
+    pub fn set_text(&mut self, path: &Path, text: &str) -> File {
+        let file = self.file_or(path, |_| Ok(Source::new("")));
+        let source = file.contents(self).as_ref().map_or_else(|_| Some(Source::new(text)), |old| old.replaced(text));
+        if let Some(source) = source {
+            self.set_source(file, source);
+        }
+        file
+    }
+
+    pub fn set_source(&mut self, file: File, source: Source) {
+        let _previous = file.set_contents(self).to(Ok(source));
+    }
+
+    /// Reads a file from the disk again. Returns whether it changed.
+    pub fn reload(&mut self, file: File) -> bool {
+        let contents = match (disk::read(file.path(self)), file.contents(self)) {
+            (Ok(text), Ok(old)) => old.replaced(&text).map(Ok),
+            (Ok(text), Err(_)) => Some(Ok(Source::new(&text))),
+            (Err(reason), old) => (old.as_ref().err() != Some(&reason)).then_some(Err(reason)),
+        };
+        contents.map(|contents| file.set_contents(self).to(contents)).is_some()
+    }
+
+    /// Every file that was ever asked about, missing ones too.
+    pub fn known_files(&self) -> Vec<File> {
+        self.files().by_id.clone()
+    }
+
+    fn file_or(&self, path: &Path, load: fn(&Path) -> Result<Source, String>) -> File {
+        let path = disk::normalise(path);
+        let mut files = self.files();
+        if let Some(&file) = files.by_path.get(&path) {
+            return file;
+        }
+        let file = File::new(self, FileId(files.by_id.len() as u32), path.clone(), load(&path), None);
+        files.by_id.push(file);
+        files.by_path.insert(path, file);
+        file
+    }
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::db]
+impl Db for Database {
+    fn file(&self, path: &Path) -> File {
+        self.file_or(path, disk::load)
+    }
+
+    fn file_by_id(&self, id: FileId) -> File {
+        self.files().by_id[id.0 as usize]
+    }
+
+    fn options(&self) -> &SourceOptions {
+        Configuration::get(self).options(self)
+    }
+}

@@ -1,0 +1,145 @@
+//! Works out a file's language and stage where the user has not said.
+
+use std::path::Path;
+
+use syntax::{Source, TokenKind};
+
+use crate::{Db, File, Language, Stage, TargetEnv, glsl};
+
+/// How a program is read. It rarely changes while typing, so queries can depend on all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// `None` when nothing tells, as in a header: every stage's features are then allowed.
+    pub stage: Option<Stage>,
+    pub version: glsl::Version,
+    /// The target that the user named.
+    pub target_env: Option<TargetEnv>,
+    /// The file is meant to be included, so it may use what its includers declare and enable.
+    pub is_header: bool,
+}
+
+impl Settings {
+    pub fn spirv_minor_version(&self) -> u8 {
+        self.target_env.unwrap_or(TargetEnv::DEFAULT).spirv_minor_version()
+    }
+}
+
+impl Language {
+    /// The language that a file's extension stands for, in any letter case.
+    pub fn of_path(path: &Path) -> Option<Language> {
+        let extension = path.extension()?.to_str()?.to_ascii_lowercase();
+        Some(match extension.as_str() {
+            "glsl" | "glslh" | "glsli" => Language::Glsl,
+            "hlsl" | "hlsli" | "fx" | "fxh" => Language::Hlsl,
+            "wgsl" | "wesl" => Language::Wgsl,
+            "sksl" | "agsl" | "rts" | "rtcf" | "rtb" => Language::Sksl,
+            "cl" => Language::OpenCl,
+            "spvasm" => Language::SpirvAssembly,
+            "spv" => Language::SpirvBinary,
+            other => stage_named(other).map(|_| Language::Glsl)?,
+        })
+    }
+}
+
+#[salsa::tracked(returns(copy))]
+pub fn language(db: &dyn Db, file: File) -> Language {
+    let stated = db.options().language.or_else(|| Language::of_path(file.path(db))).or(file.language_hint(db));
+    stated.unwrap_or_else(|| file.contents(db).as_ref().map_or(Language::Glsl, language_of_contents))
+}
+
+fn language_of_contents(source: &Source) -> Language {
+    let mut pairs = source.tokens().zip(source.tokens().skip(1));
+    let telltale = pairs.find_map(|(token, next)| match (token.spelling(), next.spelling()) {
+        ("#", "version") => Some(Language::Glsl),
+        ("fn", _) if next.kind == TokenKind::Word => Some(Language::Wgsl),
+        ("OpCapability", _) => Some(Language::SpirvAssembly),
+        _ => None,
+    });
+    telltale.unwrap_or(Language::Glsl)
+}
+
+#[salsa::tracked(returns(copy))]
+pub fn settings(db: &dyn Db, file: File) -> Settings {
+    let options = db.options();
+    let source = file.contents(db).clone().unwrap_or_else(|_| Source::new(""));
+    let name = file.path(db).file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let stated_version = glsl::stated_version(&source);
+    let stated_stage = options
+        .stage
+        .or_else(|| stage_of_pragma(&source))
+        .or_else(|| name.split('.').skip(1).filter_map(stage_named).last());
+    let has_main = || source.tokens().any(|token| token.is_word("main"));
+    let is_header = options.stage.is_none()
+        && name.rsplit('.').next().and_then(stage_named).is_none()
+        && stated_version.is_none()
+        && !has_main();
+    let stage = stated_stage.or_else(|| {
+        // `sky_vert.glsl` is a weak hint: `skinned_mesh.glsl` is no mesh shader.
+        let hinted = || name.rsplit(['.', '_', '-']).nth(1).and_then(stage_named).filter(|&stage| stage != Stage::Mesh);
+        has_main().then(|| glsl::stage_of_contents(&source).or_else(hinted).unwrap_or(Stage::Fragment))
+    });
+    let version = stated_version
+        .or_else(|| options.std.as_deref()?.parse().ok())
+        .unwrap_or_else(|| glsl::version_of_contents(&source));
+    Settings { stage, version, target_env: options.target_env, is_header }
+}
+
+/// `#pragma shader_stage(fragment)`, as glslc reads it.
+fn stage_of_pragma(source: &Source) -> Option<Stage> {
+    source.outer_directives().find_map(|directive| match directive.as_slice() {
+        [pragma, key, _, stage, _] if pragma.is_word("pragma") && key.is_word("shader_stage") => {
+            stage_named(stage.spelling())
+        }
+        _ => None,
+    })
+}
+
+fn stage_named(word: &str) -> Option<Stage> {
+    Some(match word {
+        "vert" | "vs" | "vsh" | "vertex" => Stage::Vertex,
+        "tesc" | "tcs" | "tesscontrol" => Stage::TessControl,
+        "tese" | "tes" | "tesseval" => Stage::TessEval,
+        "geom" | "gs" | "gsh" | "geometry" => Stage::Geometry,
+        "frag" | "fs" | "fsh" | "fragment" => Stage::Fragment,
+        "comp" | "csh" | "compute" => Stage::Compute,
+        "task" => Stage::Task,
+        "mesh" => Stage::Mesh,
+        "rgen" | "raygen" => Stage::RayGeneration,
+        "rint" | "intersect" => Stage::Intersection,
+        "rahit" | "anyhit" => Stage::AnyHit,
+        "rchit" | "closest" => Stage::ClosestHit,
+        "rmiss" | "miss" => Stage::Miss,
+        "rcall" | "callable" => Stage::Callable,
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Database, SourceOptions};
+
+    fn detected(name: &str, text: &str) -> (Language, Option<Stage>, bool) {
+        let mut db = Database::new(SourceOptions::default());
+        let file = db.set_text(Path::new(name), text);
+        let settings = settings(&db, file);
+        (language(&db, file), settings.stage, settings.is_header)
+    }
+
+    #[test]
+    fn the_name_comes_before_the_contents() {
+        assert_eq!(detected("A.FRAG", ""), (Language::Glsl, Some(Stage::Fragment), false));
+        assert_eq!(detected("a.tese.glsl", "void main() { gl_Position; }").1, Some(Stage::TessEval));
+        assert_eq!(detected("blur_comp.glsl", "void main() {}").1, Some(Stage::Compute));
+    }
+
+    #[test]
+    fn the_contents_decide_the_rest() {
+        assert_eq!(detected("a.glsl", "#pragma shader_stage(mesh)\nvoid main() {}").1, Some(Stage::Mesh));
+        assert_eq!(detected("a.glsl", "void main() { gl_Position; }").1, Some(Stage::Vertex));
+        assert_eq!(detected("mesh.glsl", "void main() { gl_Position; }").1, Some(Stage::Vertex));
+        assert_eq!(detected("a.glsl", "void main() { gl_Position; EmitVertex(); }").1, Some(Stage::Geometry));
+        assert_eq!(detected("a.glsl", "float half_of(float x);"), (Language::Glsl, None, true));
+        assert_eq!(detected("-", "@compute fn main() {}").0, Language::Wgsl);
+    }
+}

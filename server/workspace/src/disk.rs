@@ -1,0 +1,48 @@
+//! Reading users' files.
+
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use syntax::Source;
+
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// UTF-8, or whatever a byte-order mark says. Other bytes become U+FFFD, which is harmless in comments.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// Removes `.` and `..` without asking the disk, so that files that do not exist have one name too.
+pub fn normalise(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+pub(crate) fn read(path: &Path) -> Result<String, String> {
+    let describe = |error: std::io::Error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => NOT_FOUND.to_owned(),
+        _ => error.to_string(),
+    };
+    let metadata = std::fs::metadata(path).map_err(describe)?;
+    // Reading a pipe or a device might never end.
+    if !metadata.is_file() {
+        return Err("it is not a regular file".into());
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20));
+    }
+    std::fs::read(path).map(|bytes| decode(&bytes)).map_err(describe)
+}
+
+pub(crate) const NOT_FOUND: &str = "there is no such file";
+
+pub(crate) fn load(path: &Path) -> Result<Source, String> {
+    read(path).map(|text| Source::new(&text))
+}

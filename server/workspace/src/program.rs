@@ -1,0 +1,97 @@
+//! A root file with its includes, preprocessed and cut into items.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use syntax::preprocess::{FileId, FileProblem, FileRange, Includer, Macros, Preprocessed, preprocess};
+use syntax::{ItemKey, Source, TextRange, Tokens, codes};
+
+use crate::{Db, File, disk, glsl, settings};
+
+/// One top-level declaration. Nothing in it says where it stands.
+#[salsa::tracked(debug)]
+pub struct Item<'db> {
+    #[returns(copy)]
+    pub root: File,
+    #[returns(copy)]
+    pub key: ItemKey,
+    /// All but a function's statements.
+    #[tracked]
+    pub head: Tokens,
+    /// For a function's definition, all its tokens. The body starts at the last token of the head.
+    #[tracked]
+    pub definition: Option<Tokens>,
+}
+
+/// The predefined macros, and what is wrong with those that the user defined.
+#[salsa::tracked]
+fn predefined_macros(db: &dyn Db, file: File) -> (Macros, Vec<String>) {
+    let mut macros = glsl::predefined_macros(&settings(db, file));
+    let mut define = |(name, value): &(String, String)| {
+        macros.predefine(name, value).err().map(|reason| format!("cannot predefine `{name}`: {reason}"))
+    };
+    let faults = db.options().defines.iter().filter_map(&mut define).collect();
+    (macros, faults)
+}
+
+/// It changes with every keystroke. A query that should outlive one reads [`items`] instead.
+#[salsa::tracked(no_eq)]
+pub fn preprocessed(db: &dyn Db, file: File) -> Arc<Preprocessed> {
+    let source = file.contents(db).clone().unwrap_or_else(|_| Source::new(""));
+    let (macros, faults) = predefined_macros(db, file);
+    let mut output = preprocess(file.id(db), &source, macros, &mut Resolver { db });
+    let at = FileRange { file: file.id(db), range: TextRange::default() };
+    let problem = |message: &String| FileProblem {
+        code: codes::INVALID_DIRECTIVE,
+        at,
+        message: message.clone(),
+        related: Vec::new(),
+    };
+    output.problems.extend(faults.iter().map(problem));
+    Arc::new(output)
+}
+
+/// In the order of [`Preprocessed::items`].
+#[salsa::tracked(returns(deref))]
+pub fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
+    let items = preprocessed(db, file).items.iter();
+    items
+        .map(|(key, item)| Item::new(db, file, *key, item.head(), item.body_start.map(|_| item.tokens.clone())))
+        .collect()
+}
+
+/// The files that a program reads, besides its root.
+pub fn included_files(db: &dyn Db, file: File) -> Vec<File> {
+    let mut ids: Vec<FileId> = preprocessed(db, file).included_at.keys().copied().collect();
+    ids.sort();
+    ids.into_iter().map(|id| db.file_by_id(id)).collect()
+}
+
+struct Resolver<'db> {
+    db: &'db dyn Db,
+}
+
+impl Includer for Resolver<'_> {
+    fn resolve(&mut self, from: FileId, path: &str, is_angled: bool) -> Result<(FileId, Source), String> {
+        let db = self.db;
+        db.unwind_if_revision_cancelled();
+        let beside = db.file_by_id(from).path(db).parent();
+        let configured = db.options().include_dirs.iter().map(|dir| dir.as_path());
+        let (first, last) = if is_angled { (None, beside) } else { (beside, None) };
+        let relative = path.replace('\\', "/");
+        let mut failure = format!("cannot find `{path}` beside this file or in an include folder");
+        for folder in first.into_iter().chain(configured).chain(last) {
+            let candidate = db.file(&folder.join(Path::new(&relative)));
+            match candidate.contents(db) {
+                Ok(source) => return Ok((candidate.id(db), source.clone())),
+                Err(reason) if reason != disk::NOT_FOUND => failure = format!("cannot read `{path}`: {reason}"),
+                Err(_) => {}
+            }
+        }
+        Err(failure)
+    }
+
+    fn name(&self, file: FileId) -> String {
+        self.db.file_by_id(file).path(self.db).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
