@@ -1,1 +1,13 @@
 //! Internal to shaderlens: checked programs to SPIR-V.
+//!
+//! Each front end yields a [`Program`], which owns its data. A [`Job`] takes it the rest of the way
+//! with no database snapshot held, so that an edit never waits for the optimiser.
+
+mod emit;
+mod job;
+mod sources;
+pub mod wgsl;
+
+pub use emit::{Artifact, Emit, SourceRun};
+pub use job::{EntryPoint, Failure, Job, Linked, Optimisation, Program, Request};
+pub use sources::{SourceFile, Sources};

@@ -1,1 +1,16 @@
 //! Internal to shaderlens: editor features as functions of a database snapshot.
+//!
+//! A [`Host`] takes changes, and hands out a [`Snapshot`] for each question. The command line and
+//! the language server see the compiler through these two alone.
+
+mod compile;
+mod diagnostics;
+mod host;
+
+pub use codegen::{Artifact, Emit, EntryPoint, Failure, Job, Optimisation, Request, SourceFile, SourceRun, Sources};
+pub use compile::{Preparation, blocks_compilation};
+pub use diagnostics::unsupported_language;
+pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
+pub use syntax::preprocess::{FileId, FileRange};
+pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
+pub use workspace::{Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, decode, glsl, normalise};

@@ -1,0 +1,111 @@
+//! The forms that a finished module is handed over in.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::str::FromStr;
+
+use ir::DebugInfo;
+use rustc_hash::FxHashMap;
+use syntax::Encoding;
+use syntax::preprocess::FileRange;
+
+use crate::{Failure, Linked, Request, Sources};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Emit {
+    Binary,
+    #[default]
+    Assembly,
+    /// An initialiser list of words, for C, C++ and their kin.
+    C,
+}
+
+impl FromStr for Emit {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Emit, String> {
+        let complaint = match name {
+            "spv" => return Ok(Emit::Binary),
+            "spvasm" => return Ok(Emit::Assembly),
+            "c" => return Ok(Emit::C),
+            "glsl" | "hlsl" | "msl" | "wgsl" | "agal" | "descriptor-map" | "preprocessed" => "is not supported yet",
+            _ => "is unknown",
+        };
+        Err(format!("the output kind `{name}` {complaint}; choose spv, spvasm or c"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Artifact {
+    Binary(Vec<u8>),
+    /// Only a listing has a source map, and only when it was asked for.
+    Text(String, Vec<SourceRun>),
+}
+
+/// Consecutive lines of a listing that come from one piece of source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SourceRun {
+    pub first_line: u32,
+    pub line_count: u32,
+    pub from: FileRange,
+}
+
+pub(crate) fn emit(mut linked: Linked, sources: &Sources, request: &Request) -> Result<Artifact, Failure> {
+    let debug = request.debug_root.as_ref().map_or(DebugInfo::Omit, |root| {
+        record_sources(&mut linked, sources, root);
+        DebugInfo::Emit
+    });
+    let words = || ir::write(&linked.module, debug).map_err(|error| Failure::Uncompilable(error.to_string()));
+    Ok(match request.emit {
+        Emit::Binary => Artifact::Binary(ir::to_bytes(&words()?)),
+        Emit::C => Artifact::Text(initialiser_list(&words()?), Vec::new()),
+        Emit::Assembly => {
+            let listing = ir::print(&linked.module, debug);
+            let runs = if request.source_map { source_runs(&listing.positions, &linked) } else { Vec::new() };
+            Artifact::Text(listing.text, runs)
+        }
+    })
+}
+
+/// Fills in what `OpSource` and `OpLine` say.
+fn record_sources(linked: &mut Linked, sources: &Sources, root: &Path) {
+    let (mut order, mut locations) = (vec![sources.root_id()], FxHashMap::default());
+    for position in linked.module.positions() {
+        let Some(at) = (linked.locate)(position) else { continue };
+        let file = order.iter().position(|&known| known == at.file).unwrap_or_else(|| {
+            order.push(at.file);
+            order.len() - 1
+        });
+        let start = sources.get(at.file).source.position(at.range.start, Encoding::Characters);
+        locations.insert(position, ir::Location { file: file as u32, line: start.line + 1, column: start.column + 1 });
+    }
+    let files = order.into_iter().map(|id| sources.get(id));
+    let table = &mut linked.module.source;
+    table.files =
+        files.map(|file| ir::SourceFile { name: file.name_from(root), text: Some(file.source.text()) }).collect();
+    table.locations = locations;
+}
+
+fn source_runs(positions: &[ir::Position], linked: &Linked) -> Vec<SourceRun> {
+    let mut runs: Vec<SourceRun> = Vec::new();
+    for (line, &position) in (0..).zip(positions).filter(|(_, position)| **position != ir::NO_POSITION) {
+        let Some(from) = (linked.locate)(position) else { continue };
+        match runs.last_mut() {
+            Some(run) if run.from == from && run.first_line + run.line_count == line => run.line_count += 1,
+            _ => runs.push(SourceRun { first_line: line, line_count: 1, from }),
+        }
+    }
+    runs
+}
+
+fn initialiser_list(words: &[u32]) -> String {
+    let mut text = String::from("{\n");
+    for row in words.chunks(8) {
+        text.push_str("   ");
+        for word in row {
+            let _ = write!(text, " {word:#010x},");
+        }
+        text.push('\n');
+    }
+    text + "}\n"
+}

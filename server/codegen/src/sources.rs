@@ -1,0 +1,73 @@
+//! The files of one program, kept for use after the snapshot is gone.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use syntax::Source;
+use syntax::preprocess::{FileId, FileRange};
+use workspace::{Db, File};
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    pub path: PathBuf,
+    pub source: Source,
+    /// The `#include` in the root file that first led here.
+    pub included_at: Option<FileRange>,
+}
+
+impl SourceFile {
+    /// The path as seen from `folder`, if it lies below.
+    pub fn name_from(&self, folder: &Path) -> String {
+        self.path.strip_prefix(folder).unwrap_or(&self.path).display().to_string()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Sources {
+    root: FileId,
+    files: FxHashMap<FileId, SourceFile>,
+}
+
+impl Sources {
+    /// For a language that has no includes.
+    pub fn single(db: &dyn Db, root: File) -> Sources {
+        let mut sources = Sources { root: root.id(db), files: FxHashMap::default() };
+        sources.add(db, root, None);
+        sources
+    }
+
+    /// The root and all that the preprocessor read for it.
+    pub fn with_includes(db: &dyn Db, root: File) -> Sources {
+        let mut sources = Sources::single(db, root);
+        for (&id, &at) in workspace::preprocessed(db, root).included_at.iter().filter(|(id, _)| **id != root.id(db)) {
+            sources.add(db, db.file_by_id(id), Some(at));
+        }
+        sources
+    }
+
+    fn add(&mut self, db: &dyn Db, file: File, included_at: Option<FileRange>) {
+        let source = file.contents(db).clone().unwrap_or_else(|_| Source::new(""));
+        self.files.insert(file.id(db), SourceFile { path: file.path(db).to_owned(), source, included_at });
+    }
+
+    pub fn root_id(&self) -> FileId {
+        self.root
+    }
+
+    pub fn root(&self) -> &SourceFile {
+        &self.files[&self.root]
+    }
+
+    /// A file that is no part of the program stands for the root.
+    pub fn get(&self, id: FileId) -> &SourceFile {
+        self.files.get(&id).unwrap_or_else(|| self.root())
+    }
+
+    pub fn contains(&self, id: FileId) -> bool {
+        self.files.contains_key(&id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.values()
+    }
+}

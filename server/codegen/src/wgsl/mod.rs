@@ -1,0 +1,170 @@
+//! WGSL, checked and compiled by naga: its verdict and its code are what a wgpu program gets.
+//!
+//! naga cannot be cancelled, so no query calls it. [`shader`] only gathers the inputs, and the work
+//! is done on first use, by a caller that has let go of its snapshot.
+
+mod errors;
+mod limits;
+mod overrides;
+mod positions;
+mod scan;
+mod translate;
+mod types;
+mod validation;
+
+use std::sync::{Arc, OnceLock};
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use syntax::preprocess::{FileId, FileRange};
+use syntax::{Source, TextRange};
+use workspace::{Db, Diagnostic, File, TargetEnv};
+
+use crate::Program;
+
+pub mod codes {
+    //! What is reported of WGSL alone.
+
+    syntax::codes! {
+        /// A name is not declared.
+        UNKNOWN_NAME: Error = "unknown-name";
+        /// A name is declared twice in one scope.
+        REDEFINITION: Error = "redefinition";
+        /// A value does not have the type that its place calls for.
+        TYPE_MISMATCH: Error = "type-mismatch";
+        /// The source is valid, but cannot be compiled yet.
+        UNSUPPORTED: Note = "unsupported";
+        /// The source breaks a rule of WGSL that has no code of its own.
+        INVALID_WGSL: Error = "invalid-wgsl";
+        /// An `override` is used that has neither a default nor a value from a define.
+        UNSET_OVERRIDE: Note = "unset-override";
+    }
+}
+
+/// One version of a WGSL file.
+pub struct Shader {
+    file: FileId,
+    source: Source,
+    /// They give values to `override` declarations.
+    defines: Vec<(String, String)>,
+    target: TargetEnv,
+    text: OnceLock<String>,
+    verdict: OnceLock<Verdict>,
+}
+
+struct Verdict {
+    /// Present if the source is valid.
+    checked: Option<Checked>,
+    /// naga stops at its first complaint.
+    diagnostic: Option<Diagnostic>,
+}
+
+struct Checked {
+    module: naga::Module,
+    info: ModuleInfo,
+}
+
+#[salsa::tracked(no_eq, returns(clone))]
+pub fn shader(db: &dyn Db, file: File) -> Arc<Shader> {
+    Arc::new(Shader {
+        file: file.id(db),
+        source: file.contents(db).clone().unwrap_or_else(|_| Source::new("")),
+        defines: db.options().defines.clone(),
+        target: db.options().target_env.unwrap_or(TargetEnv::DEFAULT),
+        text: OnceLock::new(),
+        verdict: OnceLock::new(),
+    })
+}
+
+impl Shader {
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.verdict().diagnostic.iter().cloned().collect()
+    }
+
+    /// `None` if there is a diagnostic.
+    pub fn program(self: Arc<Shader>) -> Option<Box<dyn Program>> {
+        self.verdict().diagnostic.is_none().then(|| Box::new(translate::Translation(self)) as _)
+    }
+
+    /// The text as naga gets it. Every offset is the source's.
+    fn text(&self) -> &str {
+        self.text.get_or_init(|| blank_what_naga_refuses(self.source.text()))
+    }
+
+    fn checked(&self) -> Option<&Checked> {
+        self.verdict().checked.as_ref()
+    }
+
+    fn verdict(&self) -> &Verdict {
+        self.verdict.get_or_init(|| match self.check() {
+            Ok((checked, note)) => Verdict { checked: Some(checked), diagnostic: note },
+            Err(error) => Verdict { checked: None, diagnostic: Some(*error) },
+        })
+    }
+
+    /// For a valid source, also what keeps it from being compiled.
+    fn check(&self) -> Result<(Checked, Option<Diagnostic>), Box<Diagnostic>> {
+        if let Some((range, message)) = limits::first_excess(self.text()) {
+            return Err(Diagnostic::new(syntax::codes::LIMIT_EXCEEDED, self.at(range), message).into());
+        }
+        let module = naga::front::wgsl::parse_str(self.text()).map_err(|error| errors::describe(self, &error))?;
+        let validate = |capabilities| {
+            let mut validator = Validator::new(ValidationFlags::all(), capabilities);
+            validator.validate(&module).map_err(|error| Box::new(validation::describe(self, &module, &error)))
+        };
+        let (info, note) = match validate(naga::back::spv::supported_capabilities()) {
+            Ok(info) => (info, None),
+            Err(refusal) => {
+                let message = format!("this cannot be compiled to SPIR-V: {}", refusal.message);
+                (validate(Capabilities::all())?, Some(Diagnostic::new(codes::UNSUPPORTED, refusal.at, message)))
+            }
+        };
+        let note = note.or_else(|| overrides::resolve(self, &module, &info).err().map(|note| *note));
+        Ok((Checked { module, info }, note))
+    }
+
+    fn at(&self, range: TextRange) -> FileRange {
+        FileRange { file: self.file, range }
+    }
+
+    fn at_span(&self, span: naga::Span) -> FileRange {
+        let range = span.to_range().unwrap_or_default();
+        self.at(TextRange::new(range.start as u32, range.end as u32))
+    }
+
+    fn spelling(&self, range: TextRange) -> &str {
+        self.text().get(range.start as usize..range.end as usize).unwrap_or_default()
+    }
+}
+
+/// naga has the subgroup functions, but rejects the directive by which WGSL enables them.
+fn blank_what_naga_refuses(mut text: String) -> String {
+    let mut blanks = Vec::new();
+    if text.starts_with('\u{feff}') {
+        text.replace_range(.."\u{feff}".len(), "   ");
+    }
+    let mut tokens = scan::tokens(&text);
+    while let Some(keyword) = tokens.next().filter(|token| ["enable", "requires", "diagnostic"].contains(&token.text)) {
+        let mut directive = vec![keyword];
+        for token in tokens.by_ref() {
+            directive.push(token);
+            if token.text == ";" {
+                break;
+            }
+        }
+        let names = directive.iter().filter(|token| token.is_word()).count() - 1;
+        let found = directive.iter().position(|token| token.text == "subgroups");
+        match found.filter(|_| keyword.text == "enable" && directive.last().is_some_and(|last| last.text == ";")) {
+            Some(_) if names == 1 => blanks.extend(directive.iter().map(|token| token.range())),
+            Some(index) => {
+                let comma = directive.get(index + 1).filter(|next| next.text == ",");
+                blanks.extend(comma.into_iter().chain([&directive[index]]).map(|token| token.range()));
+            }
+            None => {}
+        }
+    }
+    drop(tokens);
+    for range in blanks {
+        text.replace_range(range.start as usize..range.end as usize, &" ".repeat(range.len() as usize));
+    }
+    text
+}

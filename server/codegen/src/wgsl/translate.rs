@@ -1,0 +1,81 @@
+//! naga's module to ours, by way of SPIR-V.
+
+use std::sync::Arc;
+
+use naga::ShaderStage;
+use naga::back::spv::{self, WriterFlags};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use workspace::Stage;
+
+use super::positions::Statements;
+use super::{Checked, Shader, overrides};
+use crate::{EntryPoint, Failure, Linked, Program};
+
+/// naga gives one type to a buffer's contents and to local copies of them, layout and all. That is
+/// valid only up to SPIR-V 1.4, which every later target accepts.
+const NEWEST_MINOR_VERSION: u8 = 4;
+
+pub(super) struct Translation(pub Arc<Shader>);
+
+impl Program for Translation {
+    fn entry_points(&self) -> Vec<EntryPoint> {
+        let declared = self.0.checked().into_iter().flat_map(|checked| &checked.module.entry_points);
+        declared.map(|entry| EntryPoint { name: entry.name.clone(), stage: stage(entry.stage) }).collect()
+    }
+
+    fn link(self: Box<Self>, entry_points: &[EntryPoint], with_positions: bool) -> Result<Linked, Failure> {
+        let shader = self.0;
+        let whole = shader.checked().ok_or_else(|| Failure::Internal("the source has errors".into()))?;
+        let is_partial = entry_points.len() < whole.module.entry_points.len();
+        let part = is_partial.then(|| with_only(entry_points, whole.module.clone())).transpose()?;
+        let Checked { module, info } = part.as_ref().unwrap_or(whole);
+        let (mut module, info) =
+            overrides::resolve(&shader, module, info).map_err(|note| Failure::Uncompilable(note.message))?;
+        let statements = with_positions.then(|| Statements::number(module.to_mut()));
+
+        let options = spv::Options {
+            lang_version: (1, shader.target.spirv_minor_version().min(NEWEST_MINOR_VERSION)),
+            // The default flips Y, which wgpu leaves to the viewport.
+            flags: WriterFlags::DEBUG | WriterFlags::LABEL_VARYINGS | WriterFlags::CLAMP_FRAG_DEPTH,
+            force_loop_bounding: false,
+            debug_info: statements.as_ref().map(|statements| spv::DebugInfo {
+                source_code: &statements.blank_source,
+                file_name: "",
+                language: spv::SourceLanguage::WGSL,
+            }),
+            ..spv::Options::default()
+        };
+        let words = spv::write_vec(&module, &info, &options, None)
+            .map_err(|error| Failure::Uncompilable(format!("naga cannot write this as SPIR-V: {error}")))?;
+        let mut module = ir::read_words(&words)
+            .map_err(|error| Failure::Uncompilable(format!("naga wrote a malformed module: {error}")))?;
+        statements.iter().for_each(|statements| statements.apply(&mut module));
+        module.source = ir::Source { language: Some((spirv::SourceLanguage::WGSL, 0)), ..ir::Source::default() };
+
+        let spans = statements.map(|statements| statements.spans).unwrap_or_default();
+        let shader = shader.clone();
+        let locate = move |at: u32| spans.get(at as usize).filter(|span| span.is_defined()).map(|s| shader.at_span(*s));
+        Ok(Linked { module, locate: Box::new(locate) })
+    }
+}
+
+fn with_only(entry_points: &[EntryPoint], mut module: naga::Module) -> Result<Checked, Failure> {
+    module.entry_points.retain(|entry| entry_points.iter().any(|wanted| wanted.name == entry.name));
+    naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
+    Ok(Checked { info: info.map_err(|error| Failure::Internal(error.to_string()))?, module })
+}
+
+fn stage(stage: ShaderStage) -> Stage {
+    match stage {
+        ShaderStage::Vertex => Stage::Vertex,
+        ShaderStage::Task => Stage::Task,
+        ShaderStage::Mesh => Stage::Mesh,
+        ShaderStage::Fragment => Stage::Fragment,
+        ShaderStage::Compute => Stage::Compute,
+        ShaderStage::RayGeneration => Stage::RayGeneration,
+        ShaderStage::Miss => Stage::Miss,
+        ShaderStage::AnyHit => Stage::AnyHit,
+        ShaderStage::ClosestHit => Stage::ClosestHit,
+    }
+}

@@ -1,0 +1,42 @@
+//! All that is wrong with a program.
+
+use codegen::wgsl::codes::UNSUPPORTED;
+use syntax::TextRange;
+use syntax::preprocess::FileRange;
+use workspace::{Db, Diagnostic, File, Language};
+
+use crate::{Answer, Cancellable, Snapshot};
+
+impl Snapshot {
+    /// In the order of the source. Some may lie in included files.
+    pub fn diagnostics(self, file: File) -> Cancellable<Answer<Vec<Diagnostic>>> {
+        self.dispatch(
+            file,
+            |db| glsl_diagnostics(db, file),
+            |shader| shader.diagnostics(),
+            |db, language| unsupported_note(db, file, language),
+        )
+    }
+}
+
+pub(crate) fn glsl_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    workspace::preprocessed(db, file).problems.iter().map(Diagnostic::from).collect()
+}
+
+/// What to tell the user, for a language that has no front end.
+pub fn unsupported_language(language: Language) -> Option<String> {
+    let name = match language {
+        Language::Glsl | Language::Wgsl => return None,
+        Language::Hlsl => "HLSL",
+        Language::Sksl => "SkSL",
+        Language::OpenCl => "OpenCL C",
+        Language::SpirvAssembly => "SPIR-V assembly",
+        Language::SpirvBinary => "SPIR-V",
+    };
+    Some(format!("{name} is not supported as a source yet; GLSL and WGSL are"))
+}
+
+pub(crate) fn unsupported_note(db: &dyn Db, file: File, language: Language) -> Vec<Diagnostic> {
+    let at = FileRange { file: file.id(db), range: TextRange::default() };
+    unsupported_language(language).map(|message| Diagnostic::new(UNSUPPORTED, at, message)).into_iter().collect()
+}

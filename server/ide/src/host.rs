@@ -1,0 +1,131 @@
+//! The database's owner, its snapshots, and the one place that chooses a language's front end.
+
+use std::panic::AssertUnwindSafe;
+use std::path::Path;
+use std::sync::Arc;
+
+use codegen::{Sources, wgsl};
+use salsa::Setter;
+use syntax::Source;
+use syntax::preprocess::FileId;
+use workspace::{Database, Db, File, Language, SourceOptions};
+
+/// The stack that a thread needs to ask a [`Snapshot`] anything or to run a job. The front ends
+/// recurse, within limits that assume this much. Only the pages that are touched cost memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Each change cancels the questions in progress, and waits until their snapshots are dropped.
+pub struct Host {
+    db: Database,
+}
+
+impl Host {
+    pub fn new(options: SourceOptions) -> Host {
+        Host { db: Database::new(options) }
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { db: self.db.clone() }
+    }
+
+    /// Returns whether they differ from those in force.
+    pub fn set_options(&mut self, options: SourceOptions) -> bool {
+        let differ = *self.db.options() != options;
+        if differ {
+            self.db.set_options(options);
+        }
+        differ
+    }
+
+    /// The file at an absolute path, read from the disk on first use.
+    pub fn file(&self, path: &Path) -> File {
+        self.db.file(path)
+    }
+
+    /// Gives a file text that overrides the disk's.
+    pub fn set_text(&mut self, path: &Path, text: &str) -> File {
+        self.db.set_text(path, text)
+    }
+
+    pub fn set_source(&mut self, file: File, source: Source) {
+        self.db.set_source(file, source);
+    }
+
+    /// The language to assume where the file's name does not tell.
+    pub fn set_language_hint(&mut self, file: File, hint: Option<Language>) {
+        if file.language_hint(&self.db) != hint {
+            file.set_language_hint(&mut self.db).to(hint);
+        }
+    }
+
+    /// Reads a file from the disk again. Returns whether it changed.
+    pub fn reload(&mut self, file: File) -> bool {
+        self.db.reload(file)
+    }
+
+    /// Every file that was ever asked about, missing ones too.
+    pub fn known_files(&self) -> Vec<File> {
+        self.db.known_files()
+    }
+
+    /// The text, or why there is none.
+    pub fn contents(&self, file: File) -> Result<&Source, &String> {
+        file.contents(&self.db).as_ref()
+    }
+
+    pub fn path(&self, file: File) -> &Path {
+        file.path(&self.db)
+    }
+
+    pub fn id(&self, file: File) -> FileId {
+        file.id(&self.db)
+    }
+
+    pub fn language(&self, file: File) -> Language {
+        workspace::language(&self.db, file)
+    }
+}
+
+/// `Err` means that the host took a change meanwhile.
+pub type Cancellable<T> = Result<T, salsa::Cancelled>;
+
+/// A result, with the texts that its ranges refer to.
+pub struct Answer<T> {
+    pub value: T,
+    pub sources: Sources,
+}
+
+/// It answers one question, which consumes it: nobody can keep the host waiting by accident.
+pub struct Snapshot {
+    db: Database,
+}
+
+impl Snapshot {
+    /// Answers with the function for the file's language. The one for WGSL calls naga, which cannot
+    /// be cancelled, and so it runs after the database is released.
+    pub(crate) fn dispatch<T>(
+        self,
+        file: File,
+        glsl: impl FnOnce(&dyn Db) -> T,
+        wgsl: impl FnOnce(Arc<wgsl::Shader>) -> T,
+        unsupported: impl FnOnce(&dyn Db, Language) -> T,
+    ) -> Cancellable<Answer<T>> {
+        enum Progress<T> {
+            Done(T),
+            Wgsl(Arc<wgsl::Shader>),
+        }
+        let (progress, sources) = salsa::Cancelled::catch(AssertUnwindSafe(move || {
+            let db = &{ self }.db;
+            match workspace::language(db, file) {
+                Language::Glsl => (Progress::Done(glsl(db)), Sources::with_includes(db, file)),
+                Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::single(db, file)),
+                other => (Progress::Done(unsupported(db, other)), Sources::single(db, file)),
+            }
+        }))?;
+        let value = match progress {
+            Progress::Done(value) => value,
+            Progress::Wgsl(shader) => wgsl(shader),
+        };
+        Ok(Answer { value, sources })
+    }
+}

@@ -1,0 +1,160 @@
+//! What the command line accepts. The doc comments are its help text.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use ide::{Emit, Language, Optimisation, Stage, TargetEnv};
+
+/// A language server and SPIR-V compiler for shaders. With no command, it is the language server.
+#[derive(Parser)]
+#[command(name = "shaderlens", version, args_conflicts_with_subcommands = true, args_override_self = true)]
+#[command(after_help = "Exit status: 0 no errors, 1 errors in a shader, 2 a wrong call or an unreadable file, \
+                        70 an internal error.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    lsp: Lsp,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve the Language Server Protocol on standard input and output
+    Lsp(Lsp),
+    /// Report what is wrong with shaders
+    Check(Check),
+    /// Compile a shader to SPIR-V
+    Compile(Compile),
+}
+
+#[derive(Args)]
+pub struct Lsp {
+    /// Has no effect: there is no other transport. Some editors pass it
+    #[arg(long)]
+    stdio: bool,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Files, folders to search, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// How to print the diagnostics
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    pub format: Format,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Compile {
+    /// The shader, or - for standard input
+    pub file: PathBuf,
+    /// Write to this file, not to standard output
+    #[arg(short, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// -O0 keeps every operation, -O (the default) optimises, -Os optimises for size
+    #[arg(short = 'O', value_name = "0|s", value_parser = level)]
+    pub level: Option<Optimisation>,
+    /// Run only these passes, in this order; `shaderlens passes` lists them
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', conflicts_with = "level")]
+    pub passes: Option<Vec<String>>,
+    /// Put the source text and line numbers in the module
+    #[arg(short = 'g')]
+    pub debug: bool,
+    /// What to write: spv (the binary), spvasm (a listing) or c (an initialiser list of words)
+    #[arg(long, value_name = "KIND", default_value = "spv")]
+    pub emit: Emit,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Source options")]
+pub struct Source {
+    /// The language, instead of what the file's name and contents say
+    #[arg(long, value_parser = one_of(Language::ALL.iter().map(|language| language.name())).try_map(|name| name.parse::<Language>()))]
+    pub language: Option<Language>,
+    /// The stage, instead of what the file's name and contents say
+    #[arg(long, value_parser = one_of(Stage::ALL.iter().map(|stage| stage.name()).chain(SKSL_KINDS)))]
+    pub stage: Option<String>,
+    /// Only the entry point of this name
+    #[arg(long, value_name = "NAME")]
+    pub entry: Option<String>,
+    /// The language's version, for a file that states none: 450, 310es, ...
+    #[arg(long, value_name = "VERSION", value_parser = standard)]
+    pub std: Option<String>,
+    /// The client API or SPIR-V version to compile for [default: vulkan1.3]
+    #[arg(long, value_name = "TARGET", value_parser = one_of(TargetEnv::ALL.iter().map(|target| target.name())).try_map(|name| name.parse::<TargetEnv>()))]
+    pub target_env: Option<TargetEnv>,
+    /// Define a macro, or give a WGSL override its value
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = crate::define::parse)]
+    pub defines: Vec<(String, String)>,
+    /// Look for included files in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_dirs: Vec<PathBuf>,
+    /// HLSL only: the stage and shader model, such as ps_6_0
+    #[arg(long, value_parser = profile)]
+    profile: Option<String>,
+    /// HLSL only: the layout of buffers
+    #[arg(long, value_parser = ["dx", "gl", "scalar"])]
+    layout: Option<String>,
+    /// HLSL only: make half and min16float 16 bits wide
+    #[arg(long = "enable-16bit-types")]
+    enable_16bit_types: bool,
+}
+
+const SKSL_KINDS: [&str; 3] = ["shader", "color-filter", "blender"];
+
+/// Exits on a wrong call, and after printing help.
+pub fn parse() -> Command {
+    // If clap took the level as optional, `-O a.frag` would lose its file.
+    let mut options_ended = false;
+    let spelled_out = std::env::args_os().map(|argument| {
+        options_ended |= argument == "--";
+        if argument == "-O" && !options_ended { OsString::from("-O2") } else { argument }
+    });
+    let arguments = Arguments::parse_from(spelled_out);
+    arguments.command.unwrap_or(Command::Lsp(arguments.lsp))
+}
+
+fn one_of(names: impl Iterator<Item = &'static str>) -> PossibleValuesParser {
+    PossibleValuesParser::new(names)
+}
+
+fn level(text: &str) -> Result<Optimisation, &'static str> {
+    match text {
+        "0" => Ok(Optimisation::None),
+        "1" | "2" | "3" => Ok(Optimisation::Speed),
+        "s" => Ok(Optimisation::Size),
+        _ => Err("expected -O0, -O or -Os"),
+    }
+}
+
+fn standard(text: &str) -> Result<String, String> {
+    const HLSL_AND_OPENCL: [&str; 7] = ["2016", "2017", "2018", "2021", "CL1.2", "CL2.0", "CL3.0"];
+    if !HLSL_AND_OPENCL.contains(&text) {
+        text.parse::<ide::glsl::Version>()?;
+    }
+    Ok(text.to_owned())
+}
+
+fn profile(text: &str) -> Result<String, &'static str> {
+    let is_digit = |part: &str| part.len() == 1 && part.parse::<u8>().is_ok();
+    match text.split('_').collect::<Vec<_>>()[..] {
+        ["vs" | "ps" | "cs" | "gs" | "hs" | "ds" | "ms" | "as" | "lib", major, minor]
+            if is_digit(major) && (minor == "x" || minor.parse::<u8>().is_ok()) =>
+        {
+            Ok(text.to_owned())
+        }
+        _ => Err("expected an HLSL profile such as ps_6_0 or lib_6_3"),
+    }
+}

@@ -1,0 +1,61 @@
+//! `shaderlens compile`.
+
+use std::io::IsTerminal;
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use ide::{Answer, Artifact, Diagnostic, Emit, Job, Optimisation, Request, Severity, Sources};
+
+use super::arguments::Compile;
+use super::report::Reporter;
+use super::session::{Session, uncancelled};
+use super::{Fault, Status, output};
+
+pub fn run(arguments: &Compile) -> Result<Status, Fault> {
+    let destination = arguments.output.as_deref().filter(|&path| path != "-");
+    if arguments.output.is_none() && arguments.emit == Emit::Binary && std::io::stdout().is_terminal() {
+        return Err(Fault::bad_call(
+            "a binary would garble the terminal; add `-o FILE`, or `--emit spvasm` to read it",
+        ));
+    }
+    let mut session = Session::new(&arguments.source)?;
+    let input = session.open(&arguments.file)?;
+    let passes = arguments.passes.clone().map(Optimisation::Passes);
+    let request = Request {
+        optimisation: passes.or_else(|| arguments.level.clone()).unwrap_or_default(),
+        emit: arguments.emit,
+        debug_root: arguments.debug.then(|| session.root.clone()),
+        ..session.request.clone()
+    };
+
+    let Answer { value: preparation, sources } = uncancelled(session.host.snapshot().prepare(input.file, &request))?;
+    let reporter = Reporter { sources: &sources, root_name: &input.name, folder: &session.root };
+    for diagnostic in preparation.diagnostics.into_iter().filter(|diagnostic| diagnostic.severity != Severity::Hint) {
+        let severity = if ide::blocks_compilation(&diagnostic) { Severity::Error } else { diagnostic.severity };
+        output::to_stderr(&reporter.render(&Diagnostic { severity, ..diagnostic }));
+    }
+    let Some(program) = preparation.program else { return Ok(Status::ShaderErrors) };
+    if let Some(path) = destination.filter(|path| is_among(path, &sources)) {
+        return Err(Fault::bad_call(format!(
+            "{} is a source of this shader, so it is not overwritten",
+            path.display()
+        )));
+    }
+
+    let artifact = program.and_then(|program| Job { program, sources, request }.run(&AtomicBool::new(false)));
+    let bytes = match artifact.map_err(|failure| Fault::of_failure(&input.name, failure))? {
+        Artifact::Binary(bytes) => bytes,
+        Artifact::Text(text, _) => text.into_bytes(),
+    };
+    match destination {
+        Some(path) => output::to_file(path, &bytes)?,
+        None => output::to_stdout(&bytes)?,
+    }
+    // The process ends here, and freeing the database first would only take time.
+    std::mem::forget(session);
+    Ok(Status::Success)
+}
+
+fn is_among(path: &Path, sources: &Sources) -> bool {
+    path.canonicalize().is_ok_and(|real| sources.iter().any(|file| file.path.canonicalize().is_ok_and(|it| it == real)))
+}

@@ -1,0 +1,54 @@
+//! Writing to the terminal, to pipes and to files.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use super::Fault;
+
+pub fn to_stdout(bytes: &[u8]) -> Result<(), Fault> {
+    send(io::stdout().lock(), bytes)
+}
+
+/// Colour is kept for a terminal, subject to `NO_COLOR` and `CLICOLOR_FORCE`.
+pub fn styled_to_stdout(text: &str) -> Result<(), Fault> {
+    send(anstream::stdout().lock(), text.as_bytes())
+}
+
+/// With colour as for [`styled_to_stdout`]. There is nowhere to report a failure.
+pub fn to_stderr(text: &str) {
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+fn send(mut stream: impl Write, bytes: &[u8]) -> Result<(), Fault> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Fault::bad_call(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A program that watches the file sees its old contents or its new ones, never a part.
+pub fn to_file(path: &Path, bytes: &[u8]) -> Result<(), Fault> {
+    replace(path, bytes).map_err(|error| Fault::bad_call(format!("cannot write {}: {error}", path.display())))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        // Renaming over a device or a pipe would remove it.
+        return fs::write(path, bytes);
+    }
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().unwrap_or(&target);
+    // `make_in` gives the permissions of any new file; a plain temporary file is private.
+    let mut temporary =
+        tempfile::Builder::new().prefix(".shaderlens").make_in(folder, |path| File::create_new(path))?;
+    temporary.write_all(bytes)?;
+    if let Some(metadata) = existing {
+        temporary.as_file().set_permissions(metadata.permissions())?;
+    }
+    temporary.persist(&target).map(drop).map_err(|error| error.error)
+}

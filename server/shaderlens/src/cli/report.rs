@@ -1,0 +1,124 @@
+//! Diagnostics for people and for scripts.
+
+use std::path::Path;
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use ide::{Diagnostic, Encoding, FileId, FileRange, Severity, Sources};
+use serde::Serialize;
+
+pub struct Reporter<'a> {
+    pub sources: &'a Sources,
+    /// The root file's name, as the user wrote it.
+    pub root_name: &'a str,
+    /// Other files are named from here.
+    pub folder: &'a Path,
+}
+
+/// One element of `--format json`.
+#[derive(Serialize)]
+pub struct Record {
+    #[serde(flatten)]
+    place: Place,
+    severity: &'static str,
+    code: &'static str,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    help: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related: Vec<Related>,
+}
+
+#[derive(Serialize)]
+struct Related {
+    #[serde(flatten)]
+    place: Place,
+    message: String,
+}
+
+/// Counted from 1, in characters.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Place {
+    file: String,
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
+}
+
+/// An error with no source to show.
+pub fn headline(message: &str) -> String {
+    Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title(message))]) + "\n"
+}
+
+impl Reporter<'_> {
+    pub fn record(&self, diagnostic: &Diagnostic) -> Record {
+        let related = |(at, message): (FileRange, &str)| Related { place: self.place(at), message: message.to_owned() };
+        Record {
+            place: self.place(diagnostic.at),
+            severity: match diagnostic.severity {
+                Severity::Error => "error",
+                Severity::Warning => "warning",
+                Severity::Note | Severity::Hint => "note",
+            },
+            code: diagnostic.code.name,
+            message: diagnostic.message.clone(),
+            help: diagnostic.help.clone(),
+            related: self.related(diagnostic).map(related).collect(),
+        }
+    }
+
+    /// With colour, which the output stream removes where it is not wanted.
+    pub fn render(&self, diagnostic: &Diagnostic) -> String {
+        let level = match diagnostic.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note | Severity::Hint => Level::NOTE,
+        };
+        let main =
+            level.primary_title(&diagnostic.message).id(diagnostic.code.name).element(self.snippet(diagnostic.at));
+        let main = main.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
+        let notes =
+            self.related(diagnostic).map(|(at, text)| Level::NOTE.primary_title(text).element(self.snippet(at)));
+        Renderer::styled().render(&std::iter::once(main).chain(notes).collect::<Vec<_>>()) + "\n\n"
+    }
+
+    fn related<'a>(&self, diagnostic: &'a Diagnostic) -> impl Iterator<Item = (FileRange, &'a str)> {
+        let include = self.sources.get(diagnostic.at.file).included_at.map(|at| (at, "the file is included here"));
+        diagnostic.related.iter().map(|(at, message)| (*at, message.as_str())).chain(include)
+    }
+
+    fn name(&self, file: FileId) -> String {
+        let is_root = file == self.sources.root_id();
+        if is_root { self.root_name.to_owned() } else { self.sources.get(file).name_from(self.folder) }
+    }
+
+    fn place(&self, at: FileRange) -> Place {
+        let source = &self.sources.get(at.file).source;
+        let [start, end] = [at.range.start, at.range.end].map(|offset| source.position(offset, Encoding::Characters));
+        let file = self.name(at.file);
+        Place {
+            file,
+            line: start.line + 1,
+            column: start.column + 1,
+            end_line: end.line + 1,
+            end_column: end.column + 1,
+        }
+    }
+
+    /// Only the lines concerned, joined anew: the renderer does not take a lone CR for a line break.
+    fn snippet<'a>(&self, at: FileRange) -> Snippet<'a, Annotation<'a>> {
+        let source = &self.sources.get(at.file).source;
+        let [start, end] = [at.range.start, at.range.end].map(|offset| source.position(offset, Encoding::Utf8));
+        let lines: Vec<_> =
+            (start.line..=end.line).map(|line| source.line(line).map_or("", |(_, text)| text)).collect();
+        let text = lines.join("\n");
+        let last_line = text.len() - lines.last().map_or(0, |line| line.len());
+        let span =
+            text.floor_char_boundary(start.column as usize)..text.floor_char_boundary(last_line + end.column as usize);
+        Snippet::source(text + "\n")
+            .path(self.name(at.file))
+            .line_start(start.line as usize + 1)
+            .annotation(AnnotationKind::Primary.span(span))
+    }
+}
