@@ -1,8 +1,9 @@
 //! The control-flow graph of a function, and its dominator tree. Blocks are named by their index.
 
 use rustc_hash::FxHashMap;
+use spirv::Op;
 
-use crate::{Function, Id};
+use crate::{Function, Id, Inst};
 
 /// Stands for no block.
 pub const NO_BLOCK: u32 = u32::MAX;
@@ -183,4 +184,75 @@ fn common_ancestor(parent: &[u32], rank: &[u32], mut a: u32, mut b: u32) -> u32 
         }
     }
     a
+}
+
+/// How the blocks of structured code nest in selections and loops.
+pub struct Nesting {
+    /// The header of the innermost construct around each block. A header is outside its own.
+    pub parent: Vec<u32>,
+    /// The header of the innermost loop around each block.
+    pub parent_loop: Vec<u32>,
+    /// The header of the innermost loop or switch around each block.
+    pub parent_breakable: Vec<u32>,
+    /// Each header's merge block.
+    pub merge: Vec<u32>,
+    /// Each loop header's continue target.
+    pub continue_target: Vec<u32>,
+    /// Whether a block is in the continue construct of any loop around it.
+    pub in_continue: Vec<bool>,
+}
+
+impl Nesting {
+    /// `cfg` and `dominators` must be over [`Edges::Structural`].
+    pub fn new(function: &Function, cfg: &Cfg, dominators: &Dominators) -> Self {
+        let none = vec![NO_BLOCK; function.blocks.len()];
+        let mut nesting = Nesting {
+            in_continue: vec![false; none.len()],
+            parent: none.clone(),
+            parent_loop: none.clone(),
+            parent_breakable: none.clone(),
+            merge: none.clone(),
+            continue_target: none,
+        };
+        for &block in &cfg.order {
+            let at = block as usize;
+            let named =
+                |merge: Option<&Inst>, operand| merge.and_then(|m| cfg.block(m.arg(operand))).unwrap_or(NO_BLOCK);
+            nesting.merge[at] = named(function.blocks[at].merge(), 0);
+            nesting.continue_target[at] = named(function.blocks[at].loop_merge(), 1);
+            let dominator = dominators.parent[at];
+            if dominator == NO_BLOCK {
+                continue;
+            }
+            let mut parent = nesting.innermost(dominator);
+            if parent != NO_BLOCK && nesting.merge[parent as usize] == block {
+                parent = nesting.parent[parent as usize];
+            }
+            nesting.in_continue[at] =
+                nesting.in_continue[dominator as usize] || nesting.continue_target[dominator as usize] == block;
+            if let Some(header) = function.blocks.get(parent as usize) {
+                let is_loop = nesting.is_loop(parent);
+                let is_switch = header.insts.last().is_some_and(|last| last.op == Op::Switch);
+                nesting.parent[at] = parent;
+                nesting.parent_loop[at] = if is_loop { parent } else { nesting.parent_loop[parent as usize] };
+                nesting.parent_breakable[at] =
+                    if is_loop || is_switch { parent } else { nesting.parent_breakable[parent as usize] };
+            }
+        }
+        nesting
+    }
+
+    pub fn is_loop(&self, block: u32) -> bool {
+        self.continue_target[block as usize] != NO_BLOCK
+    }
+
+    /// The header of the construct that a block's branch is in: the block itself if it is one.
+    pub fn innermost(&self, block: u32) -> u32 {
+        if self.merge[block as usize] == NO_BLOCK { self.parent[block as usize] } else { block }
+    }
+
+    /// As [`Nesting::innermost`], for loops alone.
+    pub fn innermost_loop(&self, block: u32) -> u32 {
+        if self.is_loop(block) { block } else { self.parent_loop[block as usize] }
+    }
 }

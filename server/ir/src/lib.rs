@@ -54,6 +54,7 @@ mod number;
 mod print;
 mod read;
 mod source;
+mod verify;
 mod write;
 
 pub mod assemble;
@@ -71,4 +72,5 @@ pub use read::{ReadError, read, read_words};
 pub use source::{Location, Source, SourceFile};
 pub use spirv;
 pub use spirv::Op;
+pub use verify::{Finding, Rule, verify};
 pub use write::{InstructionTooLong, to_bytes, write};

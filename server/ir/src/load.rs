@@ -63,6 +63,7 @@ pub(crate) struct Loader {
     section: Section,
     has_memory_model: bool,
     function: Option<Function>,
+    before_entry: Vec<Inst>,
     /// The index in the source table of each `OpString` that names a file.
     files: FxHashMap<Id, u32>,
     last_source: Option<usize>,
@@ -76,6 +77,7 @@ impl Loader {
             section: Section::Capabilities,
             has_memory_model: false,
             function: None,
+            before_entry: Vec::new(),
             files: FxHashMap::default(),
             last_source: None,
             location: None,
@@ -153,6 +155,17 @@ impl Loader {
         if inst.is_terminator() {
             self.location = None;
         }
+        let is_debug = |set: &Inst| set.id == inst.arg(0) && set.string(0).contains("DebugInfo");
+        let between_blocks =
+            function.blocks.last().is_none_or(|block| block.insts.last().is_some_and(Inst::is_terminator));
+        // Debug scopes may open and close between blocks. Just inside the block they mean the same.
+        if between_blocks && inst.is_extended() && self.module.imports.iter().any(is_debug) {
+            match function.blocks.last_mut() {
+                Some(block) => block.insts.insert(block.body_end(), inst),
+                None => self.before_entry.push(inst),
+            }
+            return Ok(());
+        }
         match (inst.op, function.blocks.last_mut()) {
             (Op::Function, _) => {
                 self.open_function(inst);
@@ -163,9 +176,11 @@ impl Loader {
                 self.section = Section::Functions;
             }
             (Op::FunctionParameter, None) => function.parameters.push(inst),
-            (Op::Label, _) => {
-                function.blocks.push(Block { label: inst.id, position: inst.position, insts: Vec::new() })
-            }
+            (Op::Label, _) => function.blocks.push(Block {
+                label: inst.id,
+                position: inst.position,
+                insts: std::mem::take(&mut self.before_entry),
+            }),
             (_, Some(block)) => block.insts.push(inst),
             (op, None) => return Err(format!("Op{op:?} must be inside a block, which starts with OpLabel")),
         }

@@ -65,6 +65,11 @@ impl Block {
         self.merge().filter(|merge| merge.op == Op::LoopMerge)
     }
 
+    /// The index of the merge instruction or, without one, of the terminator.
+    pub fn body_end(&self) -> usize {
+        self.insts.len().saturating_sub(1 + usize::from(self.merge().is_some()))
+    }
+
     pub fn phi_count(&self) -> usize {
         self.insts.iter().take_while(|inst| inst.op == Op::Phi).count()
     }

@@ -255,8 +255,9 @@ impl Names {
             let stem = block.insts.last().map_or(own_stem, |terminator| stem_of(self, terminator));
             name(self, block.label, stem, given(block.label).or(Some("block")));
             for inst in block.insts.iter().filter(|inst| inst.id != NO_ID) {
-                let stem = stem_of(self, inst);
-                name(self, inst.id, stem, given(inst.id));
+                let given = given(inst.id);
+                let stem = if given.is_some() { own_stem } else { stem_of(self, inst) };
+                name(self, inst.id, stem, given);
             }
         }
     }

@@ -182,7 +182,9 @@ impl<'a> Assembler<'a> {
     fn operands(&mut self, tokens: Range<usize>, op: Op, words: &mut Vec<u32>) -> Fallible<usize> {
         let mut expected = Expected::new(grammar::describe(op).operands);
         for token in tokens.clone() {
-            let Some(kind) = expected.next() else { return Ok(token) };
+            // A later revision of an extended set may take more ids than the grammar knows of.
+            let takes_more = op == Op::ExtInst && self.word(token).starts_with('%');
+            let Some(kind) = expected.next().or(takes_more.then_some(Kind::IdRef)) else { return Ok(token) };
             if self.word(token).starts_with('!') {
                 // A raw word could mean anything, so the grammar no longer says what follows.
                 return (token..tokens.end).try_for_each(|token| self.raw(token, words)).map(|()| tokens.end);

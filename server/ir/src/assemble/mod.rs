@@ -8,7 +8,8 @@ use std::ops::Range;
 use spirv::Op;
 
 use crate::grammar::OperandKind;
-use crate::{Id, Module, Position, Version};
+use crate::verify::verify_with_names;
+use crate::{Finding, Id, Module, Position, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -79,6 +80,12 @@ fn version_comment(text: &str) -> Option<Version> {
 }
 
 impl Assembly {
+    /// The verifier's findings, with ids spelled as in the text; none while the text has errors.
+    /// [`Assembly::range_of`] places each.
+    pub fn verify(&self) -> Vec<Finding> {
+        if self.errors.is_empty() { verify_with_names(&self.module, &self.id_names) } else { Vec::new() }
+    }
+
     /// The token that contains or ends at a byte offset.
     pub fn token_at(&self, offset: usize) -> Option<&Token> {
         let after = self.tokens.partition_point(|token| token.range.start <= offset);

@@ -84,7 +84,7 @@ pub fn opcode(name: &str) -> Option<Op> {
     })
 }
 
-const FIRST_VENDOR_OPCODE: u32 = 4096;
+pub(crate) const FIRST_VENDOR_OPCODE: u32 = 4096;
 const VENDORS: [&str; 9] = ["KHR", "EXT", "NV", "GOOGLE", "ALTERA", "INTEL", "AMD", "ARM", "QCOM"];
 
 fn without_vendor(name: &str) -> Option<&str> {

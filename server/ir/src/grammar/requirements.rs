@@ -42,6 +42,7 @@ pub fn opcode_requirement(op: Op) -> Requirement {
 
 pub fn enumerant_requirement(kind: Kind, enumerant: &'static Enumerant) -> Requirement {
     let minor = match (kind, enumerant.value) {
+        (Kind::Capability, 18) => Some(0),
         (Kind::Capability, 58..=60) | (Kind::ExecutionMode, 33..=36) | (Kind::Decoration, 45) => Some(1),
         (Kind::LoopControl, 0x4 | 0x8) => Some(1),
         (Kind::ExecutionMode, 37..=39) | (Kind::Decoration, 46 | 47) => Some(2),
