@@ -1,6 +1,6 @@
 //! All that is wrong with a program.
 
-use codegen::wgsl::codes::UNSUPPORTED;
+use codegen::wgsl::codes::NOT_SUPPORTED;
 use syntax::TextRange;
 use syntax::preprocess::FileRange;
 use workspace::{Db, Diagnostic, File, Language};
@@ -38,5 +38,5 @@ pub fn unsupported_language(language: Language) -> Option<String> {
 
 pub(crate) fn unsupported_note(db: &dyn Db, file: File, language: Language) -> Vec<Diagnostic> {
     let at = FileRange { file: file.id(db), range: TextRange::default() };
-    unsupported_language(language).map(|message| Diagnostic::new(UNSUPPORTED, at, message)).into_iter().collect()
+    unsupported_language(language).map(|message| Diagnostic::new(NOT_SUPPORTED, at, message)).into_iter().collect()
 }

@@ -4,11 +4,13 @@
 //! the language server see the compiler through these two alone.
 
 mod compile;
+mod describe;
 mod diagnostics;
 mod host;
 
 pub use codegen::{Artifact, Emit, EntryPoint, Failure, Job, Optimisation, Request, SourceFile, SourceRun, Sources};
 pub use compile::{Preparation, blocks_compilation};
+pub use describe::{BuiltinKind, BuiltinUse, Hover};
 pub use diagnostics::unsupported_language;
 pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
 pub use syntax::preprocess::{FileId, FileRange};

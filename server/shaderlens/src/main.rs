@@ -2,6 +2,7 @@
 
 mod cli;
 mod define;
+mod lsp;
 
 use std::process::ExitCode;
 

@@ -8,8 +8,9 @@ use super::{Shader, codes, scan};
 
 /// naga keeps the kind of an error private, so its words must tell. The first match counts.
 const KINDS: &[(&str, &Code)] = &[
-    ("not yet supported", codes::UNSUPPORTED),
-    ("not yet implemented", codes::UNSUPPORTED),
+    ("not yet supported", codes::NOT_SUPPORTED),
+    ("not yet implemented", codes::NOT_SUPPORTED),
+    ("extension is not enabled", codes::MISSING_EXTENSION),
     ("limit reached", syntax::codes::LIMIT_EXCEEDED),
     ("internal WGSL front end error", syntax::codes::LIMIT_EXCEEDED),
     ("no definition in scope", codes::UNKNOWN_NAME),

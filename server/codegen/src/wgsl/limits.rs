@@ -5,6 +5,7 @@
 
 use syntax::TextRange;
 
+use super::declarations::KEYWORDS;
 use super::scan;
 
 const MAX_NESTING: usize = 150;
@@ -58,7 +59,7 @@ pub(super) fn first_excess(text: &str) -> Option<(TextRange, String)> {
             [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'!' | b'~' | b'.' | b'='] => level.operators += 1,
             b"else" => level.elses += 1,
             b"if" if !after_else => level.elses = 0,
-            b"fn" | b"struct" | b"alias" | b"const" | b"override" | b"var" if outer.is_empty() => declarations += 1,
+            _ if outer.is_empty() && KEYWORDS.contains(&token.text) => declarations += 1,
             _ => {}
         }
         after_else = token.text == "else";

@@ -3,6 +3,9 @@
 //! naga cannot be cancelled, so no query calls it. [`shader`] only gathers the inputs, and the work
 //! is done on first use, by a caller that has let go of its snapshot.
 
+mod builtins;
+mod declarations;
+mod directives;
 mod errors;
 mod limits;
 mod overrides;
@@ -20,6 +23,8 @@ use syntax::{Source, TextRange};
 use workspace::{Db, Diagnostic, File, TargetEnv};
 
 use crate::Program;
+pub use builtins::Mention;
+use directives::PRELUDE;
 
 pub mod codes {
     //! What is reported of WGSL alone.
@@ -32,7 +37,9 @@ pub mod codes {
         /// A value does not have the type that its place calls for.
         TYPE_MISMATCH: Error = "type-mismatch";
         /// The source is valid, but cannot be compiled yet.
-        UNSUPPORTED: Note = "unsupported";
+        NOT_SUPPORTED: Note = "not-supported";
+        /// X.
+        MISSING_EXTENSION: Error = "missing-extension";
         /// The source breaks a rule of WGSL that has no code of its own.
         INVALID_WGSL: Error = "invalid-wgsl";
         /// An `override` is used that has neither a default nor a value from a define.
@@ -47,15 +54,15 @@ pub struct Shader {
     /// They give values to `override` declarations.
     defines: Vec<(String, String)>,
     target: TargetEnv,
-    text: OnceLock<String>,
+    parsed_text: OnceLock<String>,
     verdict: OnceLock<Verdict>,
 }
 
 struct Verdict {
     /// Present if the source is valid.
     checked: Option<Checked>,
-    /// naga stops at its first complaint.
-    diagnostic: Option<Diagnostic>,
+    /// An error or a note. naga stops at its first complaint.
+    obstacle: Option<Diagnostic>,
 }
 
 struct Checked {
@@ -70,24 +77,31 @@ pub fn shader(db: &dyn Db, file: File) -> Arc<Shader> {
         source: file.contents(db).clone().unwrap_or_else(|_| Source::new("")),
         defines: db.options().defines.clone(),
         target: db.options().target_env.unwrap_or(TargetEnv::DEFAULT),
-        text: OnceLock::new(),
+        parsed_text: OnceLock::new(),
         verdict: OnceLock::new(),
     })
 }
 
 impl Shader {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.verdict().diagnostic.iter().cloned().collect()
+        let warning = self.checked().and_then(|checked| directives::f64_warning(self, &checked.module));
+        let mut diagnostics: Vec<_> = warning.into_iter().chain(self.verdict().obstacle.clone()).collect();
+        diagnostics.sort_by_key(|diagnostic| diagnostic.at);
+        diagnostics
     }
 
-    /// `None` if there is a diagnostic.
+    /// `None` if there is an error or a note.
     pub fn program(self: Arc<Shader>) -> Option<Box<dyn Program>> {
-        self.verdict().diagnostic.is_none().then(|| Box::new(translate::Translation(self)) as _)
+        self.verdict().obstacle.is_none().then(|| Box::new(translate::Translation(self)) as _)
     }
 
-    /// The text as naga gets it. Every offset is the source's.
+    fn parsed_text(&self) -> &str {
+        self.parsed_text.get_or_init(|| directives::text_for_naga(&self.source.text()))
+    }
+
+    /// Its offsets are the source's.
     fn text(&self) -> &str {
-        self.text.get_or_init(|| blank_what_naga_refuses(self.source.text()))
+        &self.parsed_text()[PRELUDE.len()..]
     }
 
     fn checked(&self) -> Option<&Checked> {
@@ -96,8 +110,8 @@ impl Shader {
 
     fn verdict(&self) -> &Verdict {
         self.verdict.get_or_init(|| match self.check() {
-            Ok((checked, note)) => Verdict { checked: Some(checked), diagnostic: note },
-            Err(error) => Verdict { checked: None, diagnostic: Some(*error) },
+            Ok((checked, note)) => Verdict { checked: Some(checked), obstacle: note },
+            Err(error) => Verdict { checked: None, obstacle: Some(*error) },
         })
     }
 
@@ -106,7 +120,8 @@ impl Shader {
         if let Some((range, message)) = limits::first_excess(self.text()) {
             return Err(Diagnostic::new(syntax::codes::LIMIT_EXCEEDED, self.at(range), message).into());
         }
-        let module = naga::front::wgsl::parse_str(self.text()).map_err(|error| errors::describe(self, &error))?;
+        let module =
+            naga::front::wgsl::parse_str(self.parsed_text()).map_err(|error| errors::describe(self, &error))?;
         let validate = |capabilities| {
             let mut validator = Validator::new(ValidationFlags::all(), capabilities);
             validator.validate(&module).map_err(|error| Box::new(validation::describe(self, &module, &error)))
@@ -115,7 +130,7 @@ impl Shader {
             Ok(info) => (info, None),
             Err(refusal) => {
                 let message = format!("this cannot be compiled to SPIR-V: {}", refusal.message);
-                (validate(Capabilities::all())?, Some(Diagnostic::new(codes::UNSUPPORTED, refusal.at, message)))
+                (validate(Capabilities::all())?, Some(Diagnostic::new(codes::NOT_SUPPORTED, refusal.at, message)))
             }
         };
         let note = note.or_else(|| overrides::resolve(self, &module, &info).err().map(|note| *note));
@@ -128,43 +143,11 @@ impl Shader {
 
     fn at_span(&self, span: naga::Span) -> FileRange {
         let range = span.to_range().unwrap_or_default();
-        self.at(TextRange::new(range.start as u32, range.end as u32))
+        let [start, end] = [range.start, range.end].map(|offset| offset.saturating_sub(PRELUDE.len()) as u32);
+        self.at(TextRange::new(start, end))
     }
 
     fn spelling(&self, range: TextRange) -> &str {
         self.text().get(range.start as usize..range.end as usize).unwrap_or_default()
     }
-}
-
-/// naga has the subgroup functions, but rejects the directive by which WGSL enables them.
-fn blank_what_naga_refuses(mut text: String) -> String {
-    let mut blanks = Vec::new();
-    if text.starts_with('\u{feff}') {
-        text.replace_range(.."\u{feff}".len(), "   ");
-    }
-    let mut tokens = scan::tokens(&text);
-    while let Some(keyword) = tokens.next().filter(|token| ["enable", "requires", "diagnostic"].contains(&token.text)) {
-        let mut directive = vec![keyword];
-        for token in tokens.by_ref() {
-            directive.push(token);
-            if token.text == ";" {
-                break;
-            }
-        }
-        let names = directive.iter().filter(|token| token.is_word()).count() - 1;
-        let found = directive.iter().position(|token| token.text == "subgroups");
-        match found.filter(|_| keyword.text == "enable" && directive.last().is_some_and(|last| last.text == ";")) {
-            Some(_) if names == 1 => blanks.extend(directive.iter().map(|token| token.range())),
-            Some(index) => {
-                let comma = directive.get(index + 1).filter(|next| next.text == ",");
-                blanks.extend(comma.into_iter().chain([&directive[index]]).map(|token| token.range()));
-            }
-            None => {}
-        }
-    }
-    drop(tokens);
-    for range in blanks {
-        text.replace_range(range.start as usize..range.end as usize, &" ".repeat(range.len() as usize));
-    }
-    text
 }

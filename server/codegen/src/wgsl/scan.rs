@@ -13,10 +13,6 @@ impl Token<'_> {
     pub fn range(self) -> TextRange {
         TextRange::new(self.start, self.start + self.text.len() as u32)
     }
-
-    pub fn is_word(self) -> bool {
-        self.text.starts_with(|first: char| is_word_character(first) && !first.is_ascii_digit())
-    }
 }
 
 fn is_word_character(character: char) -> bool {

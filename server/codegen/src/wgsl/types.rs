@@ -31,6 +31,10 @@ impl<'a> Types<'a> {
         Some(self.module.to_ctx().type_resolution_to_string(&pointee))
     }
 
+    pub fn scalar_kind(&mut self, expression: Handle<Expression>) -> Option<naga::ScalarKind> {
+        self.resolve(expression)?.scalar_kind()
+    }
+
     fn resolve(&mut self, expression: Handle<Expression>) -> Option<&TypeInner> {
         let context =
             ResolveContext::with_locals(self.module, &self.function.local_variables, &self.function.arguments);

@@ -50,7 +50,7 @@ impl Checker {
             }
         }
         if answer.value.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
-            return Ok(Status::ShaderErrors);
+            return Ok(Status::Failure);
         }
         self.check_entry_point(&input)
     }

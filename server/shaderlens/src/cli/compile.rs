@@ -34,7 +34,7 @@ pub fn run(arguments: &Compile) -> Result<Status, Fault> {
         let severity = if ide::blocks_compilation(&diagnostic) { Severity::Error } else { diagnostic.severity };
         output::to_stderr(&reporter.render(&Diagnostic { severity, ..diagnostic }));
     }
-    let Some(program) = preparation.program else { return Ok(Status::ShaderErrors) };
+    let Some(program) = preparation.program else { return Ok(Status::Failure) };
     if let Some(path) = destination.filter(|path| is_among(path, &sources)) {
         return Err(Fault::bad_call(format!(
             "{} is a source of this shader, so it is not overwritten",

@@ -13,7 +13,8 @@ use arguments::Command;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Success = 0,
-    ShaderErrors = 1,
+    /// A shader has errors, or the server's client left without a `shutdown`.
+    Failure = 1,
     BadCall = 2,
     InternalError = 70,
 }
@@ -37,7 +38,7 @@ impl Fault {
         match failure {
             ide::Failure::BadRequest(reason) => Fault::bad_call(format!("{file_name}: {reason}")),
             ide::Failure::Uncompilable(reason) => {
-                Fault { status: Status::ShaderErrors, message: format!("{file_name}: {reason}") }
+                Fault { status: Status::Failure, message: format!("{file_name}: {reason}") }
             }
             ide::Failure::Internal(reason) => Fault::internal(format!("{file_name}: {reason}")),
             ide::Failure::Cancelled => Fault::internal("cancelled"),
@@ -52,7 +53,11 @@ impl Fault {
 
 pub fn run() -> Status {
     let outcome = match arguments::parse() {
-        Command::Lsp(_) => Err(Fault::bad_call("the server is not built yet")),
+        Command::Lsp(_) => match crate::lsp::serve() {
+            Ok(true) => Ok(Status::Success),
+            Ok(false) => Ok(Status::Failure),
+            Err(error) => Err(Fault::internal(format!("cannot start the server: {error}"))),
+        },
         Command::Check(arguments) => check::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
     };

@@ -1,0 +1,146 @@
+//! JSON-RPC messages.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::transport::Client;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Id {
+    Number(i64),
+    Text(String),
+}
+
+/// A request has an id and a method, a notification only a method, and a response only an id.
+#[derive(Deserialize)]
+pub struct Incoming {
+    pub id: Option<Id>,
+    pub method: Option<String>,
+    #[serde(default)]
+    pub params: Value,
+    #[serde(default)]
+    pub result: Value,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ErrorCode {
+    Parse = -32700,
+    InvalidRequest = -32600,
+    MethodNotFound = -32601,
+    InvalidParams = -32602,
+    Internal = -32603,
+    NotInitialized = -32002,
+    Cancelled = -32800,
+    ContentModified = -32801,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Error {
+    code: i32,
+    pub message: String,
+}
+
+impl ErrorCode {
+    pub fn with(self, message: impl ToString) -> Error {
+        Error { code: self as i32, message: message.to_string() }
+    }
+}
+
+/// A result is serialised where it is computed, so it need not be built as a tree first.
+pub type Reply = Result<Box<RawValue>, Error>;
+
+pub fn reply(result: impl Serialize) -> Reply {
+    serde_json::value::to_raw_value(&result).map_err(|error| ErrorCode::Internal.with(error))
+}
+
+pub fn params<T: DeserializeOwned>(params: Value) -> Result<T, Error> {
+    serde_json::from_value(params).map_err(|error| ErrorCode::InvalidParams.with(error))
+}
+
+pub fn parse(body: &[u8]) -> Result<Incoming, Error> {
+    let repaired = |_| serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(body)));
+    let value: Value = serde_json::from_slice(body).or_else(repaired).map_err(|error| ErrorCode::Parse.with(error))?;
+    if !value.is_object() {
+        return Err(ErrorCode::InvalidRequest.with("a message must be a JSON object"));
+    }
+    serde_json::from_value(value).map_err(|error| ErrorCode::InvalidRequest.with(error))
+}
+
+/// An editor's text may hold half of a surrogate pair, which Rust's cannot. U+FFFD is as wide in
+/// UTF-16, so the positions of later edits still agree.
+fn without_lone_surrogates(json: &str) -> String {
+    let code_unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut repaired, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        let (plain, escape) = rest.split_at(at);
+        let (length, is_lone) = match (code_unit(escape), escape.get(6..).and_then(code_unit)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, false),
+            (Some(0xD800..=0xDFFF), _) => (6, true),
+            _ => (escape.ceil_char_boundary(2), false),
+        };
+        repaired.extend([plain, if is_lone { "\\ufffd" } else { &escape[..length] }]);
+        rest = &escape[length..];
+    }
+    repaired + rest
+}
+
+impl Client {
+    /// The id is `None` for a message that could not be read.
+    pub fn respond(&self, id: Option<&Id>, reply: Reply) {
+        #[derive(Serialize)]
+        #[serde(rename_all = "lowercase")]
+        enum Outcome {
+            Result(Box<RawValue>),
+            Error(Error),
+        }
+        #[derive(Serialize)]
+        struct Response<'a> {
+            id: Option<&'a Id>,
+            #[serde(flatten)]
+            outcome: Outcome,
+        }
+        self.send_message(Response { id, outcome: reply.map_or_else(Outcome::Error, Outcome::Result) });
+    }
+
+    pub fn notify(&self, method: &str, params: impl Serialize) {
+        self.send_message(Call { id: None, method, params: Some(params) });
+    }
+
+    pub fn request(&self, id: &Id, method: &str, params: Option<Value>) {
+        self.send_message(Call { id: Some(id), method, params });
+    }
+
+    /// For the client's log: a notification has no response to carry its error.
+    pub fn log_error(&self, message: &str) {
+        self.notify("window/logMessage", serde_json::json!({ "type": 1, "message": message }));
+    }
+
+    pub fn show_warning(&self, message: &str) {
+        self.notify("window/showMessage", serde_json::json!({ "type": 2, "message": message }));
+    }
+
+    fn send_message(&self, message: impl Serialize) {
+        #[derive(Serialize)]
+        struct Envelope<T> {
+            jsonrpc: &'static str,
+            #[serde(flatten)]
+            message: T,
+        }
+        match serde_json::to_vec(&Envelope { jsonrpc: "2.0", message }) {
+            Ok(body) => self.send(body),
+            Err(error) => eprintln!("shaderlens: cannot encode a message: {error}"),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Call<'a, T> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a Id>,
+    method: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    params: Option<T>,
+}

@@ -1,0 +1,46 @@
+//! The editor's settings.
+
+use std::path::{Path, PathBuf};
+
+use ide::SourceOptions;
+use serde::Deserialize;
+use serde_json::Value;
+
+pub const SECTION: &str = "shaderlens";
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    include_dirs: Option<Vec<PathBuf>>,
+    /// Each is `NAME` or `NAME=VALUE`.
+    defines: Option<Vec<String>>,
+    target_env: Option<String>,
+}
+
+impl Settings {
+    /// Takes our section, or an object that holds it.
+    pub fn parse(value: &Value) -> Result<Settings, String> {
+        match value.get(SECTION).unwrap_or(value) {
+            Value::Null => Ok(Settings::default()),
+            section => Settings::deserialize(section).map_err(|error| error.to_string()),
+        }
+    }
+
+    pub fn or(self, fallback: Settings) -> Settings {
+        Settings {
+            include_dirs: self.include_dirs.or(fallback.include_dirs),
+            defines: self.defines.or(fallback.defines),
+            target_env: self.target_env.or(fallback.target_env),
+        }
+    }
+
+    /// Folders are relative to `root`.
+    pub fn to_options(&self, root: &Path) -> Result<SourceOptions, String> {
+        Ok(SourceOptions {
+            include_dirs: self.include_dirs.iter().flatten().map(|dir| ide::normalise(&root.join(dir))).collect(),
+            defines: self.defines.iter().flatten().map(|text| crate::define::parse(text)).collect::<Result<_, _>>()?,
+            target_env: self.target_env.as_deref().filter(|name| !name.is_empty()).map(str::parse).transpose()?,
+            ..SourceOptions::default()
+        })
+    }
+}

@@ -1,0 +1,212 @@
+//! What the server's threads share: the database, the open documents and the work that is due.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use gen_lsp_types as lsp;
+use ide::{Encoding, File, Host, Language, Snapshot, Source, SourceOptions, Sources, TextRange};
+use parking_lot::{Condvar, Mutex};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::compile::Compiled;
+use super::rpc::{Error, ErrorCode, Id};
+use super::transport::Client;
+use super::{convert, uri};
+
+pub struct Shared {
+    pub client: Client,
+    /// A change holds this lock while it waits for snapshots, so never take it while holding one.
+    pub state: Mutex<State>,
+    /// Signalled when [`State::unchecked`] may have grown.
+    pub diagnostics_due: Condvar,
+}
+
+impl Shared {
+    /// Makes a change, and sets going the diagnostics that it calls for.
+    pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.state.lock();
+        let result = change(&mut state);
+        if std::mem::take(&mut state.affects_other_documents) && state.client_pulls && state.client_can_refresh {
+            self.client.request(&state.next_request_id(), "workspace/diagnostic/refresh", None);
+        }
+        let is_due = !state.unchecked.is_empty();
+        drop(state);
+        if is_due {
+            self.diagnostics_due.notify_one();
+        }
+        result
+    }
+}
+
+pub struct State {
+    pub host: Host,
+    pub root: PathBuf,
+    pub encoding: Encoding,
+    pub documents: FxHashMap<File, Document>,
+    /// The documents whose diagnostics are to be pushed, the most urgent first.
+    pub unchecked: VecDeque<File>,
+    /// The client has asked for diagnostics, so pushing them would show them twice.
+    pub client_pulls: bool,
+    pub client_can_refresh: bool,
+    /// Set, and replaced, by every change.
+    overtaken: Arc<AtomicBool>,
+    affects_other_documents: bool,
+    requests_sent: i64,
+}
+
+pub struct Document {
+    /// As the client spells it.
+    pub uri: lsp::Uri,
+    pub version: i32,
+    source: Source,
+    /// What it was made of when it was last checked.
+    pub sources: Option<Sources>,
+    /// The last good output for each set of options, the most recent last.
+    pub compiled: Vec<Compiled>,
+}
+
+#[derive(Deserialize)]
+pub struct Edit {
+    /// Without one, the text is the whole document.
+    range: Option<lsp::Range>,
+    text: String,
+}
+
+/// The state as some piece of work found it.
+pub struct Moment {
+    pub file: File,
+    pub version: i32,
+    pub overtaken: Arc<AtomicBool>,
+}
+
+impl Moment {
+    pub fn is_overtaken(&self) -> bool {
+        self.overtaken.load(Ordering::Relaxed)
+    }
+}
+
+impl State {
+    pub fn new() -> State {
+        State {
+            host: Host::new(SourceOptions::default()),
+            root: std::env::current_dir().unwrap_or_default(),
+            encoding: Encoding::Utf16,
+            documents: FxHashMap::default(),
+            unchecked: VecDeque::new(),
+            client_pulls: false,
+            client_can_refresh: false,
+            overtaken: Arc::default(),
+            affects_other_documents: false,
+            requests_sent: 0,
+        }
+    }
+
+    pub fn next_request_id(&mut self) -> Id {
+        self.requests_sent += 1;
+        Id::Number(self.requests_sent)
+    }
+
+    pub fn find(&self, uri: &lsp::Uri) -> Result<File, Error> {
+        let path = uri::to_document_path(&uri.0, &self.root);
+        let found = self.documents.keys().copied().find(|&file| self.host.path(file) == path);
+        found.ok_or_else(|| ErrorCode::InvalidParams.with(format!("{} is not open", uri.0)))
+    }
+
+    pub fn document(&mut self, file: File) -> Result<&mut Document, Error> {
+        self.documents.get_mut(&file).ok_or_else(|| ErrorCode::ContentModified.with("the document was closed"))
+    }
+
+    pub fn begin(&mut self, file: File) -> Result<(Snapshot, Moment), Error> {
+        let moment = Moment { file, version: self.document(file)?.version, overtaken: self.overtaken.clone() };
+        Ok((self.host.snapshot(), moment))
+    }
+
+    pub fn offset(&mut self, file: File, position: lsp::Position) -> Result<u32, Error> {
+        let encoding = self.encoding;
+        Ok(convert::offset(&self.document(file)?.source, position, encoding))
+    }
+
+    pub fn open(&mut self, uri: lsp::Uri, language: Option<Language>, version: i32, text: &str) {
+        self.interrupt();
+        let file = self.host.set_text(&uri::to_document_path(&uri.0, &self.root), text);
+        self.host.set_language_hint(file, language);
+        let source = self.host.contents(file).map_or_else(|_| Source::new(text), Source::clone);
+        self.documents.insert(file, Document { uri, version, source, sources: None, compiled: Vec::new() });
+        self.recheck_readers_of(file, true);
+    }
+
+    pub fn edit(&mut self, uri: &lsp::Uri, version: i32, edits: &[Edit]) -> Result<(), Error> {
+        let (file, encoding) = (self.find(uri)?, self.encoding);
+        self.interrupt();
+        let document = self.document(file)?;
+        document.version = version;
+        for Edit { range, text } in edits {
+            let source = &document.source;
+            document.source = match range {
+                Some(range) => {
+                    let [start, end] = [range.start, range.end].map(|end| convert::offset(source, end, encoding));
+                    source.edited(TextRange::new(start.min(end), start.max(end)), text)
+                }
+                None => source.replaced(text).unwrap_or_else(|| source.clone()),
+            };
+        }
+        let source = document.source.clone();
+        self.host.set_source(file, source);
+        self.recheck_readers_of(file, false);
+        Ok(())
+    }
+
+    /// From now on the disk's text counts.
+    pub fn close(&mut self, uri: &lsp::Uri) -> Result<(), Error> {
+        let file = self.find(uri)?;
+        self.interrupt();
+        self.documents.remove(&file);
+        self.unchecked.retain(|&other| other != file);
+        self.reload(file);
+        Ok(())
+    }
+
+    /// Reads a file from the disk again, unless it is open.
+    pub fn reload(&mut self, file: File) {
+        if !self.documents.contains_key(&file) && self.host.reload(file) {
+            self.interrupt();
+            self.recheck_readers_of(file, true);
+        }
+    }
+
+    pub fn configure(&mut self, options: SourceOptions) {
+        if self.host.set_options(options) {
+            self.interrupt();
+            self.recheck(None, |_| true);
+        }
+    }
+
+    /// Stops the work in progress. What is still wanted starts again from the state as it is then.
+    pub fn interrupt(&mut self) {
+        std::mem::take(&mut self.overtaken).store(true, Ordering::Relaxed);
+    }
+
+    /// A file that `may_be_new` could be the one that any document's `#include` is looking for.
+    fn recheck_readers_of(&mut self, changed: File, may_be_new: bool) {
+        let id = self.host.id(changed);
+        let reads_it = |document: &Document| document.sources.as_ref().is_none_or(|sources| sources.contains(id));
+        self.recheck(Some(changed), |document| may_be_new || reads_it(document));
+    }
+
+    fn recheck(&mut self, changed: Option<File>, is_affected: impl Fn(&Document) -> bool) {
+        for (&file, document) in &self.documents {
+            let is_other = changed != Some(file);
+            if is_other && !is_affected(document) {
+                continue;
+            }
+            self.affects_other_documents |= is_other;
+            if !self.client_pulls {
+                self.unchecked.retain(|&queued| queued != file);
+                if is_other { self.unchecked.push_back(file) } else { self.unchecked.push_front(file) }
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Requests in progress. Each gets exactly one response, whether it ends, panics or is cancelled.
+
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread::JoinHandle;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+
+use super::rpc::{Error, ErrorCode, Id, Reply};
+use super::transport::Client;
+
+/// One try at a request. `None` means that a change got in the way, and that it should be tried again.
+pub type Attempt = Box<dyn FnMut() -> Option<Reply> + Send>;
+
+/// A thread that takes requests in turn.
+pub struct Lane {
+    client: Client,
+    queue: Sender<(Id, Attempt)>,
+    unanswered: Arc<Mutex<FxHashSet<Id>>>,
+    thread: JoinHandle<()>,
+}
+
+impl Lane {
+    pub fn start(name: &str, client: Client) -> io::Result<Lane> {
+        let (queue, tasks) = mpsc::channel::<(Id, Attempt)>();
+        let unanswered = Arc::<Mutex<FxHashSet<Id>>>::default();
+        let thread = super::spawn(name, {
+            let (client, unanswered) = (client.clone(), unanswered.clone());
+            move || {
+                for (id, mut attempt) in tasks {
+                    while unanswered.lock().contains(&id) {
+                        let Some(reply) = contain_panic(&mut attempt).unwrap_or_else(|error| Some(Err(error))) else {
+                            continue;
+                        };
+                        if unanswered.lock().remove(&id) {
+                            client.respond(Some(&id), reply);
+                        }
+                    }
+                }
+            }
+        })?;
+        Ok(Lane { client, queue, unanswered, thread })
+    }
+
+    pub fn push(&self, id: Id, attempt: Attempt) {
+        self.unanswered.lock().insert(id.clone());
+        // The thread lives as long as the queue.
+        let _ = self.queue.send((id, attempt));
+    }
+
+    /// Answers at once. Returns whether the request was ours and still unanswered.
+    pub fn cancel(&self, id: &Id) -> bool {
+        let was_unanswered = self.unanswered.lock().remove(id);
+        if was_unanswered {
+            self.client.respond(Some(id), Err(ErrorCode::Cancelled.with("the request was cancelled")));
+        }
+        was_unanswered
+    }
+
+    pub fn cancel_all(&self) {
+        let ids: Vec<Id> = self.unanswered.lock().iter().cloned().collect();
+        ids.iter().for_each(|id| _ = self.cancel(id));
+    }
+
+    /// Waits for the requests that are queued.
+    pub fn finish(self) {
+        drop(self.queue);
+        let _ = self.thread.join();
+    }
+}
+
+/// The panic's place and backtrace have gone to standard error, which editors keep as a log.
+pub fn contain_panic<T>(work: impl FnOnce() -> T) -> Result<T, Error> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        ErrorCode::Internal.with(format!("internal error in shaderlens: {}", text.unwrap_or("a panic")))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::BufReader;
+
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::lsp::{rpc, transport};
+
+    /// All that the client receives from a lane that is used like this.
+    fn responses(usage: impl FnOnce(&Lane)) -> Vec<Value> {
+        let (reader, pipe) = io::pipe().unwrap();
+        let (client, _writer) = transport::start_writer(pipe).unwrap();
+        let lane = Lane::start("test", client.clone()).unwrap();
+        usage(&lane);
+        lane.finish();
+        client.close();
+        let mut reader = BufReader::new(reader);
+        let frames = std::iter::from_fn(|| transport::read_frame(&mut reader));
+        frames.map(|frame| serde_json::from_slice(&frame.unwrap()).unwrap()).collect()
+    }
+
+    #[test]
+    fn a_panic_fails_one_request() {
+        let responses = responses(|lane| {
+            lane.push(Id::Number(1), Box::new(|| panic!("out of step")));
+            lane.push(Id::Number(2), Box::new(|| Some(rpc::reply("fine"))));
+        });
+        let error = json!({ "code": -32603, "message": "internal error in shaderlens: out of step" });
+        assert_eq!(
+            responses,
+            [
+                json!({ "jsonrpc": "2.0", "id": 1, "error": error }),
+                json!({ "jsonrpc": "2.0", "id": 2, "result": "fine" })
+            ]
+        );
+    }
+
+    #[test]
+    fn cancelling_ends_the_attempts_and_answers_once() {
+        let responses = responses(|lane| {
+            lane.push(Id::Number(1), Box::new(|| None));
+            assert!(lane.cancel(&Id::Number(1)));
+            assert!(!lane.cancel(&Id::Number(1)));
+        });
+        assert_eq!(responses.iter().map(|response| &response["error"]["code"]).collect::<Vec<_>>(), [-32800]);
+    }
+}

@@ -1,0 +1,80 @@
+//! URIs to paths and back. Editors differ in what they escape, so any spelling is taken.
+
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+const ESCAPED_IN_PATHS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// The path of a `file:` URI.
+pub fn to_path(uri: &str) -> Option<PathBuf> {
+    path_text(uri, cfg!(windows)).map(|text| ide::normalise(Path::new(&text)))
+}
+
+/// The path by which the database knows a document. One that is not a file, such as an unsaved
+/// buffer, stands in the workspace's root, so that its includes are looked for there.
+pub fn to_document_path(uri: &str, root: &Path) -> PathBuf {
+    to_path(uri).unwrap_or_else(|| {
+        let name = uri.split(['?', '#']).next().and_then(|path| path.rsplit(['/', '\\', ':']).next());
+        root.join(format!("{} {}", utf8_percent_encode(uri, NON_ALPHANUMERIC), name.unwrap_or_default()))
+    })
+}
+
+pub fn from_path(path: &Path) -> String {
+    uri_text(&path.to_string_lossy(), cfg!(windows))
+}
+
+fn path_text(uri: &str, is_windows: bool) -> Option<String> {
+    let (_, rest) = uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let (host, path) = match rest.strip_prefix("//") {
+        Some(rest) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
+        None => ("", rest),
+    };
+    let path = percent_decode_str(path).decode_utf8_lossy();
+    Some(match (host, path.as_bytes()) {
+        // VS Code writes `c%3A`, and others `C:`.
+        ("" | "localhost", [b'/', drive, b':', ..]) if is_windows => {
+            format!("{}{}", char::from(drive.to_ascii_uppercase()), &path[2..])
+        }
+        ("" | "localhost", _) => path.into_owned(),
+        _ => format!("//{host}{path}"),
+    })
+}
+
+fn uri_text(path: &str, is_windows: bool) -> String {
+    let path = if is_windows { path.replace('\\', "/") } else { path.to_owned() };
+    let lead = match path.as_bytes() {
+        [b'/', b'/', ..] => "",
+        [b'/', ..] => "//",
+        _ => "///",
+    };
+    format!("file:{lead}{}", utf8_percent_encode(&path, ESCAPED_IN_PATHS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_windows_path_is_one_file() {
+        for uri in ["file:///c%3A/a%20b/%C3%A9.frag", "file:///C:/a b/é.frag", "FILE:/c:/a%20b/é.frag"] {
+            assert_eq!(path_text(uri, true).as_deref(), Some("C:/a b/é.frag"));
+        }
+        assert_eq!(uri_text(r"C:\a b\é.frag", true), "file:///C:/a%20b/%C3%A9.frag");
+    }
+
+    #[test]
+    fn a_network_share_keeps_its_host() {
+        assert_eq!(path_text("file://nas/art/a.frag", true).as_deref(), Some("//nas/art/a.frag"));
+        assert_eq!(uri_text(r"\\nas\art\a.frag", true), "file://nas/art/a.frag");
+    }
+
+    #[test]
+    fn other_schemes_keep_their_extension_and_stay_apart() {
+        let [old, new] =
+            ["git:/a/sky.frag?ref=1.0", "git:/a/sky.frag?ref=2.0"].map(|uri| to_document_path(uri, Path::new("root")));
+        assert_ne!(old, new);
+        assert_eq!((old.parent(), old.extension()), (Some(Path::new("root")), Some("frag".as_ref())));
+    }
+}

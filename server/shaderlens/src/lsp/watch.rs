@@ -1,0 +1,44 @@
+//! Notices changes to the files that were read from the disk, or looked for there.
+//!
+//! An include may have any name and lie outside the workspace, and some editors watch nothing. So we
+//! do not rely on the client: the files in question are few, and they are polled.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use ide::File;
+use rustc_hash::FxHashMap;
+
+use super::state::Shared;
+use super::tasks::contain_panic;
+
+const INTERVAL: Duration = Duration::from_millis(500);
+
+/// `None` for a file that is missing.
+type Stamp = Option<(Option<SystemTime>, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
+}
+
+pub fn poll_forever(shared: &Shared) {
+    let mut stamps = FxHashMap::<File, Stamp>::default();
+    loop {
+        std::thread::sleep(INTERVAL);
+        for (file, path) in closed_files(shared) {
+            let now = stamp(&path);
+            // A file that is new to us may have changed since it was read. Reloading compares the text.
+            if stamps.insert(file, now) != Some(now)
+                && let Err(panic) = contain_panic(|| shared.change(|state| state.reload(file)))
+            {
+                shared.client.log_error(&panic.message);
+            }
+        }
+    }
+}
+
+fn closed_files(shared: &Shared) -> Vec<(File, PathBuf)> {
+    let state = shared.state.lock();
+    let closed = state.host.known_files().into_iter().filter(|file| !state.documents.contains_key(file));
+    closed.map(|file| (file, state.host.path(file).to_owned())).collect()
+}
