@@ -20,7 +20,7 @@ impl Snapshot {
 }
 
 pub(crate) fn glsl_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
-    workspace::preprocessed(db, file).problems.iter().map(Diagnostic::from).collect()
+    sema::diagnostics(db, file)
 }
 
 /// What to tell the user, for a language that has no front end.

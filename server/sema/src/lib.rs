@@ -1,1 +1,26 @@
 //! Internal to shaderlens: names, types, overloads, constants, layout, built-ins and diagnostics.
+//!
+//! The checker is a plain function from an item's tokens and the definitions that it can see to
+//! [`hir`]. [`queries`] caches it item by item, and what a language does its own way is behind
+//! [`Dialect`].
+
+pub mod builtins;
+pub mod call_graph;
+mod check;
+pub mod codes;
+pub mod constant;
+pub mod definitions;
+mod dialect;
+mod glsl;
+pub mod hir;
+pub mod interface;
+mod intern;
+pub mod layout;
+pub mod modes;
+pub mod qualifiers;
+pub mod queries;
+mod report;
+pub mod types;
+
+pub use dialect::{Dialect, Features, features};
+pub use report::diagnostics;

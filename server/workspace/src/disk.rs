@@ -18,7 +18,9 @@ pub fn normalise(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            Component::ParentDir if normal.file_name().is_some() => {
+                normal.pop();
+            }
             other => normal.push(other),
         }
     }

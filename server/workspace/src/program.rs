@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use syntax::preprocess::{FileId, FileProblem, FileRange, Includer, Macros, Preprocessed, preprocess};
-use syntax::{ItemKey, Source, TextRange, Tokens, codes};
+use syntax::preprocess::{FileId, FileProblem, Includer, Macros, Preprocessed, preprocess};
+use syntax::{ItemKey, Source, Tokens, codes};
 
 use crate::{Db, File, disk, glsl, settings};
 
@@ -40,7 +40,7 @@ pub fn preprocessed(db: &dyn Db, file: File) -> Arc<Preprocessed> {
     let source = file.contents(db).clone().unwrap_or_else(|_| Source::new(""));
     let (macros, faults) = predefined_macros(db, file);
     let mut output = preprocess(file.id(db), &source, macros, &mut Resolver { db });
-    let at = FileRange { file: file.id(db), range: TextRange::default() };
+    let at = output.start;
     let problem = |message: &String| FileProblem {
         code: codes::INVALID_DIRECTIVE,
         at,

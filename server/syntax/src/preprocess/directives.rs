@@ -143,11 +143,9 @@ impl Runner<'_> {
                 self.effects.include =
                     Some(Include { path: path.to_owned(), is_angled: written.starts_with('<'), range });
             }
-            None => drop(self.report(
-                codes::INVALID_DIRECTIVE,
-                range,
-                "expected `\"file\"` or `<file>` after `#include`".into(),
-            )),
+            None => {
+                self.report(codes::INVALID_DIRECTIVE, range, "expected `\"file\"` or `<file>` after `#include`".into());
+            }
         }
     }
 
@@ -164,7 +162,9 @@ impl Runner<'_> {
         }
         match evaluate(&tokens, whole) {
             Ok(line) => self.start.numbering.line_shift = line.clamp(0, i32::MAX.into()) - next_line,
-            Err((range, message)) => drop(self.report(codes::INVALID_DIRECTIVE, range, message)),
+            Err((range, message)) => {
+                self.report(codes::INVALID_DIRECTIVE, range, message);
+            }
         }
     }
 }

@@ -26,7 +26,11 @@ pub trait Includer {
 pub fn preprocess(file: FileId, source: &Source, predefined: &Macros, includer: &mut dyn Includer) -> Preprocessed {
     let mut driver = Driver {
         includer,
-        output: Preprocessed { macros: predefined.clone(), ..Preprocessed::default() },
+        output: Preprocessed {
+            start: FileRange { file, range: TextRange::default() },
+            macros: predefined.clone(),
+            ..Preprocessed::default()
+        },
         items: Collector::default(),
         token_count: 0,
         open: Vec::new(),

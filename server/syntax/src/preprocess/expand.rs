@@ -38,7 +38,9 @@ impl Runner<'_> {
                     next.is_inert |= self.expanding.contains(&next.token.text);
                     return Some(next);
                 }
-                Some(Pending::EndOfMacro) => drop(self.expanding.pop()),
+                Some(Pending::EndOfMacro) => {
+                    self.expanding.pop();
+                }
                 None if self.isolation > 0 => return None,
                 None => return self.next_in_source(may_leave_chunk).map(Traced::from),
             }

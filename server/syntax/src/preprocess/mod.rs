@@ -20,5 +20,5 @@ pub use output::{Directive, FileProblem, FileRange, Located, Preprocessed};
 pub(crate) use run::RunCache;
 
 /// A file, as numbered by the [`Includer`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);

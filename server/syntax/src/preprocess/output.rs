@@ -9,7 +9,7 @@ use super::macros::{ChunkRange, Macro, Macros};
 use super::run::{Origin, Run};
 use crate::{Anchor, Code, ItemKey, ItemTokens, Source, Symbol, TextRange, Token, TokenRange};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileRange {
     pub file: FileId,
     pub range: TextRange,
@@ -55,6 +55,8 @@ impl PlacedRun {
 
 #[derive(Default)]
 pub struct Preprocessed {
+    /// The very start of the root file, for what has no better place.
+    pub start: FileRange,
     pub items: Vec<(ItemKey, ItemTokens)>,
     pub problems: Vec<FileProblem>,
     pub directives: Vec<Directive>,

@@ -1,0 +1,178 @@
+//! Built-in functions and variables, read from the declarations under `grammar/`.
+//!
+//! `grammar/README.md` describes the format. Start-up only notes on which lines each name stands; a
+//! name's declarations are parsed when a shader first uses it.
+
+mod function;
+#[cfg(test)]
+mod tests;
+mod variable;
+
+use std::sync::OnceLock;
+
+pub use function::Overload;
+use rustc_hash::FxHashMap;
+pub use variable::BuiltinVariable;
+use workspace::{Stage, TargetEnv};
+
+use crate::dialect::{Dialect, Extensions, Features};
+
+/// Where a built-in exists.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Availability {
+    /// Empty for all.
+    pub stages: Vec<Stage>,
+    pub extensions: Extensions,
+    /// The version of the language from which it needs no extension.
+    core_from: Option<u32>,
+    pub api: Option<Api>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    Vulkan,
+    OpenGl,
+}
+
+impl Availability {
+    /// Reads a section's heading, such as `[stages vertex mesh; extension GL_X GL_Y; core 460]`.
+    fn parse(heading: &'static str) -> Option<Availability> {
+        let mut availability = Availability::default();
+        for clause in heading.strip_prefix('[')?.strip_suffix(']')?.split("; ") {
+            match clause.split_once(' ').unwrap_or((clause, "")) {
+                ("stages", names) => {
+                    availability.stages = names.split(' ').map(|name| name.parse().ok()).collect::<Option<_>>()?
+                }
+                ("extension", names) => availability.extensions = names,
+                ("core", version) => availability.core_from = Some(version.parse().ok()?),
+                ("vulkan", "") => availability.api = Some(Api::Vulkan),
+                ("opengl", "") => availability.api = Some(Api::OpenGl),
+                ("everywhere" | "pure", "") => {}
+                _ => return None,
+            }
+        }
+        Some(availability)
+    }
+
+    pub(crate) fn fits_api(&self, features: &Features) -> bool {
+        match (self.api, features.settings.target_env) {
+            (Some(Api::Vulkan), Some(target)) => target != TargetEnv::OpenGl,
+            (Some(Api::OpenGl), Some(target)) => !target.is_vulkan(),
+            _ => true,
+        }
+    }
+
+    pub(crate) fn is_enabled(&self, features: &Features) -> bool {
+        self.core_from.is_some_and(|version| features.settings.version.number >= version)
+            || features.has(self.extensions)
+    }
+
+    pub(crate) fn holds(&self, features: &Features) -> bool {
+        features.is_in(&self.stages) && self.is_enabled(features) && self.fits_api(features)
+    }
+}
+
+/// One declaration, unparsed, with what applies to it.
+#[derive(Clone, Copy)]
+struct Line {
+    heading: &'static str,
+    /// The `///` lines above its paragraph.
+    comment: &'static str,
+    text: &'static str,
+}
+
+impl Line {
+    fn is_variable(&self) -> bool {
+        !self.text.split(" => ").next().is_some_and(|declaration| declaration.contains('('))
+    }
+
+    /// For a member of a built-in block, the block's name.
+    fn name(&self) -> Option<&'static str> {
+        let end = self.text.find(['(', '[', '='])?;
+        self.text[..end].split_whitespace().next_back()
+    }
+}
+
+fn prose(comment: &str) -> String {
+    comment.lines().map(|line| line.trim_start_matches('/').trim()).collect::<Vec<_>>().join(" ")
+}
+
+/// Everything that one name stands for.
+#[derive(Default)]
+pub struct Builtin {
+    pub overloads: Vec<Overload>,
+    /// One for each stage that declares it differently, and for each member if it is a block.
+    pub variables: Vec<BuiltinVariable>,
+}
+
+#[derive(Default)]
+struct Entry {
+    lines: Vec<Line>,
+    parsed: OnceLock<Builtin>,
+}
+
+pub struct Library {
+    dialect: &'static dyn Dialect,
+    entries: FxHashMap<&'static str, Entry>,
+}
+
+impl Library {
+    pub(crate) fn new(dialect: &'static dyn Dialect, files: &[&'static str]) -> Library {
+        let mut entries: FxHashMap<_, Entry> = FxHashMap::default();
+        for file in files {
+            let (mut heading, mut comment, mut offset) = ("[everywhere]", 0..0, 0);
+            for whole in file.split_inclusive('\n') {
+                let (start, text) = (offset, whole.trim_end());
+                offset += whole.len();
+                if text.starts_with("///") {
+                    comment = if comment.end == start { comment.start } else { start }..offset;
+                } else if text.starts_with('[') {
+                    heading = text;
+                } else if text.is_empty() {
+                    comment = offset..offset;
+                } else if !text.starts_with("//") {
+                    let line = Line { heading, comment: &file[comment.clone()], text };
+                    entries.entry(line.name().unwrap_or(text)).or_default().lines.push(line);
+                }
+            }
+        }
+        Library { dialect, entries }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Builtin> {
+        let entry = self.entries.get(name)?;
+        Some(entry.parsed.get_or_init(|| {
+            let mut builtin = Builtin::default();
+            for line in &entry.lines {
+                let parsed = self.parse(line, &mut builtin);
+                debug_assert!(parsed.is_some(), "malformed built-in: {}", line.text);
+            }
+            builtin
+        }))
+    }
+
+    fn parse(&self, line: &Line, builtin: &mut Builtin) -> Option<()> {
+        let availability = Availability::parse(line.heading)?;
+        if line.is_variable() {
+            builtin.variables.push(BuiltinVariable::parse(line, availability, self.dialect)?);
+            return Some(());
+        }
+        for overload in function::expand(line, &availability, self.dialect)? {
+            // `min(T, E)` repeats `min(T, T)` when `T` is a scalar.
+            if !builtin.overloads.iter().any(|earlier| earlier.repeats(&overload)) {
+                builtin.overloads.push(overload);
+            }
+        }
+        Some(())
+    }
+
+    /// The variable from which a derived one is computed.
+    pub fn source_of(&self, derived: &BuiltinVariable) -> Option<&BuiltinVariable> {
+        self.get(derived.derived?.1)?.variables.first()
+    }
+
+    /// In no particular order.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.entries.keys().copied()
+    }
+}

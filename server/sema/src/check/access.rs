@@ -1,0 +1,222 @@
+//! Indexing, members, swizzles and `length()`.
+
+use syntax::TokenRange;
+use syntax::tree::{self, Name};
+
+use super::{Checker, suggestion};
+use crate::codes;
+use crate::constant::{Const, Spec, Value};
+use crate::hir::{BinaryOp, ExprId, ExprKind, Operation, Swizzle, Target, UnsizedUse};
+use crate::qualifiers::Storage;
+use crate::types::{Length, Numeric, Scalar, Ty, TyKind};
+
+impl Checker<'_> {
+    pub(super) fn index(&mut self, base: ExprId, index: Option<tree::ExprId>, range: TokenRange) -> ExprId {
+        let Some(index) = index else { return self.fail(codes::INVALID_INDEX, range, "the index is missing".into()) };
+        let index = self.value(index);
+        let (ty, index_ty, at) = (self.ty(base), self.ty(index), self.range(index));
+        if ty.is_error() {
+            return self.error(range);
+        }
+        if ty.is_reference()
+            && let Some(moved) = self.reference_arithmetic(BinaryOp::Add, base, index, range)
+        {
+            return moved;
+        }
+        let Some((element, length)) = ty.element() else {
+            return self.fail(codes::INVALID_INDEX, range, format!("{} cannot be indexed", self.show(ty)));
+        };
+        let constant = self.known(index).and_then(Const::as_integer);
+        let index = match (constant, length) {
+            _ if index_ty.is_error() => index,
+            _ if !index_ty.is_integer_scalar() => {
+                self.fail(codes::TYPE_MISMATCH, at, format!("an index must be an integer, not {}", self.show(index_ty)))
+            }
+            (Some(number), _)
+                if number < 0 || number >= if let Length::Fixed(n) = length { n.into() } else { i32::MAX.into() } =>
+            {
+                self.fail(codes::INVALID_INDEX, at, format!("the index {number} is out of range for {}", self.show(ty)))
+            }
+            (_, Length::Unsized) => {
+                self.index_unsized(base, constant.map(|number| number as u32), at);
+                index
+            }
+            _ => index,
+        };
+        self.operate(Operation::Index, &[base, index], element, range)
+    }
+
+    /// Notes the index, since the array's size will follow from the highest one.
+    fn index_unsized(&mut self, base: ExprId, index: Option<u32>, at: TokenRange) {
+        let root = match &self.body[base].kind {
+            ExprKind::Operation(Operation::Index, operands) => operands[0],
+            _ => base,
+        };
+        match (&self.body[root].kind, index, &mut self.function) {
+            (ExprKind::Global(global), ..) => {
+                let global = global.clone();
+                if root == base && self.modes().arrayed_length(self.stage(), &global.qualifiers).is_some() {
+                    return;
+                }
+                self.body.unsized_uses.push(UnsizedUse { global: global.key, index });
+                if index.is_some() || global.builtin.is_some() {
+                    return;
+                }
+                if matches!(global.qualifiers.storage, Storage::Uniform | Storage::Buffer)
+                    && (global.ty.is_block() || global.ty.innermost().is_opaque())
+                {
+                    return self.require_extension(
+                        "GL_EXT_nonuniform_qualifier",
+                        "a variable index into an array with no size",
+                        at,
+                    );
+                }
+            }
+            (ExprKind::Local(id), Some(index), Some(function)) => {
+                let highest = function.highest_indices.entry(id.0).or_default();
+                return *highest = index.max(*highest);
+            }
+            (ExprKind::Local(_), ..) => {}
+            _ => return,
+        }
+        self.report(codes::INVALID_INDEX, at, "an array with no size can only be indexed by constants".into());
+    }
+
+    /// The name in `written`, if it is that of a built-in block such as `gl_in`.
+    fn builtin_block(&self, written: tree::ExprId) -> Option<Name> {
+        let tree::Expr { kind: tree::ExprKind::Name(text), range, .. } = &self.tree[self.unparenthesised(written)]
+        else {
+            return None;
+        };
+        let is_block = self.lookup(*text).is_none()
+            && self.rules.library().get(text.as_str())?.variables.first()?.member_name().is_some();
+        is_block.then_some(Name { text: *text, token: range.start })
+    }
+
+    pub(super) fn unparenthesised(&self, written: tree::ExprId) -> tree::ExprId {
+        if let tree::ExprKind::Paren(inner) = self.tree[written].kind { self.unparenthesised(inner) } else { written }
+    }
+
+    pub(super) fn member(&mut self, base: tree::ExprId, name: Name, range: TokenRange) -> ExprId {
+        if let tree::ExprKind::Index { base: array, index } = self.tree[self.unparenthesised(base)].kind
+            && let Some(block) = self.builtin_block(array)
+        {
+            let Some(variable) = self.builtin_variable(block, Some(name.text)) else {
+                return self.fail(
+                    codes::UNKNOWN_MEMBER,
+                    name.range(),
+                    format!("`{}` has no member `{}`", block.text, name.text),
+                );
+            };
+            let array = self.builtin_use(variable, name);
+            return self.index(array, index, range);
+        }
+        let mut base = self.expression(base);
+        if let TyKind::Reference(block) = self.ty(base).kind() {
+            let Some(referent) = self.referent(*block) else {
+                return self.fail(
+                    codes::UNKNOWN_MEMBER,
+                    name.range(),
+                    format!("the members of `{block}` are not declared yet"),
+                );
+            };
+            let reference = self.read(base);
+            base = self.push(ExprKind::Dereference(reference), referent.block, self.range(base));
+        }
+        let ty = self.ty(base);
+        let help = match ty.kind() {
+            TyKind::Error => return self.error(range),
+            TyKind::Numeric(vector) if !vector.is_matrix() => return self.swizzle(base, *vector, name, range),
+            TyKind::Struct(structure) => match structure.members.iter().position(|member| member.name == name.text) {
+                Some(index) => {
+                    self.refer(name.token, Target::Member(ty, index as u32));
+                    return self.operate(Operation::Member(index as u32), &[base], structure.members[index].ty, range);
+                }
+                None => suggestion(name.text.as_str(), structure.members.iter().map(|member| member.name.as_str())),
+            },
+            _ => (name.text == "length").then(|| "write `.length()`".to_owned()),
+        };
+        let message = format!("{} has no member `{}`", self.show(ty), name.text);
+        self.report(codes::UNKNOWN_MEMBER, name.range(), message).help = help;
+        self.error(range)
+    }
+
+    fn swizzle(&mut self, base: ExprId, vector: Numeric, name: Name, range: TokenRange) -> ExprId {
+        let (text, sets) = (name.text.as_str(), ["xyzw", "rgba", "stpq"]);
+        let picked =
+            sets.iter().find_map(|set| text.chars().map(|letter| set.find(letter)).collect::<Option<Vec<_>>>());
+        let fault = match &picked {
+            None => match text.chars().find(|&letter| !sets.iter().any(|set| set.contains(letter))) {
+                Some(letter) => format!("{} has no component `{letter}`", self.show(self.ty(base))),
+                None => format!("`.{text}` mixes the sets `xyzw`, `rgba` and `stpq`"),
+            },
+            Some(picked) if picked.len() > 4 => format!("`.{text}` picks more than four components"),
+            Some(picked) => match picked.iter().position(|&component| component >= vector.rows.into()) {
+                Some(at) => format!("{} has no component `{}`", self.show(self.ty(base)), &text[at..=at]),
+                None => {
+                    let ty = Ty::vector(vector.scalar, picked.len() as u8);
+                    self.refer(name.token, Target::Swizzle(ty));
+                    let swizzle = Swizzle::new(picked.iter().map(|&component| component as u8));
+                    return self.operate(Operation::Swizzle(swizzle), &[base], ty, range);
+                }
+            },
+        };
+        self.fail(codes::UNKNOWN_MEMBER, name.range(), fault)
+    }
+
+    pub(super) fn method(
+        &mut self,
+        base: tree::ExprId,
+        name: Name,
+        arguments: &[tree::ExprId],
+        range: TokenRange,
+    ) -> ExprId {
+        let ty_only = self.builtin_block(base).and_then(|block| self.builtin_variable(block, None));
+        let base = match ty_only {
+            Some(first) => self.push(
+                ExprKind::Value(Value::Zero),
+                self.modes().sized(self.stage(), &first.qualifiers, first.ty),
+                range,
+            ),
+            None => self.expression(base),
+        };
+        let ty = self.ty(base);
+        let length = match ty.element() {
+            _ if ty.is_error() => return self.error(range),
+            Some((_, length)) if name.text == "length" => length,
+            _ => {
+                return self.fail(
+                    codes::UNKNOWN_MEMBER,
+                    name.range(),
+                    format!("{} has no method `{}`", self.show(ty), name.text),
+                );
+            }
+        };
+        if let Some(&first) = arguments.first() {
+            return self.fail(
+                codes::NO_MATCHING_OVERLOAD,
+                self.tree[first].range,
+                "`length` takes no arguments".into(),
+            );
+        }
+        let int = Scalar::I32.ty();
+        let length = match length {
+            Length::Fixed(length) => self.push_known(Const::number(Scalar::I32, length.into()), range),
+            Length::Specialised(spec) => {
+                let length = if spec.default.ty == int {
+                    Some(spec)
+                } else {
+                    Spec::operation(Operation::Convert, int, vec![spec])
+                };
+                self.push(ExprKind::Value(length.map_or(Value::Error, Value::Specialised)), int, range)
+            }
+            Length::Unsized if matches!(self.body[base].kind, ExprKind::Operation(Operation::Member(_), _)) => {
+                return self.push(ExprKind::RuntimeLength(base), int, range);
+            }
+            Length::Unsized => {
+                return self.fail(codes::INVALID_ARRAY_SIZE, range, "this array's size is not declared yet".into());
+            }
+        };
+        if self.body.has_effects(base) { self.push(ExprKind::Sequence(base, length), int, range) } else { length }
+    }
+}

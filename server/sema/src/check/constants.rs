@@ -1,0 +1,114 @@
+//! Which expressions are constant, and their values.
+
+use smallvec::SmallVec;
+use syntax::{TokenRange, tree};
+
+use super::Checker;
+use crate::codes;
+use crate::constant::{self, Const, Spec, Value};
+use crate::hir::{ExprId, ExprKind, Operands, Operation};
+use crate::qualifiers::Flags;
+use crate::types::Ty;
+
+impl Checker<'_> {
+    pub fn known(&self, id: ExprId) -> Option<&Const> {
+        if let ExprKind::Value(Value::Known(known)) = &self.body[id].kind { Some(known) } else { None }
+    }
+
+    pub(super) fn all_known(&self, ids: &[ExprId]) -> Option<SmallVec<[&Const; 4]>> {
+        ids.iter().map(|&id| self.known(id)).collect()
+    }
+
+    pub(super) fn push_known(&mut self, known: Const, range: TokenRange) -> ExprId {
+        let ty = known.ty;
+        self.push(ExprKind::Value(Value::Known(known)), ty, range)
+    }
+
+    /// Adds an operation, or its result if the operands are known.
+    pub(super) fn operate(&mut self, operation: Operation, operands: &[ExprId], ty: Ty, range: TokenRange) -> ExprId {
+        match self.all_known(operands).and_then(|known| constant::apply(operation, ty, &known)) {
+            Some(result) => self.push_known(result, range),
+            None => self.push(ExprKind::Operation(operation, Operands::from_slice(operands)), ty, range),
+        }
+    }
+
+    /// The expression's value, if it can be had without running the shader.
+    pub(super) fn constant(&self, id: ExprId) -> Option<Value> {
+        match &self.body[id].kind {
+            ExprKind::Value(value) => Some(value.clone()),
+            _ if self.has_error(id) => Some(Value::Error),
+            _ => self.specialised(id).map(Value::Specialised),
+        }
+    }
+
+    fn has_error(&self, id: ExprId) -> bool {
+        let kind = &self.body[id].kind;
+        matches!(kind, ExprKind::Value(Value::Error)) || kind.operands().iter().any(|&operand| self.has_error(operand))
+    }
+
+    fn specialised(&self, id: ExprId) -> Option<Spec> {
+        match &self.body[id].kind {
+            ExprKind::Value(Value::Known(known)) => Some(Spec::fixed(known.clone())),
+            ExprKind::Value(Value::Specialised(spec)) => Some(*spec),
+            // Interning is for good, so nothing is interned unless all of it is constant.
+            ExprKind::Operation(operation, operands) if self.is_constant_expression(id) => Spec::operation(
+                *operation,
+                self.ty(id),
+                operands.iter().map(|&operand| self.specialised(operand)).collect::<Option<_>>()?,
+            ),
+            _ => None,
+        }
+    }
+
+    /// Whether the language calls it constant. We may still leave the computing to the shader.
+    pub(super) fn is_constant_expression(&self, id: ExprId) -> bool {
+        let all = |operands: &Operands| operands.iter().all(|&operand| self.is_constant_expression(operand));
+        match &self.body[id].kind {
+            ExprKind::Value(_) => true,
+            ExprKind::Global(global) => global.qualifiers.has(Flags::CONST),
+            ExprKind::Operation(_, operands) => all(operands),
+            ExprKind::Builtin(overload, operands) => overload.is_pure() && all(operands),
+            _ => false,
+        }
+    }
+
+    /// The value of what must be constant. `None` once the reason why not is reported.
+    pub(super) fn required_constant(&mut self, id: ExprId, what: &str) -> Option<Value> {
+        match self.constant(id) {
+            Some(Value::Error) => {}
+            Some(value) => return Some(value),
+            None if self.is_constant_expression(id) => {
+                let message = format!("{what} must be known at compile time, and computing this one is not supported");
+                self.report(codes::NOT_SUPPORTED, self.range(id), message);
+            }
+            None => {
+                self.report(codes::NOT_CONSTANT, self.range(id), format!("{what} must be a constant expression"));
+            }
+        }
+        None
+    }
+
+    pub(super) fn constant_integer(&mut self, written: tree::ExprId, what: &str) -> Option<(Value, TokenRange)> {
+        let id = self.value(written);
+        let (ty, at) = (self.ty(id), self.range(id));
+        if !ty.is_integer_scalar() && !ty.is_error() {
+            self.report(codes::TYPE_MISMATCH, at, format!("{what} must be an integer, not {}", self.show(ty)));
+            return None;
+        }
+        Some((self.required_constant(id, what)?, at))
+    }
+
+    /// A number for a qualifier: not negative, and not left to specialisation.
+    pub fn natural_number(&mut self, written: tree::ExprId, what: &str) -> Option<u32> {
+        let (value, at) = self.constant_integer(written, what)?;
+        let Value::Known(known) = value else {
+            self.report(codes::NOT_CONSTANT, at, format!("{what} cannot be a specialisation constant"));
+            return None;
+        };
+        let number = known.as_index().filter(|&number| number <= i32::MAX as u32);
+        if number.is_none() {
+            self.report(codes::INVALID_LAYOUT, at, format!("{what} must be between 0 and {}", i32::MAX));
+        }
+        number
+    }
+}

@@ -1,0 +1,133 @@
+//! Variables, local and global.
+
+use std::sync::Arc;
+
+use syntax::tree::{self, DeclarationKind, Declarator, Name};
+
+use super::Checker;
+use crate::codes;
+use crate::constant::Value;
+use crate::definitions::{DefinitionKind, Global};
+use crate::hir::{ExprId, ExprKind, Local, Stmt, StmtKind};
+use crate::qualifiers::{Flags, Qualifiers, Storage};
+use crate::types::{Ty, TyKind};
+
+/// What a list of qualifiers is attached to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Site {
+    Global,
+    Local,
+    Parameter,
+    Result,
+    StructMember,
+    Block,
+    BlockMember,
+    /// A member of a built-in block that the program declares again.
+    BuiltinMember,
+    /// Qualifiers alone, which set defaults or the stage's modes.
+    Defaults,
+}
+
+impl Checker<'_> {
+    /// Adds to `statements` what must run to initialise the declared variables.
+    pub(super) fn declaration(&mut self, declaration: &tree::Declaration, statements: &mut Vec<Stmt>) {
+        let (spec, declarators) = match &declaration.kind {
+            DeclarationKind::Variables { ty, declarators } => (ty, declarators),
+            DeclarationKind::Function(function) => return self.function_declaration(function, &declaration.qualifiers),
+            _ => return self.rules.special_declaration(self, declaration),
+        };
+        let site = if self.is_at_file_scope() { Site::Global } else { Site::Local };
+        let qualifiers = self.rules.qualifiers(self, &declaration.qualifiers, site);
+        let base = self.type_spec(spec);
+        for declarator in declarators {
+            let (ty, initial) = self.initialised(base, declarator, &qualifiers);
+            let kind = match site {
+                Site::Global => self.global(declarator.name, ty, qualifiers.clone(), initial),
+                _ => self.local(declarator.name, ty, qualifiers.flags, initial),
+            };
+            let range =
+                initial.map_or(declarator.name.range(), |initial| declarator.name.range().to(self.range(initial)));
+            statements.extend(kind.map(|kind| Stmt { kind, range }));
+        }
+    }
+
+    /// A variable's type, with the sizes that its initialiser implies, and that initialiser.
+    fn initialised(&mut self, base: Ty, declarator: &Declarator, qualifiers: &Qualifiers) -> (Ty, Option<ExprId>) {
+        let name = declarator.name;
+        let ty = self.with_dimensions(base, &declarator.dimensions);
+        let ty = self.non_void(ty, name);
+        let Some(written) = declarator.initialiser else {
+            if qualifiers.has(Flags::CONST) {
+                self.report(
+                    codes::INVALID_DECLARATION,
+                    name.range(),
+                    format!("the constant `{}` needs a value", name.text),
+                );
+                let stand_in = self.push(ExprKind::Value(Value::Error), ty, name.range());
+                return (ty, Some(stand_in));
+            }
+            if ty.as_array().is_some_and(|(element, _)| element.contains(&Ty::is_unsized_array)) {
+                self.report(
+                    codes::INVALID_ARRAY_SIZE,
+                    name.range(),
+                    "only an array's first size may be left out".into(),
+                );
+                return (Ty::error(), None);
+            }
+            return (ty, None);
+        };
+        self.body.is_precise |= qualifiers.has(Flags::PRECISE);
+        let initial = self.initialiser(written, ty);
+        if !ty.contains(&Ty::is_unsized_array) {
+            return (ty, Some(initial));
+        }
+        (self.ty(initial), Some(initial))
+    }
+
+    fn local(&mut self, name: Name, ty: Ty, flags: Flags, initial: Option<ExprId>) -> Option<StmtKind> {
+        if ty.contains(&|part| part.is_opaque() && *part.kind() != TyKind::RayQuery) {
+            let message = format!("a local variable cannot hold {}: only uniforms and parameters can", self.show(ty));
+            self.report(codes::INVALID_TYPE, name.range(), message);
+        }
+        self.check_new_name(name);
+        let value = initial.filter(|_| flags.contains(Flags::CONST)).and_then(|initial| self.constant(initial));
+        let is_folded = value.is_some();
+        let id = self.define_local(Local { name: name.text, ty, flags, value, is_written: false, token: name.token });
+        (!is_folded).then_some(StmtKind::Declare(id, initial))
+    }
+
+    fn global(&mut self, name: Name, ty: Ty, qualifiers: Qualifiers, initial: Option<ExprId>) -> Option<StmtKind> {
+        let is_const = qualifiers.has(Flags::CONST);
+        let mut value = initial.and_then(|initial| self.constant(initial));
+        if let Some(initial) =
+            initial.filter(|&initial| is_const && value.is_none() && !self.is_constant_expression(initial))
+        {
+            self.report(
+                codes::NOT_CONSTANT,
+                self.range(initial),
+                format!("the value of the global constant `{}` is not constant", name.text),
+            );
+            value = Some(Value::Error);
+        }
+        let at_run_time = initial.filter(|_| value.is_none() && qualifiers.storage == Storage::Private);
+        let at = Some(self.anchor(name.range()));
+        let global = Global { name: name.text, key: name.text, ty, qualifiers, value, builtin: None, at };
+        self.rules.declare_global(self, global, name, initial.is_some());
+
+        let (value, global) =
+            (at_run_time?, self.declared.globals.last().filter(|global| global.name == name.text)?.clone());
+        let target = self.push(ExprKind::Global(global), ty, name.range());
+        let assignment = ExprKind::Assign { op: None, target, value, gives_old_value: false };
+        Some(StmtKind::Expr(self.push(assignment, ty, name.range().to(self.range(value)))))
+    }
+
+    /// Adds a variable to the program, under `name` if it has one.
+    pub fn add_global(&mut self, global: Global, name: Option<Name>) -> Arc<Global> {
+        let global = Arc::new(global);
+        self.declared.globals.push(global.clone());
+        if let Some(name) = name {
+            self.define(name, DefinitionKind::Variable(global.clone()));
+        }
+        global
+    }
+}

@@ -1,0 +1,64 @@
+//! What the checker reports.
+
+syntax::codes! {
+    /// A name is used that nothing before it declares.
+    UNKNOWN_NAME: Error = "unknown-name";
+    /// A struct, block or vector has no such member or component.
+    UNKNOWN_MEMBER: Error = "unknown-member";
+    /// A name is declared twice in one scope, or a function twice in ways that disagree.
+    REDEFINITION: Error = "redefinition";
+    /// A keyword, or a name that starts with `gl_`, is declared.
+    RESERVED_NAME: Error = "reserved-name";
+    /// A type or a function stands where a value is needed, or the reverse.
+    WRONG_KIND_OF_NAME: Error = "wrong-kind-of-name";
+    /// A value's type is not the one needed, and does not convert to it implicitly.
+    TYPE_MISMATCH: Error = "type-mismatch";
+    /// An operator does not take operands of these types.
+    INVALID_OPERANDS: Error = "invalid-operands";
+    /// No overload of a function takes these arguments.
+    NO_MATCHING_OVERLOAD: Error = "no-matching-overload";
+    /// Several overloads fit the arguments equally well.
+    AMBIGUOUS_CALL: Error = "ambiguous-call";
+    /// An argument has the right type, but breaks another rule of the function.
+    INVALID_ARGUMENT: Error = "invalid-argument";
+    /// A constructor or an initialiser list has too few, too many or the wrong kind of values.
+    INVALID_CONSTRUCTOR: Error = "invalid-constructor";
+    /// Something is indexed that cannot be, or a constant index is out of range.
+    INVALID_INDEX: Error = "invalid-index";
+    /// Something is written that cannot be.
+    NOT_ASSIGNABLE: Error = "not-assignable";
+    /// Something is read that is `writeonly`.
+    NOT_READABLE: Error = "not-readable";
+    /// A value must be known at compile time, and is not.
+    NOT_CONSTANT: Error = "not-constant";
+    /// An array's size is missing, not positive, or at odds with the stage's layout.
+    INVALID_ARRAY_SIZE: Error = "invalid-array-size";
+    /// A type is not allowed in this place, such as a `bool` input or a sampler in a block.
+    INVALID_TYPE: Error = "invalid-type";
+    /// A declaration is not allowed here, or lacks or has an initialiser that it should not.
+    INVALID_DECLARATION: Error = "invalid-declaration";
+    /// A qualifier is unknown, repeated, missing or not allowed here.
+    INVALID_QUALIFIER: Error = "invalid-qualifier";
+    /// A `layout` is missing or wrong: locations or offsets overlap, or the stage's settings disagree.
+    INVALID_LAYOUT: Error = "invalid-layout";
+    /// A `break`, `continue`, `return` or label is misplaced, repeated or missing.
+    INVALID_CONTROL_FLOW: Error = "invalid-control-flow";
+    /// A function calls itself, directly or through others.
+    RECURSION: Error = "recursion";
+    /// A function is declared and called, but never defined.
+    UNDEFINED_FUNCTION: Error = "undefined-function";
+    /// The program has no `main`, or `main` has parameters or a result.
+    INVALID_ENTRY_POINT: Error = "invalid-entry-point";
+    /// A built-in or a qualifier belongs to another shader stage.
+    WRONG_STAGE: Error = "wrong-stage";
+    /// A feature belongs to another API, or needs a newer target than the one named.
+    WRONG_TARGET: Error = "wrong-target";
+    /// A feature needs an `#extension`. Only its first use is reported.
+    MISSING_EXTENSION: Error = "missing-extension";
+    /// An `#extension` names one that does not exist. It is a warning unless the extension is required.
+    UNKNOWN_EXTENSION: Error = "unknown-extension";
+    /// An attribute is not known, and has no effect.
+    UNKNOWN_ATTRIBUTE: Warning = "unknown-attribute";
+    /// The source may be valid, but shaderlens cannot compile it yet.
+    NOT_SUPPORTED: Note = "not-supported";
+}

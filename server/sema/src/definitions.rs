@@ -1,0 +1,129 @@
+//! What items declare for the items after them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use syntax::{Anchor, Symbol};
+
+use crate::builtins::BuiltinVariable;
+use crate::constant::Value;
+use crate::modes::Mode;
+use crate::qualifiers::{Flags, Qualifiers, Storage};
+use crate::types::Ty;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Definition {
+    pub name: Symbol,
+    pub at: Anchor,
+    pub kind: DefinitionKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DefinitionKind {
+    Variable(Arc<Global>),
+    /// A member of a block that has no instance name.
+    BlockMember(Arc<Global>, u32),
+    Type(Ty),
+    Function(Arc<Signature>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Global {
+    /// Empty for a block with no instance name.
+    pub name: Symbol,
+    /// Unique in the program. Declaring a variable again, to add a size or a qualifier, keeps it.
+    pub key: Symbol,
+    pub ty: Ty,
+    pub qualifiers: Qualifiers,
+    /// A constant's value, or a variable's first value, when it is known without running anything.
+    pub value: Option<Value>,
+    pub builtin: Option<&'static BuiltinVariable>,
+    /// `None` for a built-in that the program does not declare again.
+    pub at: Option<Anchor>,
+}
+
+impl Global {
+    /// Whether its uses are replaced by its value, so that it takes no memory.
+    pub fn is_folded(&self) -> bool {
+        self.qualifiers.has(Flags::CONST) && self.value.is_some()
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub name: Symbol,
+    /// The name with the parameters' types: what a prototype and its definition share.
+    pub key: Symbol,
+    pub parameters: Vec<Parameter>,
+    pub result: Ty,
+    pub is_precise: bool,
+    pub has_body: bool,
+    pub at: Anchor,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Empty if it has none.
+    pub name: Symbol,
+    pub ty: Ty,
+    pub passing: Passing,
+    pub flags: Flags,
+    /// Its name's token, for a parameter of the program's own.
+    pub token: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    In,
+    Out,
+    InOut,
+    /// A built-in needs the value at compile time.
+    Constant,
+    /// A built-in works on the variable itself, as an atomic operation does.
+    Place,
+}
+
+impl Passing {
+    pub fn reads(self) -> bool {
+        self != Passing::Out
+    }
+
+    pub fn copies_back(self) -> bool {
+        matches!(self, Passing::Out | Passing::InOut)
+    }
+}
+
+/// What a declaration changes for all later ones, whatever names they use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ambient {
+    Mode(Mode),
+    /// Default qualifiers for one kind of storage.
+    Defaults(Qualifiers),
+    Referent(Arc<Referent>),
+}
+
+/// The block that a reference type points to.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Referent {
+    pub name: Symbol,
+    pub block: Ty,
+    pub qualifiers: Qualifiers,
+}
+
+/// What an item can see of the items before it.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Environment {
+    /// Only the names that occur in the item, so that no other declaration concerns it.
+    pub(crate) names: FxHashMap<Symbol, SmallVec<[Definition; 1]>>,
+    pub(crate) ambient: Vec<Ambient>,
+}
+
+impl Environment {
+    pub(crate) fn defaults(&self, storage: Storage) -> impl DoubleEndedIterator<Item = &Qualifiers> {
+        self.ambient.iter().filter_map(move |ambient| match ambient {
+            Ambient::Defaults(defaults) if defaults.storage == storage => Some(defaults),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,239 @@
+//! Interface blocks.
+
+use std::sync::Arc;
+
+use syntax::Symbol;
+use syntax::tree::{self, Name};
+
+use super::globals::{component_fault, flags_fault, inherit_defaults, varying_fault};
+use super::{qualifiers, redeclarations};
+use crate::check::{Checker, Meaning, Site};
+use crate::codes;
+use crate::definitions::{Ambient, DefinitionKind, Global, Referent};
+use crate::layout::{Layout, locations};
+use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage};
+use crate::types::{Member, Ty, TyKind};
+
+pub(super) fn declare(checker: &mut Checker<'_>, block: &tree::Block, written: &[tree::Qualifier]) {
+    let mut qualifiers = qualifiers::read(checker, written, Site::Block);
+    if matches!(block.name.text.as_str(), "gl_PerVertex" | "gl_MeshPerVertexEXT" | "gl_MeshPerPrimitiveEXT") {
+        return redeclarations::redeclare_block(checker, block, &qualifiers);
+    }
+    let at = block.name.range();
+    let is_reference = qualifiers.has(Flags::BUFFER_REFERENCE);
+    if is_reference {
+        declare_reference_type(checker, block.name);
+    } else {
+        checker.check_new_name(block.name);
+    }
+    complete_qualifiers(checker, &mut qualifiers, block.name);
+    let (mut members, names) = checker.members(&block.members, Site::BlockMember, at);
+    let count = members.len();
+    for (index, (member, &name)) in members.iter_mut().zip(&names).enumerate() {
+        complete_member(checker, member, name, &qualifiers, index + 1 == count);
+    }
+    if qualifiers.storage.is_varying() {
+        spread_locations(checker, &mut members, &qualifiers, block.name);
+    }
+    let ty = checker.within_limits(Ty::structure(block.name.text, members, true), at);
+    if let Some(packing) = qualifiers.packing {
+        check_offsets(checker, ty, &names, packing);
+    }
+    if is_reference {
+        checker.declared.ambient.push(Ambient::Referent(Arc::new(Referent {
+            name: block.name.text,
+            block: ty,
+            qualifiers: qualifiers.clone(),
+        })));
+        if block.instance.is_none() {
+            return checker.refer_to_members(ty, &names);
+        }
+    }
+    declare_instance(checker, block, ty, qualifiers, &names);
+}
+
+/// A reference type may be declared ahead of its members, to let blocks point at each other.
+pub(super) fn declare_reference_type(checker: &mut Checker<'_>, name: Name) {
+    let ty = Ty::new(TyKind::Reference(name.text));
+    let is_announced =
+        matches!(checker.lookup(name.text), Some(Meaning::Defined(DefinitionKind::Type(earlier))) if earlier == ty);
+    if !is_announced || checker.referent(name.text).is_some() {
+        checker.check_new_name(name);
+    }
+    checker.define(name, DefinitionKind::Type(ty));
+}
+
+fn complete_qualifiers(checker: &mut Checker<'_>, qualifiers: &mut Qualifiers, name: Name) {
+    inherit_defaults(checker, qualifiers);
+    let (storage, at) = (qualifiers.storage, name.range());
+    if storage == Storage::Uniform && qualifiers.packing == Some(Packing::Std430) {
+        checker.require_extension("GL_EXT_scalar_block_layout", "std430 on a uniform block", at);
+    }
+    if storage.is_laid_out() {
+        qualifiers.packing.get_or_insert(if storage == Storage::Uniform { Packing::Std140 } else { Packing::Std430 });
+    }
+    let is_bound = qualifiers.get(Slot::Set).or(qualifiers.get(Slot::Binding)).is_some();
+    let message = match storage {
+        Storage::Private | Storage::Workgroup | Storage::TaskPayload => {
+            "a block must be `uniform`, `buffer`, `in` or `out`"
+        }
+        Storage::PushConstant | Storage::ShaderRecord if is_bound => {
+            "push constants and shader records have no `set` or `binding`"
+        }
+        _ if storage.is_laid_out() && qualifiers.get(Slot::Location).is_some() => {
+            "only input and output blocks have a `location`"
+        }
+        _ => return,
+    };
+    checker.report(codes::INVALID_QUALIFIER, at, message.into());
+}
+
+fn complete_member(checker: &mut Checker<'_>, member: &mut Member, name: Name, block: &Qualifiers, is_last: bool) {
+    let own = &mut member.qualifiers;
+    let stated = std::mem::replace(&mut own.storage, block.storage);
+    let is_located = own.get(Slot::Location).or(own.get(Slot::Component)).is_some();
+    let is_placed = own.get(Slot::Offset).or(own.get(Slot::Align)).is_some() || own.has(Flags::MAJORNESS);
+    let inner = member.ty.as_array().map_or(member.ty, |(element, _)| element);
+    let wrong = |message: &str| Some((codes::INVALID_QUALIFIER, message.to_owned()));
+    let fault = if stated != Storage::Private
+        && qualifiers::quote(stated, Flags::empty()) != qualifiers::quote(block.storage, Flags::empty())
+    {
+        wrong("a member's storage qualifier must be that of its block")
+    } else if is_located && !block.storage.is_varying() {
+        wrong("only the members of input and output blocks have locations")
+    } else if is_placed && !block.storage.is_laid_out() {
+        wrong("only the members of uniform and buffer blocks have a layout in memory")
+    } else if member.ty.contains(&Ty::is_opaque) {
+        Some((
+            codes::INVALID_TYPE,
+            format!("a block cannot hold {}; declare it as a uniform of its own", checker.show(member.ty)),
+        ))
+    } else if inner.is_unsized_array() {
+        Some((codes::INVALID_ARRAY_SIZE, "only an array's first size may be left out".into()))
+    } else if member.ty.is_unsized_array() && matches!(block.storage, Storage::Buffer | Storage::ShaderRecord) {
+        (!is_last)
+            .then(|| (codes::INVALID_ARRAY_SIZE, "only a buffer's last member may be an array with no size".into()))
+    } else if member.ty.is_unsized_array() {
+        Some((codes::NOT_SUPPORTED, "an array with no size is not supported in this kind of block".into()))
+    } else {
+        flags_fault(checker, member.ty, own)
+    };
+    if let Some((code, message)) = fault {
+        checker.report(code, name.range(), message);
+    }
+    own.inherit(block, &[Slot::Align]);
+    if !own.has(Flags::MAJORNESS) {
+        own.flags |= block.flags & Flags::MAJORNESS;
+    }
+    if !own.has(Flags::INTERPOLATION) {
+        own.flags |= block.flags & Flags::INTERPOLATION;
+    }
+    own.flags |= block.flags & (Flags::MEMORY | Flags::AUXILIARY | Flags::INVARIANT | Flags::PER_PRIMITIVE);
+}
+
+/// If any member has a location, all get one: SPIR-V takes them on the variable or on every member.
+fn spread_locations(checker: &mut Checker<'_>, members: &mut [Member], block: &Qualifiers, name: Name) {
+    let is_placed =
+        |member: &Member| member.qualifiers.get(Slot::Location).or(member.qualifiers.get(Slot::Component)).is_some();
+    if !members.iter().any(is_placed) {
+        return;
+    }
+    let mut next = block.get(Slot::Location);
+    if next.is_none() && !members.iter().all(|member| member.qualifiers.get(Slot::Location).is_some()) {
+        checker.report(
+            codes::INVALID_LAYOUT,
+            name.range(),
+            "give the block a `location`, or give one to every member".into(),
+        );
+        return;
+    }
+    for member in members {
+        let location = member.qualifiers.get(Slot::Location).or(next).unwrap_or(0);
+        member.qualifiers.set(Slot::Location, location);
+        next = Some(location.saturating_add(locations(member.ty)));
+        if let Some((code, message)) = component_fault(member.ty, &member.qualifiers) {
+            checker.report(code, name.range(), format!("in `{}`: {message}", member.name));
+        }
+    }
+}
+
+fn check_offsets(checker: &mut Checker<'_>, ty: Ty, names: &[Name], packing: Packing) {
+    let (Some(block), layout) = (ty.as_struct(), Layout::new(packing)) else { return };
+    let mut placed: Vec<(std::ops::Range<u32>, Symbol)> = Vec::new();
+    for ((member, name), offset) in block.members.iter().zip(names).zip(layout.offsets(block)) {
+        let extent = layout.of_member(member).extent(member.ty);
+        let bytes = offset..offset.saturating_add(extent.size.max(1));
+        let overlapped = placed.iter().find(|(other, _)| other.start < bytes.end && bytes.start < other.end);
+        // Vulkan lets a vector lie anywhere that its components may, within 16 bytes.
+        let vector = member.ty.numeric().filter(|vector| vector.is_vector() && offset % 16 + extent.size <= 16);
+        let align = vector.map_or(extent.align, |vector| vector.scalar.bits() / 8);
+        if bytes.end > i32::MAX as u32 {
+            checker.report(
+                syntax::codes::LIMIT_EXCEEDED,
+                name.range(),
+                "this makes the block larger than 2 GiB".into(),
+            );
+            return;
+        } else if member.qualifiers.get(Slot::Offset).is_some_and(|stated| stated % align != 0) {
+            let message = format!("the offset of `{}` must be a multiple of {}", member.name, extent.align);
+            checker.report(codes::INVALID_LAYOUT, name.range(), message);
+        } else if let Some((_, other)) = overlapped.filter(|_| !member.ty.is_error()) {
+            checker.report(
+                codes::INVALID_LAYOUT,
+                name.range(),
+                format!("at offset {offset}, `{}` overlaps `{other}`", member.name),
+            );
+        }
+        placed.extend((!member.ty.is_error()).then_some((bytes, member.name)));
+    }
+}
+
+fn declare_instance(checker: &mut Checker<'_>, block: &tree::Block, ty: Ty, qualifiers: Qualifiers, names: &[Name]) {
+    let instance = block.instance.as_ref();
+    let name = instance.map_or(block.name, |instance| instance.name);
+    let full = instance.map_or(ty, |instance| checker.with_dimensions(ty, &instance.dimensions));
+    let fault = match instance.and_then(|instance| instance.initialiser) {
+        Some(_) => Some((codes::INVALID_DECLARATION, "a block cannot have an initialiser".into())),
+        None if full.is_error() => None,
+        None if full != ty && matches!(qualifiers.storage, Storage::PushConstant | Storage::ShaderRecord) => {
+            Some((codes::INVALID_TYPE, "this kind of block cannot be an array".into()))
+        }
+        None if full.as_array().is_some_and(|(element, _)| element.is_unsized_array()) => {
+            Some((codes::INVALID_ARRAY_SIZE, "only an array's first size may be left out".into()))
+        }
+        None => flags_fault(checker, full, &qualifiers)
+            .or_else(|| varying_fault(checker, full, &qualifiers).filter(|_| qualifiers.storage.is_varying())),
+    };
+    if let Some((code, message)) = fault {
+        checker.report(code, name.range(), message);
+    }
+    // Blocks of different kinds may share a name, and with an instance name that is what differs.
+    let key = instance.map_or_else(
+        || Symbol::new(&format!("{:?} {} {}", qualifiers.storage, name.text, checker.item.ordinal)),
+        |_| name.text,
+    );
+    let global_name = instance.map_or(Symbol::empty(), |_| name.text);
+    let global = Global {
+        name: global_name,
+        key,
+        ty: full,
+        qualifiers,
+        value: None,
+        builtin: None,
+        at: Some(checker.anchor(name.range())),
+    };
+    if instance.is_some() {
+        checker.refer_to_members(ty, names);
+        if checker.check_new_name(name) || checker.in_this_scope(name.text).is_none() {
+            checker.add_global(global, Some(name));
+        }
+        return;
+    }
+    let global = checker.add_global(global, None);
+    for (index, &member) in names.iter().enumerate() {
+        match checker.in_this_scope(member.text) {
+            Some((_, earlier)) => checker.report_redefinition(member, earlier),
+            None => checker.define(member, DefinitionKind::BlockMember(global.clone(), index as u32)),
+        }
+    }
+}

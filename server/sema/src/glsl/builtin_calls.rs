@@ -1,0 +1,73 @@
+//! Rules for the arguments of particular built-in functions.
+
+use syntax::TokenRange;
+
+use crate::builtins::Overload;
+use crate::check::Checker;
+use crate::codes;
+use crate::constant::Value;
+use crate::hir::{ExprId, ExprKind, Operation, PayloadUse};
+use crate::qualifiers::Storage;
+
+/// `gl_SemanticsMakeAvailable`, `gl_SemanticsMakeVisible`, `gl_SemanticsVolatile` and `gl_StorageSemanticsOutput`.
+const VULKAN_MODEL_SEMANTICS: u32 = 0xF000;
+const QUEUE_FAMILY_SCOPE: u32 = 5;
+
+pub(super) fn check(checker: &mut Checker<'_>, overload: &Overload, arguments: &[ExprId], call: TokenRange) {
+    for (parameter, &argument) in overload.parameters.iter().zip(arguments) {
+        let at = checker.body[argument].range;
+        let number = checker.known(argument).and_then(|known| known.as_integer()).map(|number| number as u32);
+        let (code, message) = match (parameter.name.as_str(), number) {
+            ("comp", Some(4..)) => (codes::INVALID_ARGUMENT, "the component must be 0, 1, 2 or 3"),
+            ("clusterSize", Some(size)) if !size.is_power_of_two() => {
+                (codes::INVALID_ARGUMENT, "a cluster's size must be a power of two")
+            }
+            ("scope" | "memoryScope", Some(QUEUE_FAMILY_SCOPE)) => {
+                (codes::NOT_SUPPORTED, super::directives::NO_VULKAN_MEMORY_MODEL)
+            }
+            (name, Some(bits))
+                if name.to_ascii_lowercase().contains("semantics") && bits & VULKAN_MODEL_SEMANTICS != 0 =>
+            {
+                (codes::NOT_SUPPORTED, super::directives::NO_VULKAN_MEMORY_MODEL)
+            }
+            (name @ ("payload" | "callable"), _) => {
+                payload_location(checker, name, number, argument);
+                continue;
+            }
+            ("image", _) if overload.recipe == "atomic" => {
+                atomic_image(checker, argument, call);
+                continue;
+            }
+            _ => continue,
+        };
+        checker.report(code, at, message.into());
+    }
+}
+
+/// The variable may be declared after its use, so the program as a whole checks that it exists.
+fn payload_location(checker: &mut Checker<'_>, name: &str, location: Option<u32>, argument: ExprId) {
+    let at = checker.body[argument].range;
+    match location {
+        Some(location) => {
+            let storage = if name == "payload" { Storage::RayPayload } else { Storage::CallableData };
+            let at = checker.anchor(at);
+            checker.body.payload_uses.push(PayloadUse { storage, location, at });
+        }
+        None if checker.body[argument].kind == ExprKind::Value(Value::Error) => {}
+        None => {
+            checker.report(codes::NOT_CONSTANT, at, "a location cannot be a specialisation constant".into());
+        }
+    }
+}
+
+fn atomic_image(checker: &mut Checker<'_>, mut argument: ExprId, call: TokenRange) {
+    while let ExprKind::Operation(Operation::Index, operands) = &checker.body[argument].kind {
+        argument = operands[0];
+    }
+    let ExprKind::Global(global) = &checker.body[argument].kind else { return };
+    if !matches!(global.qualifiers.format.map(|format| format.name), Some("r32i" | "r32ui" | "r32f" | "r64i" | "r64ui"))
+    {
+        let message = "an atomic operation needs an image whose format is `r32i`, `r32ui`, `r32f`, `r64i` or `r64ui`";
+        checker.report(codes::INVALID_ARGUMENT, call, message.into());
+    }
+}

@@ -1,0 +1,220 @@
+//! Rules that concern all of a shader's declarations together.
+
+use rustc_hash::FxHashMap;
+use syntax::{Anchor, Code, Problem, TokenRange};
+use workspace::{Stage, TargetEnv};
+
+use crate::builtins::Api;
+use crate::codes;
+use crate::dialect::Features;
+use crate::interface::{Interface, Variable};
+use crate::layout::locations;
+use crate::modes::Aspect;
+use crate::qualifiers::{Flags, Slot, Storage};
+use crate::types::{Dimension, ImageClass, Length, TyKind};
+
+struct Review<'a> {
+    interface: &'a Interface,
+    features: &'a Features,
+    problems: Vec<(Option<Anchor>, Problem)>,
+}
+
+pub(super) fn check(interface: &Interface, features: &Features) -> Vec<(Option<Anchor>, Problem)> {
+    let mut review = Review { interface, features, problems: Vec::new() };
+    review.stage();
+    review.payloads();
+    review.single_declarations();
+    review.overlapping_locations();
+    let is_vulkan = features
+        .settings
+        .target_env
+        .map_or_else(|| interface.variables.iter().any(is_vulkan_only), TargetEnv::is_vulkan);
+    for variable in &interface.variables {
+        review.arrayed_size(variable);
+        if is_vulkan
+            && variable.declared.at.is_some()
+            && !variable.qualifiers.has(Flags::FAULTY)
+            && !variable.ty.is_error()
+        {
+            review.vulkan_rules(variable);
+        }
+    }
+    review.problems
+}
+
+/// With no target named, one such declaration shows that the shader is for Vulkan.
+fn is_vulkan_only(variable: &Variable) -> bool {
+    let (qualifiers, ty) = (&variable.declared.qualifiers, variable.ty.innermost());
+    qualifiers.get(Slot::Set).is_some()
+        || qualifiers.storage == Storage::PushConstant
+        || matches!(ty.kind(), TyKind::Sampler { .. } | TyKind::AccelerationStructure)
+        || ty.image().is_some_and(|image| image.class == ImageClass::Texture || image.dimension == Dimension::Subpass)
+        || variable.declared.builtin.is_some_and(|builtin| builtin.availability.api == Some(Api::Vulkan))
+}
+
+impl Review<'_> {
+    fn report(&mut self, code: &'static Code, at: Option<Anchor>, message: String) -> &mut Problem {
+        let tokens = at.map_or(TokenRange::default(), |at| at.tokens);
+        &mut self.problems.push_mut((at, Problem::new(code, tokens, message))).1
+    }
+
+    fn stage(&mut self) {
+        use Aspect::*;
+        let Some(stage) = self.interface.stage else { return };
+        let required: &[(Aspect, &str)] = match stage {
+            Stage::TessControl => &[(OutputVertices, "layout(vertices = 3) out;")],
+            Stage::TessEval => &[(InputPrimitive, "layout(triangles) in;")],
+            Stage::Geometry => &[
+                (InputPrimitive, "layout(triangles) in;"),
+                (OutputPrimitive, "layout(triangle_strip) out;"),
+                (OutputVertices, "layout(max_vertices = 3) out;"),
+            ],
+            Stage::Mesh => &[
+                (OutputPrimitive, "layout(triangles) out;"),
+                (OutputVertices, "layout(max_vertices = 64) out;"),
+                (OutputPrimitives, "layout(max_primitives = 64) out;"),
+            ],
+            _ => &[],
+        };
+        let missing: Vec<_> = required
+            .iter()
+            .filter(|(aspect, _)| self.interface.modes.find(*aspect).is_none())
+            .map(|(_, text)| *text)
+            .collect();
+        // OpenGL links several files into one stage, so another may have the layout.
+        if !missing.is_empty() && !self.interface.defaults.iter().any(|defaults| defaults.has(Flags::FAULTY)) {
+            let code = if self.features.settings.target_env == Some(TargetEnv::OpenGl) {
+                codes::NOT_SUPPORTED
+            } else {
+                codes::INVALID_LAYOUT
+            };
+            self.report(code, None, format!("the {stage} stage needs a declaration such as `{}`", missing.join(" ")));
+        }
+        if self.features.settings.spirv_minor_version() < 4
+            && (stage.is_ray_tracing() || matches!(stage, Stage::Task | Stage::Mesh))
+        {
+            self.report(
+                codes::WRONG_TARGET,
+                None,
+                format!("the {stage} stage needs SPIR-V 1.4, as with the target `vulkan1.2`"),
+            );
+        }
+    }
+
+    fn payloads(&mut self) {
+        for used in &self.interface.payload_uses {
+            if self.interface.payload(used.storage, used.location).is_none() && !self.features.settings.is_header {
+                let keyword = super::qualifiers::quote(used.storage, Flags::empty());
+                self.report(
+                    codes::INVALID_ARGUMENT,
+                    Some(used.at),
+                    format!("no {keyword} variable has the location {}", used.location),
+                );
+            }
+        }
+    }
+
+    /// What a shader may have only one of.
+    fn single_declarations(&mut self) {
+        let mut seen: FxHashMap<String, Anchor> = FxHashMap::default();
+        for Variable { declared, ty, .. } in &self.interface.variables {
+            let (Some(at), storage) = (declared.at, declared.qualifiers.storage) else { continue };
+            let keyword = || super::qualifiers::quote(storage, Flags::empty());
+            let what =
+                match (storage, declared.qualifiers.get(Slot::ConstantId), declared.qualifiers.get(Slot::Location)) {
+                    (_, Some(id), _) => format!("a constant with the id {id}"),
+                    (Storage::PushConstant, ..) => "a block of push constants".into(),
+                    (Storage::ShaderRecord, ..) => "a shader record".into(),
+                    (
+                        Storage::TaskPayload
+                        | Storage::IncomingRayPayload
+                        | Storage::HitAttribute
+                        | Storage::IncomingCallableData,
+                        ..,
+                    ) => {
+                        format!("a {} variable", keyword())
+                    }
+                    (Storage::RayPayload | Storage::CallableData, _, Some(location)) => {
+                        format!("a {} variable at location {location}", keyword())
+                    }
+                    _ => match ty.innermost().as_struct().filter(|block| block.is_block) {
+                        Some(block) => format!("a {} block named `{}`", keyword(), block.name),
+                        None => continue,
+                    },
+                };
+            if let Some(&earlier) = seen.get(&what) {
+                self.report(codes::REDEFINITION, Some(at), format!("there is already {what}"))
+                    .related(earlier, "the earlier one");
+            }
+            seen.entry(what).or_insert(at);
+        }
+    }
+
+    fn overlapping_locations(&mut self) {
+        const MOST_LOCATIONS: u32 = 4096;
+        let mut taken: FxHashMap<(Storage, u32, u32, u32), &Variable> = FxHashMap::default();
+        let is_vulkan = self.features.settings.target_env.is_some_and(TargetEnv::is_vulkan);
+        for variable in self.interface.variables.iter().filter(|variable| variable.is_user_varying()) {
+            let (storage, index) = (variable.qualifiers.storage, variable.qualifiers.get(Slot::Index).unwrap_or(0));
+            let mut clash = None;
+            for (first, ty, qualifiers) in self.interface.located_parts(variable) {
+                let start = qualifiers.get(Slot::Component).unwrap_or(0);
+                let width = ty
+                    .innermost()
+                    .numeric()
+                    .map_or(4, |vector| u32::from(vector.rows) * vector.scalar.bits().div_ceil(32));
+                let cells = (first..first.saturating_add(locations(ty).min(MOST_LOCATIONS)))
+                    .flat_map(|at| (start..4.min(start + width)).map(move |c| (at, c)));
+                for (location, component) in cells {
+                    clash = clash.or(taken
+                        .insert((storage, index, location, component), variable)
+                        .map(|other| (location, other)));
+                }
+            }
+            let Some((location, other)) = clash else { continue };
+            // OpenGL lets vertex inputs share a location.
+            let may_alias = !is_vulkan
+                && storage == Storage::Input
+                && self.interface.stage == Some(Stage::Vertex)
+                && self.features.settings.target_env.is_some();
+            let code = if may_alias { codes::NOT_SUPPORTED } else { codes::INVALID_LAYOUT };
+            let problem = self.report(code, variable.declared.at, format!("location {location} is already taken"));
+            problem.related.extend(other.declared.at.map(|at| (at, "it is taken by this".to_owned())));
+        }
+    }
+
+    fn arrayed_size(&mut self, variable: &Variable) {
+        let wanted = self.interface.modes.arrayed_length(self.interface.stage, &variable.qualifiers);
+        if let (Some(Length::Fixed(wanted)), Some((_, Length::Fixed(stated)))) =
+            (wanted, variable.declared.ty.as_array())
+            && stated != wanted
+            && !variable.qualifiers.has(Flags::PER_VERTEX)
+        {
+            let message = format!("this array's size must be {wanted}, as the stage's layout says, or be left out");
+            self.report(codes::INVALID_ARRAY_SIZE, variable.declared.at, message);
+        }
+    }
+
+    fn vulkan_rules(&mut self, variable: &Variable) {
+        let stated = &variable.declared.qualifiers;
+        let is_located = stated.get(Slot::Location).is_some()
+            || variable
+                .ty
+                .innermost()
+                .as_struct()
+                .is_some_and(|block| block.members.iter().any(|m| m.qualifiers.get(Slot::Location).is_some()));
+        let (message, help) = if variable.loose_index.is_some() {
+            (
+                "in Vulkan, a uniform that is not a sampler or image must be in a block",
+                "wrap it: `layout(binding = 0) uniform Name { ... };`",
+            )
+        } else if variable.is_resource() && stated.get(Slot::Binding).is_none() {
+            ("in Vulkan, a resource needs a binding", "add `layout(binding = N)`")
+        } else if variable.is_user_varying() && !is_located {
+            ("in Vulkan, an input or output needs a location", "add `layout(location = N)`")
+        } else {
+            return;
+        };
+        self.report(codes::INVALID_LAYOUT, variable.declared.at, message.into()).help(help.into());
+    }
+}

@@ -1,0 +1,259 @@
+//! Checked code: names are resolved, every expression has a type, and conversions are spelled out.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+pub use syntax::tree::{BinaryOp, UnaryOp};
+use syntax::{Anchor, Problem, Symbol, TokenRange};
+
+use crate::builtins::Overload;
+use crate::constant::Value;
+use crate::definitions::{Ambient, Definition, Global, Signature};
+use crate::qualifiers::{Flags, Storage};
+use crate::types::Ty;
+
+/// The result of checking an item's head or a function's body.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Body {
+    pub(crate) exprs: Vec<Expr>,
+    /// A function's parameters come first.
+    pub locals: Vec<Local>,
+    /// For a head, the assignments that give globals their first values at run time.
+    pub statements: Vec<Stmt>,
+    /// What each name means, by its token.
+    pub references: Vec<(u32, Target)>,
+    pub problems: Vec<Problem>,
+    /// It computes a `precise` value, so none of its arithmetic may be reordered or fused.
+    pub is_precise: bool,
+    /// The globals that it indexes while they have no size, with the index if that is constant.
+    pub(crate) unsized_uses: Vec<UnsizedUse>,
+    pub(crate) payload_uses: Vec<PayloadUse>,
+}
+
+/// A ray-tracing call that names its payload by location.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PayloadUse {
+    pub storage: Storage,
+    pub location: u32,
+    pub at: Anchor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct UnsizedUse {
+    pub global: Symbol,
+    pub index: Option<u32>,
+}
+
+/// What an item's head declares.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Declared {
+    pub definitions: Vec<Definition>,
+    pub globals: Vec<Arc<Global>>,
+    pub ambient: Vec<Ambient>,
+    /// The function whose body follows.
+    pub function: Option<Arc<Signature>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Local(LocalId),
+    Global(Arc<Global>),
+    /// A member of a struct or block type.
+    Member(Ty, u32),
+    /// A member of a block that has no instance name.
+    BlockMember(Arc<Global>, u32),
+    Swizzle(Ty),
+    Type(Ty),
+    Function(Arc<Signature>),
+    Builtin(&'static Overload),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExprId(pub(crate) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LocalId(pub u32);
+
+impl Index<ExprId> for Body {
+    type Output = Expr;
+
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.exprs[id.0 as usize]
+    }
+}
+
+impl Index<LocalId> for Body {
+    type Output = Local;
+
+    fn index(&self, id: LocalId) -> &Local {
+        &self.locals[id.0 as usize]
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Local {
+    pub name: Symbol,
+    pub ty: Ty,
+    pub flags: Flags,
+    /// For a constant whose uses are replaced by its value.
+    pub value: Option<Value>,
+    pub is_written: bool,
+    pub token: u32,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Ty,
+    pub range: TokenRange,
+}
+
+pub type Operands = SmallVec<[ExprId; 4]>;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum ExprKind {
+    Value(Value),
+    String(Symbol),
+    Local(LocalId),
+    Global(Arc<Global>),
+    /// The block that a reference points to.
+    Dereference(ExprId),
+    Operation(Operation, Operands),
+    /// The number of elements in an array whose size only the bound buffer decides.
+    RuntimeLength(ExprId),
+    /// The value may differ between invocations that run together.
+    NonUniform(ExprId),
+    /// With an operator, `value` has the type that the operator needs.
+    Assign {
+        op: Option<BinaryOp>,
+        target: ExprId,
+        value: ExprId,
+        gives_old_value: bool,
+    },
+    Sequence(ExprId, ExprId),
+    /// An argument that is copied back is not converted: its parameter's type may differ.
+    Call(Arc<Signature>, Operands),
+    Builtin(&'static Overload, Operands),
+}
+
+/// What computes a value from other values and does nothing else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    Unary(UnaryOp),
+    /// Both operands have one scalar type, except in a shift. `&&` and `||` may skip the second.
+    Binary(BinaryOp),
+    /// `?:`, which evaluates one of its alternatives.
+    Select,
+    /// To the same shape of another scalar type, or between references and integers.
+    Convert,
+    /// Of a vector or matrix, from values of its scalar type; of an aggregate, from its parts; of a
+    /// combined image, from a texture and a sampler.
+    Construct,
+    Swizzle(Swizzle),
+    Member(u32),
+    Index,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Swizzle {
+    components: [u8; 4],
+    length: u8,
+}
+
+impl Swizzle {
+    /// Takes up to four components.
+    pub fn new(picked: impl IntoIterator<Item = u8>) -> Swizzle {
+        let mut swizzle = Swizzle { components: [0; 4], length: 0 };
+        for (slot, component) in swizzle.components.iter_mut().zip(picked) {
+            *slot = component;
+            swizzle.length += 1;
+        }
+        swizzle
+    }
+
+    pub fn components(&self) -> &[u8] {
+        &self.components[..self.length.into()]
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub range: TokenRange,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum StmtKind {
+    Expr(ExprId),
+    Declare(LocalId, Option<ExprId>),
+    If { condition: ExprId, then: Vec<Stmt>, otherwise: Vec<Stmt>, hint: Hint },
+    Loop(Box<Loop>),
+    Switch { selector: ExprId, cases: Vec<Case>, hint: Hint },
+    Break,
+    Continue,
+    Return(Option<ExprId>),
+    Exit(Exit),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Loop {
+    pub condition: Option<ExprId>,
+    /// False for `do`, which tests after the body.
+    pub tests_first: bool,
+    pub body: Vec<Stmt>,
+    pub step: Option<ExprId>,
+    pub hint: Hint,
+}
+
+/// Control falls from its end into the next case.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Case {
+    pub values: Vec<u64>,
+    pub is_default: bool,
+    pub body: Vec<Stmt>,
+}
+
+/// Whether the author wants a loop unrolled or a branch flattened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    None,
+    Expand,
+    Keep,
+}
+
+/// Ways to stop an invocation, or to stop it having effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Discard,
+    Demote,
+    Terminate,
+    IgnoreIntersection,
+    TerminateRay,
+}
+
+impl Body {
+    /// Whether evaluating it may write, call or synchronise.
+    pub fn has_effects(&self, id: ExprId) -> bool {
+        match &self[id].kind {
+            ExprKind::Assign { .. } | ExprKind::Call(..) => true,
+            ExprKind::Builtin(overload, _) if !overload.is_pure() => true,
+            kind => kind.operands().iter().any(|&operand| self.has_effects(operand)),
+        }
+    }
+}
+
+impl ExprKind {
+    pub fn operands(&self) -> Operands {
+        match self {
+            ExprKind::Value(_) | ExprKind::String(_) | ExprKind::Local(_) | ExprKind::Global(_) => Operands::new(),
+            ExprKind::Dereference(a) | ExprKind::RuntimeLength(a) | ExprKind::NonUniform(a) => {
+                Operands::from_slice(&[*a])
+            }
+            ExprKind::Assign { target: a, value: b, .. } | ExprKind::Sequence(a, b) => Operands::from_slice(&[*a, *b]),
+            ExprKind::Operation(_, operands) | ExprKind::Call(_, operands) | ExprKind::Builtin(_, operands) => {
+                operands.clone()
+            }
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! A program's globals as its module has them: sized, placed and bound.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::Symbol;
+use workspace::{Db, File, Stage, items};
+
+use crate::definitions::{Ambient, Global, Referent};
+use crate::features;
+use crate::hir::PayloadUse;
+use crate::layout::locations;
+use crate::modes::Modes;
+use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage};
+use crate::queries::{declared, usage};
+use crate::types::{Length, Member, Ty};
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Interface {
+    pub stage: Option<Stage>,
+    /// In order of declaration, then the built-ins that are used.
+    pub variables: Vec<Variable>,
+    indices: FxHashMap<Symbol, usize>,
+    pub modes: Modes,
+    referents: Vec<Arc<Referent>>,
+    pub defaults: Vec<Qualifiers>,
+    pub(crate) payload_uses: Vec<PayloadUse>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// Its last declaration.
+    pub declared: Arc<Global>,
+    /// With the sizes that were left to the stage or to the indices used.
+    pub ty: Ty,
+    /// With the location or binding that was left to us.
+    pub qualifiers: Qualifiers,
+    /// A uniform outside any block is this member of [`Interface::LOOSE_UNIFORMS`].
+    pub loose_index: Option<u32>,
+    /// For a built-in, whether any code names it.
+    pub is_used: bool,
+}
+
+impl Variable {
+    fn new(global: &Arc<Global>) -> Variable {
+        Variable {
+            declared: global.clone(),
+            ty: global.ty,
+            qualifiers: global.qualifiers.clone(),
+            loose_index: None,
+            is_used: false,
+        }
+    }
+
+    /// Whether it needs a descriptor.
+    pub fn is_resource(&self) -> bool {
+        matches!(self.qualifiers.storage, Storage::Uniform | Storage::Buffer) && self.loose_index.is_none()
+    }
+
+    /// Whether it is an input or output that is matched by location.
+    pub fn is_user_varying(&self) -> bool {
+        self.qualifiers.storage.is_varying() && self.declared.builtin.is_none()
+    }
+}
+
+/// The highest constant index into an array with no size, or `None` once an index is not constant.
+type HighestIndex = Option<u32>;
+
+#[salsa::tracked]
+pub fn interface(db: &dyn Db, file: File) -> Interface {
+    let mut interface = Interface { stage: features(db, file).settings.stage, ..Interface::default() };
+    let mut highest: FxHashMap<Symbol, HighestIndex> = FxHashMap::default();
+    let mut used_builtins = Vec::new();
+    for &item in items(db, file) {
+        let (declared, usage) = (declared(db, item), usage(db, item));
+        for global in &declared.globals {
+            *interface.entry(global) = Variable::new(global);
+        }
+        for ambient in &declared.ambient {
+            match ambient {
+                Ambient::Mode(mode) => interface.modes.0.push(*mode),
+                Ambient::Referent(referent) => interface.referents.push(referent.clone()),
+                Ambient::Defaults(defaults) => interface.defaults.push(defaults.clone()),
+            }
+        }
+        interface.payload_uses.extend(&usage.payload_uses);
+        for used in &usage.unsized_uses {
+            let so_far = highest.entry(used.global).or_insert(Some(0));
+            *so_far = so_far.zip(used.index).map(|(a, b)| a.max(b));
+        }
+        used_builtins.extend(
+            usage.builtin_variables.iter().filter(|_| declared.globals.iter().all(|global| global.builtin.is_none())),
+        );
+    }
+    for global in used_builtins {
+        let source = global.builtin.and_then(|builtin| features(db, file).dialect().library().source_of(builtin));
+        interface.entry(&source.map_or_else(|| global.clone(), |source| Arc::new(source.global()))).is_used = true;
+    }
+    for variable in &mut interface.variables {
+        let ty = interface.modes.sized(interface.stage, &variable.qualifiers, variable.ty);
+        variable.ty =
+            sized_by_use(ty, &variable.qualifiers, highest.get(&variable.declared.key).copied().unwrap_or(Some(0)));
+    }
+    interface.gather_loose_uniforms();
+    interface.assign_bindings();
+    interface.assign_locations(Storage::Input);
+    interface.assign_locations(Storage::Output);
+    interface
+}
+
+fn sized_by_use(ty: Ty, qualifiers: &Qualifiers, highest: HighestIndex) -> Ty {
+    /// What a built-in array such as `gl_ClipDistance` may need when any element can be read.
+    const LARGEST_BUILTIN_ARRAY: u32 = 8;
+    let Some((element, length)) = ty.as_array() else { return ty };
+    let length = match (length, highest) {
+        (Length::Unsized, Some(highest)) => Length::Fixed(highest.saturating_add(1)),
+        (Length::Unsized, None) if qualifiers.storage.is_varying() => Length::Fixed(LARGEST_BUILTIN_ARRAY),
+        _ => length,
+    };
+    Ty::array(sized_by_use(element, qualifiers, highest), length)
+}
+
+impl Interface {
+    /// The key and type name of the block that gathers OpenGL's loose uniforms.
+    pub const LOOSE_UNIFORMS: &str = "gl_DefaultUniformBlock";
+
+    pub fn variable(&self, key: Symbol) -> Option<&Variable> {
+        self.indices.get(&key).map(|&index| &self.variables[index])
+    }
+
+    pub fn referent(&self, name: Symbol) -> Option<&Referent> {
+        self.referents.iter().find(|referent| referent.name == name).map(|referent| &**referent)
+    }
+
+    /// The payload or callable data at a location, outgoing or incoming. `storage` is the outgoing kind.
+    pub fn payload(&self, storage: Storage, location: u32) -> Option<&Variable> {
+        let incoming =
+            if storage == Storage::RayPayload { Storage::IncomingRayPayload } else { Storage::IncomingCallableData };
+        let located = |wanted| {
+            self.variables
+                .iter()
+                .find(|v| v.qualifiers.storage == wanted && v.qualifiers.get(Slot::Location) == Some(location))
+        };
+        located(storage).or_else(|| located(incoming))
+    }
+
+    /// A variable's type without the dimension that counts vertices or primitives.
+    pub fn per_vertex_type(&self, variable: &Variable) -> Ty {
+        let is_arrayed = self.modes.arrayed_length(self.stage, &variable.qualifiers).is_some();
+        variable.ty.as_array().filter(|_| is_arrayed).map_or(variable.ty, |(element, _)| element)
+    }
+
+    /// The first location and the type of each part of a varying that has a location.
+    pub(crate) fn located_parts(&self, variable: &Variable) -> Vec<(u32, Ty, Qualifiers)> {
+        let ty = self.per_vertex_type(variable);
+        let members = ty.as_struct().map_or(&[][..], |block| &block.members);
+        let located = |ty, qualifiers: &Qualifiers| Some((qualifiers.get(Slot::Location)?, ty, qualifiers.clone()));
+        let parts: Vec<_> = members.iter().filter_map(|member| located(member.ty, &member.qualifiers)).collect();
+        if parts.is_empty() { Vec::from_iter(located(ty, &variable.qualifiers)) } else { parts }
+    }
+
+    fn entry(&mut self, global: &Arc<Global>) -> &mut Variable {
+        let index = *self.indices.entry(global.key).or_insert(self.variables.len());
+        if index == self.variables.len() {
+            self.variables.push(Variable::new(global));
+        }
+        &mut self.variables[index]
+    }
+
+    fn gather_loose_uniforms(&mut self) {
+        let is_loose = |variable: &Variable| {
+            variable.qualifiers.storage == Storage::Uniform
+                && !variable.ty.is_block()
+                && !variable.ty.contains(&Ty::is_opaque)
+        };
+        let Some(first) = self.variables.iter().position(is_loose) else { return };
+        let mut members = Vec::new();
+        for variable in self.variables.iter_mut().filter(|variable| is_loose(variable)) {
+            variable.loose_index = Some(members.len() as u32);
+            members.push(Member { name: variable.declared.name, ty: variable.ty, qualifiers: Qualifiers::default() });
+        }
+        let key = Symbol::new(Interface::LOOSE_UNIFORMS);
+        let mut qualifiers = Qualifiers::of(Storage::Uniform, Flags::empty());
+        qualifiers.packing = Some(Packing::Std140);
+        let ty = Ty::structure(key, members, true);
+        let block = Global { name: Symbol::empty(), key, ty, qualifiers, value: None, builtin: None, at: None };
+        self.variables.insert(first, Variable::new(&Arc::new(block)));
+        self.indices =
+            self.variables.iter().enumerate().map(|(index, variable)| (variable.declared.key, index)).collect();
+    }
+
+    fn assign_bindings(&mut self) {
+        let set = |variable: &Variable| variable.qualifiers.get(Slot::Set).unwrap_or(0);
+        let stated = |variable: &Variable| Some((set(variable), variable.qualifiers.get(Slot::Binding)?));
+        let mut taken: FxHashSet<(u32, u32)> = self.variables.iter().filter_map(stated).collect();
+        for variable in self.variables.iter_mut().filter(|variable| variable.is_resource()) {
+            let set = set(variable);
+            let binding =
+                variable.qualifiers.get(Slot::Binding).or_else(|| (0..).find(|&free| taken.insert((set, free))));
+            variable.qualifiers.set(Slot::Set, set);
+            variable.qualifiers.set(Slot::Binding, binding.unwrap_or(0));
+        }
+    }
+
+    fn assign_locations(&mut self, storage: Storage) {
+        let varyings = || {
+            self.variables.iter().enumerate().filter(|(_, v)| v.is_user_varying() && v.qualifiers.storage == storage)
+        };
+        let stated = varyings().flat_map(|(_, variable)| self.located_parts(variable));
+        let mut taken: Vec<_> = stated.map(|(first, ty, _)| first..first.saturating_add(locations(ty))).collect();
+        taken.sort_by_key(|range| range.start);
+        let (mut assigned, mut next) = (Vec::new(), 0u32);
+        for (index, variable) in varyings().filter(|(_, variable)| self.located_parts(variable).is_empty()) {
+            let count = locations(self.per_vertex_type(variable));
+            for range in &taken {
+                if range.start < next.saturating_add(count) && next < range.end {
+                    next = range.end;
+                }
+            }
+            assigned.push((index, next));
+            next = next.saturating_add(count);
+        }
+        for (index, location) in assigned {
+            self.variables[index].qualifiers.set(Slot::Location, location);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Gathers a program's problems and places them in its files.
+
+use rustc_hash::FxHashSet;
+use syntax::preprocess::{FileRange, Preprocessed};
+use syntax::{Anchor, Problem, Severity};
+use workspace::{Db, Diagnostic, File, items, preprocessed};
+
+use crate::call_graph::call_graph;
+use crate::dialect::checked_directives;
+use crate::interface::interface;
+use crate::queries::{bodies, declared};
+use crate::{codes, features};
+
+#[salsa::tracked]
+fn interface_problems(db: &dyn Db, file: File) -> Vec<(Option<Anchor>, Problem)> {
+    let features = features(db, file);
+    features.rules().check_interface(interface(db, file), features)
+}
+
+/// Everything that is wrong with a program of the C family, in source order.
+pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    let (program, items) = (preprocessed(db, file), items(db, file));
+    let (features, of_directives) = checked_directives(db, file);
+    let mut found: Vec<Diagnostic> =
+        program.problems.iter().map(Diagnostic::from).chain(of_directives.iter().cloned()).collect();
+    if features.is_beyond_us {
+        return found;
+    }
+    for (&item, (key, _)) in items.iter().zip(&program.items) {
+        let problems = bodies(db, item).flat_map(|body| &body.problems);
+        found.extend(problems.filter_map(|problem| place(program, Anchor { item: *key, tokens: problem.at }, problem)));
+    }
+
+    // A syntax error or a missing include may have hidden a definition or a layout.
+    let hides_text = |diagnostic: &Diagnostic| {
+        diagnostic.severity == Severity::Error && syntax::codes::ALL.contains(&diagnostic.code)
+    };
+    let expects_whole = !features.settings.is_header && !found.iter().any(hides_text);
+    let graph = call_graph(db, file);
+    let entry_point =
+        graph.entry_point.and_then(|index| declared(db, items[index]).function.as_ref()).map(|main| main.at);
+    for (at, problem) in graph.problems(db, items).iter().chain(interface_problems(db, file)) {
+        let is_about_absence = at.is_none() || problem.code == codes::UNDEFINED_FUNCTION;
+        found.extend(
+            at.or(entry_point)
+                .filter(|_| expects_whole || !is_about_absence)
+                .and_then(|at| place(program, at, problem)),
+        );
+    }
+    if entry_point.is_none() && expects_whole && features.settings.stage.is_some() {
+        let at = program.directives.first().map_or(program.start, |first| first.at);
+        found.push(Diagnostic::new(codes::INVALID_ENTRY_POINT, at, "this shader has no `void main()`".into()));
+    }
+
+    if program.is_incomplete || features.settings.is_header {
+        found.retain(|diagnostic| diagnostic.code != codes::UNKNOWN_NAME);
+    }
+    let in_root = |at: FileRange| program.included_at.get(&at.file).map_or(at, |include| *include).range.start;
+    found.sort_by_cached_key(|diagnostic| {
+        let is_included = diagnostic.at.file != file.id(db);
+        let start = if is_included { in_root(diagnostic.at) } else { diagnostic.at.range.start };
+        (start, db.file_by_id(diagnostic.at.file).path(db), diagnostic.at.range.start)
+    });
+    // A macro may repeat its argument, and one `#extension` mends every use.
+    let mut seen = FxHashSet::default();
+    found.retain(|diagnostic| match diagnostic.code == codes::MISSING_EXTENSION {
+        true => seen.insert((None, diagnostic.help.clone())),
+        false => seen.insert((Some(diagnostic.at), Some(diagnostic.message.clone()))),
+    });
+    found
+}
+
+fn place(program: &Preprocessed, anchor: Anchor, problem: &Problem) -> Option<Diagnostic> {
+    let located = program.locate(anchor)?;
+    let related = problem.related.iter().filter_map(|(anchor, text)| Some((program.locate(*anchor)?.at, text.clone())));
+    let macros = located.macros.iter().filter_map(|definition| {
+        Some((program.definition_of(definition)?, format!("in the expansion of the macro `{}`", definition.name)))
+    });
+    Some(Diagnostic {
+        help: problem.help.clone(),
+        related: related.chain(macros).collect(),
+        ..Diagnostic::new(problem.code, located.at, problem.message.clone())
+    })
+}
