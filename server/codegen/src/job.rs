@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use syntax::preprocess::FileRange;
 use workspace::Stage;
 
-use crate::{Artifact, Emit, Sources, emit};
+use crate::{Artifact, Emit, Optimisation, Sources, emit};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EntryPoint {
@@ -26,15 +26,6 @@ pub struct Linked {
     pub module: ir::Module,
     /// The source text that an instruction's position stands for.
     pub locate: Box<dyn Fn(ir::Position) -> Option<FileRange>>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Optimisation {
-    None,
-    #[default]
-    Speed,
-    Size,
-    Passes(Vec<String>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -75,7 +66,8 @@ impl Job {
         let proceed = || if cancelled.load(Ordering::Relaxed) { Err(Failure::Cancelled) } else { Ok(()) };
         let entry_points = request.select(program.entry_points())?;
         proceed()?;
-        let linked = program.link(&entry_points, request.source_map || request.debug_root.is_some())?;
+        let mut linked = program.link(&entry_points, request.source_map || request.debug_root.is_some())?;
+        request.optimisation.apply(&mut linked.module, cancelled)?;
         proceed()?;
         emit::emit(linked, &sources, &request)
     }

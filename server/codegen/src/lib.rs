@@ -5,9 +5,11 @@
 
 mod emit;
 mod job;
+mod optimise;
 mod sources;
 pub mod wgsl;
 
 pub use emit::{Artifact, Emit, SourceRun};
-pub use job::{EntryPoint, Failure, Job, Linked, Optimisation, Program, Request};
+pub use job::{EntryPoint, Failure, Job, Linked, Program, Request};
+pub use optimise::Optimisation;
 pub use sources::{SourceFile, Sources};

@@ -4,7 +4,7 @@ use codegen::{Failure, Program};
 use syntax::Severity;
 use workspace::{Diagnostic, File};
 
-use crate::diagnostics::{glsl_diagnostics, unsupported_note};
+use crate::diagnostics::unsupported_note;
 use crate::{Answer, Cancellable, Request, Snapshot};
 
 pub struct Preparation {
@@ -24,7 +24,7 @@ impl Snapshot {
         self.dispatch(
             file,
             |db| {
-                let diagnostics = glsl_diagnostics(db, file);
+                let diagnostics = sema::diagnostics(db, file);
                 let lower = || Err(Failure::Uncompilable("GLSL cannot be compiled yet".into()));
                 Preparation { program: (!diagnostics.iter().any(blocks_compilation)).then(lower), diagnostics }
             },

@@ -1,6 +1,6 @@
 //! All that is wrong with a program.
 
-use codegen::wgsl::codes::NOT_SUPPORTED;
+use sema::codes::NOT_SUPPORTED;
 use syntax::TextRange;
 use syntax::preprocess::FileRange;
 use workspace::{Db, Diagnostic, File, Language};
@@ -12,15 +12,11 @@ impl Snapshot {
     pub fn diagnostics(self, file: File) -> Cancellable<Answer<Vec<Diagnostic>>> {
         self.dispatch(
             file,
-            |db| glsl_diagnostics(db, file),
+            |db| sema::diagnostics(db, file),
             |shader| shader.diagnostics(),
             |db, language| unsupported_note(db, file, language),
         )
     }
-}
-
-pub(crate) fn glsl_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
-    sema::diagnostics(db, file)
 }
 
 /// What to tell the user, for a language that has no front end.

@@ -13,6 +13,7 @@ pub use compile::{Preparation, blocks_compilation};
 pub use describe::{BuiltinKind, BuiltinUse, Hover};
 pub use diagnostics::unsupported_language;
 pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
+pub use opt::PASSES;
 pub use syntax::preprocess::{FileId, FileRange};
 pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
 pub use workspace::{Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, decode, glsl, normalise};

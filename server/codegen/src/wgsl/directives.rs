@@ -49,6 +49,6 @@ pub(super) fn f64_warning(shader: &Shader, module: &naga::Module) -> Option<Diag
     (first.text == "f64").then(|| Diagnostic {
         severity: Severity::Warning,
         help: Some(format!("add `{PRELUDE}` at the top of the file")),
-        ..Diagnostic::new(super::codes::MISSING_EXTENSION, shader.at(first.range()), message)
+        ..Diagnostic::new(sema::codes::MISSING_EXTENSION, shader.at(first.range()), message)
     })
 }

@@ -14,6 +14,7 @@ mod scan;
 mod translate;
 mod types;
 mod validation;
+mod workgroup;
 
 use std::sync::{Arc, OnceLock};
 
@@ -30,16 +31,6 @@ pub mod codes {
     //! What is reported of WGSL alone.
 
     syntax::codes! {
-        /// A name is not declared.
-        UNKNOWN_NAME: Error = "unknown-name";
-        /// A name is declared twice in one scope.
-        REDEFINITION: Error = "redefinition";
-        /// A value does not have the type that its place calls for.
-        TYPE_MISMATCH: Error = "type-mismatch";
-        /// The source is valid, but cannot be compiled yet.
-        NOT_SUPPORTED: Note = "not-supported";
-        /// X.
-        MISSING_EXTENSION: Error = "missing-extension";
         /// The source breaks a rule of WGSL that has no code of its own.
         INVALID_WGSL: Error = "invalid-wgsl";
         /// An `override` is used that has neither a default nor a value from a define.
@@ -130,7 +121,7 @@ impl Shader {
             Ok(info) => (info, None),
             Err(refusal) => {
                 let message = format!("this cannot be compiled to SPIR-V: {}", refusal.message);
-                (validate(Capabilities::all())?, Some(Diagnostic::new(codes::NOT_SUPPORTED, refusal.at, message)))
+                (validate(Capabilities::all())?, Some(Diagnostic::new(sema::codes::NOT_SUPPORTED, refusal.at, message)))
             }
         };
         let note = note.or_else(|| overrides::resolve(self, &module, &info).err().map(|note| *note));

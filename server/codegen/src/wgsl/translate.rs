@@ -8,7 +8,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use workspace::Stage;
 
 use super::positions::Statements;
-use super::{Checked, Shader, overrides};
+use super::{Checked, Shader, overrides, workgroup};
 use crate::{EntryPoint, Failure, Linked, Program};
 
 /// naga gives one type to a buffer's contents and to local copies of them, layout and all. That is
@@ -50,6 +50,7 @@ impl Program for Translation {
         let mut module = ir::read_words(&words)
             .map_err(|error| Failure::Uncompilable(format!("naga wrote a malformed module: {error}")))?;
         statements.iter().for_each(|statements| statements.apply(&mut module));
+        workgroup::remove_layouts(&mut module);
         module.source = ir::Source { language: Some((spirv::SourceLanguage::WGSL, 0)), ..ir::Source::default() };
 
         let spans = statements.map(|statements| statements.spans).unwrap_or_default();

@@ -25,7 +25,7 @@ pub(super) fn describe(shader: &Shader, module: &Module, error: &WithSpan<Valida
     let at = spans().last().unwrap_or_else(|| shader.at(declared_name(shader, error.as_inner())));
     if let Some((message, span)) = in_function.and_then(|(function, error)| type_mismatch(module, function, error)) {
         return Diagnostic::new(
-            codes::TYPE_MISMATCH,
+            sema::codes::TYPE_MISMATCH,
             if span.is_defined() { shader.at_span(span) } else { at },
             message,
         );

@@ -27,6 +27,8 @@ pub enum Command {
     Check(Check),
     /// Compile a shader to SPIR-V
     Compile(Compile),
+    /// List the optimiser's passes, for `compile --passes`
+    Passes,
 }
 
 #[derive(Args)]

@@ -20,7 +20,7 @@ pub fn run(arguments: &Compile) -> Result<Status, Fault> {
     }
     let mut session = Session::new(&arguments.source)?;
     let input = session.open(&arguments.file)?;
-    let passes = arguments.passes.clone().map(Optimisation::Passes);
+    let passes = arguments.passes.as_deref().map(Optimisation::of_passes).transpose().map_err(Fault::bad_call)?;
     let request = Request {
         optimisation: passes.or_else(|| arguments.level.clone()).unwrap_or_default(),
         emit: arguments.emit,
@@ -54,6 +54,13 @@ pub fn run(arguments: &Compile) -> Result<Status, Fault> {
     // The process ends here, and freeing the database first would only take time.
     std::mem::forget(session);
     Ok(Status::Success)
+}
+
+/// `shaderlens passes`.
+pub fn list_passes() -> Result<Status, Fault> {
+    let width = ide::PASSES.iter().map(|pass| pass.name.len()).max().unwrap_or_default();
+    let list: String = ide::PASSES.iter().map(|pass| format!("{:width$}  {}\n", pass.name, pass.description)).collect();
+    output::to_stdout(list.as_bytes()).map(|()| Status::Success)
 }
 
 fn is_among(path: &Path, sources: &Sources) -> bool {

@@ -60,6 +60,7 @@ pub fn run() -> Status {
         },
         Command::Check(arguments) => check::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Passes => compile::list_passes(),
     };
     outcome.unwrap_or_else(Fault::report)
 }

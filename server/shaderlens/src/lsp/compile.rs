@@ -75,7 +75,7 @@ pub fn compile(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
         return Err(ErrorCode::InvalidParams.with("`spv` is not text; ask for `c` to get the words"));
     }
     let optimisation = match (params.passes, params.optimize) {
-        (Some(passes), _) => Optimisation::Passes(passes),
+        (Some(passes), _) => Optimisation::of_passes(&passes).map_err(|error| ErrorCode::InvalidParams.with(error))?,
         (None, Some(false)) => Optimisation::None,
         (None, _) => Optimisation::Speed,
     };
