@@ -91,6 +91,9 @@ impl<'a> Context<'a> {
 
     fn index_annotation(&mut self, index: usize) {
         let inst = &self.module.annotations[index];
+        if inst.op == Op::DecorationGroup {
+            return;
+        }
         *self.marks.entry(inst.arg(0)) |= match Decoration::from_u32(inst.arg(1)).filter(|_| inst.op == Op::Decorate) {
             Some(Decoration::RelaxedPrecision) => mark::RELAXED,
             Some(Decoration::NonUniform) => mark::NON_UNIFORM,

@@ -28,7 +28,11 @@ pub(crate) struct Sharing {
 }
 
 fn qualifier(annotation: &Inst) -> Memory {
-    let operands = annotation.args_from(if annotation.op == Op::MemberDecorate { 2 } else { 1 });
+    let operands = match annotation.op {
+        Op::Decorate => annotation.args_from(1),
+        Op::MemberDecorate => annotation.args_from(2),
+        _ => &[],
+    };
     match operands.first().and_then(|&word| Decoration::from_u32(word)) {
         Some(Decoration::Volatile) => Memory::Volatile,
         Some(Decoration::Coherent) => Memory::Coherent,
@@ -42,6 +46,11 @@ pub(crate) fn classify(cx: &Context) -> Sharing {
     for annotation in cx.module.annotations.iter().filter(|inst| qualifier(inst) != Memory::ReadOnly) {
         let known = qualifiers.entry(annotation.arg(0)).or_insert(Memory::Coherent);
         *known = qualifier(annotation).max(*known);
+    }
+    for application in cx.module.annotations.iter().filter(|inst| inst.op == Op::GroupMemberDecorate) {
+        if qualifiers.contains_key(&application.arg(0)) {
+            qualifiers.extend(application.args_from(1).iter().step_by(2).map(|&ty| (ty, Memory::Volatile)));
+        }
     }
     let mut sharing = Sharing { unknown: qualifiers.values().copied().max().unwrap_or_default(), ..Sharing::default() };
     for inst in &cx.module.globals {

@@ -29,34 +29,19 @@ pub(crate) fn strip_debug_sets(module: &mut Module) {
     }
 }
 
-/// Turns each use of a decoration group into plain decorations.
+/// Gives each target of an `OpGroupDecorate` its own decorations, since passes copy and delete
+/// targets one by one. Groups that decorate members stay.
 pub(crate) fn flatten_decoration_groups(module: &mut Module) {
-    let groups = module.annotations.iter().filter(|inst| inst.op == Op::DecorationGroup);
-    let mut groups: FxHashMap<Id, Vec<Inst>> = groups.map(|group| (group.id, Vec::new())).collect();
-    if groups.is_empty() {
-        return;
+    let annotations = &mut module.annotations;
+    let applications: Vec<Inst> = annotations.extract_if(.., |inst| inst.op == Op::GroupDecorate).collect();
+    let mut groups: FxHashMap<Id, Vec<Inst>> = applications.iter().map(|inst| (inst.arg(0), Vec::new())).collect();
+    for decoration in annotations.iter().filter(|inst| inst.op != Op::GroupMemberDecorate) {
+        groups.get_mut(&decoration.arg(0)).into_iter().for_each(|group| group.push(decoration.clone()));
     }
-    let mut applications = Vec::new();
-    for inst in std::mem::take(&mut module.annotations) {
-        match (inst.op, groups.get_mut(&inst.arg(0))) {
-            (Op::DecorationGroup, _) => {}
-            (Op::GroupDecorate | Op::GroupMemberDecorate, _) => applications.push(inst),
-            (_, Some(group)) => group.push(inst),
-            (_, None) => module.annotations.push(inst),
-        }
-    }
-    for application in applications {
-        let to_members = application.op == Op::GroupMemberDecorate;
-        for target in application.args_from(1).chunks(1 + usize::from(to_members)) {
-            for decoration in groups.get(&application.arg(0)).into_iter().flatten() {
-                let op = match decoration.op {
-                    Op::DecorateString if to_members => Op::MemberDecorateString,
-                    Op::DecorateId if to_members => Op::MemberDecorateIdEXT,
-                    _ if to_members => Op::MemberDecorate,
-                    op => op,
-                };
-                module.annotations.push(Inst::void(op, &[target, decoration.args_from(1)].concat()));
-            }
+    for application in &applications {
+        for &target in application.args_from(1) {
+            let own = |shared: &Inst| Inst::void(shared.op, &[&[target], shared.args_from(1)].concat());
+            annotations.extend(groups.get(&application.arg(0)).into_iter().flatten().map(own));
         }
     }
 }
@@ -121,6 +106,22 @@ pub(crate) fn drop_dangling_descriptions(module: &mut Module) {
     let mut is_defined: IdMap<bool> = IdMap::new(module.bound);
     module.insts().for_each(|inst| is_defined.set(inst.id, true));
     module.functions.iter().flat_map(|function| &function.blocks).for_each(|block| is_defined.set(block.label, true));
-    module.names.retain(|inst| is_defined.get(inst.arg(0)));
-    module.annotations.retain(|inst| is_defined.get(inst.arg(0)));
+    module
+        .annotations
+        .iter()
+        .filter(|inst| inst.op == Op::DecorationGroup)
+        .for_each(|group| is_defined.set(group.id, false));
+    for application in module.annotations.iter_mut().filter(|inst| inst.op == Op::GroupMemberDecorate) {
+        update_group_members(application, |ty, member| is_defined.get(ty).then_some(member));
+        *is_defined.entry(application.arg(0)) |= application.args.len() > 1;
+    }
+    let target = |inst: &Inst| if inst.op == Op::DecorationGroup { inst.id } else { inst.arg(0) };
+    module.names.retain(|inst| is_defined.get(target(inst)));
+    module.annotations.retain(|inst| is_defined.get(target(inst)) && inst.args.len() != 1);
+}
+
+/// Renumbers the members that an `OpGroupMemberDecorate` lists, and drops those with no new number.
+pub(crate) fn update_group_members(application: &mut Inst, renumber: impl Fn(Id, u32) -> Option<u32>) {
+    let kept = application.args_from(1).chunks_exact(2).filter_map(|pair| Some([pair[0], renumber(pair[0], pair[1])?]));
+    application.args = std::iter::once(application.arg(0)).chain(kept.flatten()).collect();
 }

@@ -220,3 +220,29 @@ impl<'a> Members<'a> {
 pub(crate) fn first_chain_index(op: Op) -> usize {
     if matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain) { 2 } else { 1 }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Shader;
+
+    #[test]
+    fn only_what_an_entry_point_reaches_is_used() {
+        let decorations = "
+            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
+            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1";
+        let declarations = "
+            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
+            %ps_int = OpTypePointer StorageBuffer %int
+            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer
+            %f = OpFunction %void None %fn_void  %start = OpLabel
+            %q = OpAccessChain %ps_int %b %i0  OpStore %q %i1  OpReturn  OpFunctionEnd";
+        let body = "%p = OpAccessChain %ps_int %a %i1  OpStore %p %i1  OpReturn";
+        let module = Shader { decorations, declarations, body }.module();
+        let usage = super::Usage::of(&module);
+        let is_used =
+            |name: &str| usage.is_used(module.names.iter().find(|inst| inst.string(1) == name).unwrap().arg(0));
+        assert_eq!(["main", "a", "f", "b"].map(is_used), [true, true, false, false]);
+        let data = module.globals.iter().find(|inst| inst.op == ir::Op::TypeStruct).unwrap().id;
+        assert_eq!([0, 1].map(|member| usage.is_member_used(data, member)), [false, true]);
+    }
+}

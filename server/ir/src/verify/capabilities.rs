@@ -54,7 +54,9 @@ impl Verifier<'_> {
         if !requirement.capabilities.is_empty() {
             return lack_of_any(requirement.capabilities, declared);
         }
-        let is_declared = |name: &&str| self.module.extensions.iter().any(|declared| declared == name);
+        // An extension that changes hands keeps its name, apart from the vendor's part.
+        let stem = |name: &'_ str| name.splitn(3, '_').last().map(str::to_owned);
+        let is_declared = |name: &&str| self.module.extensions.iter().any(|declared| stem(declared) == stem(name));
         if requirement.is_core_in(self.module.version) || requirement.extensions.iter().any(is_declared) {
             return None;
         }

@@ -88,6 +88,10 @@ impl Verifier<'_> {
         self.names.get(id as usize).cloned().unwrap_or_else(|| format!("%{id}"))
     }
 
+    fn has_long_vectors(&self) -> bool {
+        self.module.capabilities.contains(&spirv::Capability::LongVectorEXT)
+    }
+
     fn report(&mut self, rule: Rule, position: Position, message: String) {
         self.findings.push(Finding { rule, position, id: None, message });
     }

@@ -89,6 +89,8 @@ impl Verifier<'_> {
             Op::CopyMemory => self.pointee(first).and(self.pointee(inst.arg(1))).map(|_| ()),
             Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(inst, 1),
             Op::PtrAccessChain | Op::InBoundsPtrAccessChain => self.access_chain(inst, 2),
+            // A long vector's size can be a specialisation constant, which these checks cannot count.
+            Op::Select | Op::CompositeConstruct | Op::VectorShuffle if self.has_long_vectors() => Ok(()),
             Op::CopyObject => self.has_type(first, inst.ty),
             Op::Phi => inst.args.iter().step_by(2).try_for_each(|&value| self.has_type(value, inst.ty)),
             Op::Select => {
@@ -271,7 +273,7 @@ impl Verifier<'_> {
     fn arithmetic(&self, inst: &Inst) -> Check {
         let Some((takes, gives, widths)) = component_wise(inst.op) else { return Ok(()) };
         // Cooperative matrices and vectors reuse these opcodes, with rules of their own.
-        if self.op_of(inst.ty) as u32 >= grammar::FIRST_VENDOR_OPCODE {
+        if self.op_of(inst.ty) as u32 >= grammar::FIRST_VENDOR_OPCODE || self.has_long_vectors() {
             return Ok(());
         }
         let result = self.shape_of_sort(inst.ty, gives, inst.ty)?;

@@ -138,3 +138,36 @@ pub(crate) fn is_component_wise(cx: &Context, inst: &Inst) -> bool {
         || within(Op::IsNan, Op::Not)
         || (inst.op == Op::ExtInst && inst.arg(0) == cx.glsl && extended::is_component_wise(inst.arg(1)))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn folds_through_conversions_vectors_and_extended_instructions() {
+        let body = "
+            %three = OpConvertSToF %float %i3  %four = OpFMul %float %f2 %f2  %v = OpCompositeConstruct %v2 %three %four
+            %five = OpExtInst %float %glsl Length %v  %minus = OpFNegate %float %five  %r = OpConvertFToS %int %minus
+            %s = OpShiftRightArithmetic %int %r %i1  OpStore %out_i %s  OpReturn";
+        Shader::with_body(body).check(
+            "simplify-instructions",
+            expect![[r#"
+            %_entry = OpLabel
+            OpStore %out_i %int_n3
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn leaves_undefined_results_to_the_device() {
+        let declarations = "
+            %lowest = OpConstant %int -2147483648  %minus_one = OpConstant %int -1  %huge = OpConstant %float 1e20";
+        let body = "
+            %a = OpSDiv %int %i1 %i0  %b = OpSDiv %int %lowest %minus_one  %c = OpShiftLeftLogical %int %i1 %lowest
+            %d = OpFDiv %float %f1 %f0  %e = OpConvertFToS %int %huge  %f = OpExtInst %float %glsl Log %f0  OpReturn";
+        Shader { declarations, body, ..Shader::default() }.check_unchanged("simplify-instructions");
+    }
+}

@@ -134,3 +134,44 @@ impl Solver<'_> {
         fold(cx, &known)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn finds_a_constant_that_goes_round_a_loop() {
+        let body = "
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpBranch %head
+            %head = OpLabel  %one = OpPhi %int %i1 %entry %square %head  %n = OpPhi %int %i0 %entry %n1 %head
+            %square = OpIMul %int %one %one  %n1 = OpIAdd %int %n %square
+            OpLoopMerge %done %head None  OpBranchConditional %c %head %done
+            %done = OpLabel  OpStore %out_i %n1  OpReturn";
+        Shader::with_body(body).check(
+            "ccp",
+            expect![[r#"
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            %_c = OpSLessThan %bool %_i %int_2
+            OpBranch %_head
+            %_head = OpLabel
+            %_n = OpPhi %int %int_0 %_entry %_n1 %_head
+            %_n1 = OpIAdd %int %_n %int_1
+            OpLoopMerge %_done %_head None
+            OpBranchConditional %_c %_head %_done
+            %_done = OpLabel
+            OpStore %out_i %_n1
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_specialisation_constant_is_not_a_constant() {
+        let declarations = "%spec = OpSpecConstant %int 1";
+        let body = "%r = OpIAdd %int %spec %i1  OpStore %out_i %r  OpReturn";
+        Shader { declarations, body, ..Shader::default() }.check_unchanged("ccp");
+    }
+}

@@ -80,9 +80,9 @@ fn survey(cx: &mut Context, function: &Function, roots: &mut Roots) -> (FxHashMa
         });
         let (first, local) = (inst.arg(0), roots.local(inst.arg(0)));
         let address = |cx: &Context| match cx.storage_class(first).filter(|_| cx.global_op(first) == Op::Variable) {
-            // An input may be an array of built-ins or of vertices, whose indexing has rules of its own.
-            Some(class) => (class != StorageClass::Input && class != StorageClass::UniformConstant)
-                .then(|| Address::from_slice(&[first])),
+            // Inputs and push constants have rules of their own about indices that vary.
+            Some(StorageClass::Uniform | StorageClass::StorageBuffer) => Some(Address::from_slice(&[first])),
+            Some(_) => None,
             None => addresses.get(&first).cloned(),
         };
         match inst.op {
@@ -110,4 +110,59 @@ fn survey(cx: &mut Context, function: &Function, roots: &mut Roots) -> (FxHashMa
         }
     }
     (uses, sources)
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn equal_tables_share_one_initialised_variable() {
+        let declarations = "%table = OpConstantComposite %array %i1 %i2 %i0";
+        let body = "
+            %t = OpVariable %p_array Function  %u = OpVariable %p_array Function  %i = OpLoad %int %in_i
+            OpStore %t %table  %p = OpAccessChain %p_int %t %i  %j = OpLoad %int %p
+            OpStore %u %table  %q = OpAccessChain %p_int %u %j  %k = OpLoad %int %q  OpStore %out_i %k  OpReturn";
+        Shader { declarations, body, ..Shader::default() }.check(
+            "copy-propagate-arrays",
+            expect![[r#"
+            %_entry = OpLabel
+            %_t = OpVariable %ptr_Function_array_int_int_3 Function %array_int_int_3_1_2_0
+            %_i = OpLoad %int %in_i
+            %_p = OpAccessChain %ptr_Function_int %_t %_i
+            %_j = OpLoad %int %_p
+            %_q = OpAccessChain %ptr_Function_int %_t %_j
+            %_k = OpLoad %int %_q
+            OpStore %out_i %_k
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_copy_of_a_uniform_array_is_read_in_place() {
+        let decorations = "
+            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpDecorate %strided ArrayStride 16
+            OpDecorate %data DescriptorSet 0  OpDecorate %data Binding 0";
+        let declarations = "
+            %strided = OpTypeArray %int %i3  %Data = OpTypeStruct %strided
+            %pu_Data = OpTypePointer Uniform %Data  %data = OpVariable %pu_Data Uniform";
+        let body = "
+            %t = OpVariable %p_array Function  %i = OpLoad %int %in_i
+            %block = OpLoad %Data %data  %laid = OpCompositeExtract %strided %block 0  %plain = OpCopyLogical %array %laid
+            OpStore %t %plain  %p = OpAccessChain %p_int %t %i  %r = OpLoad %int %p  OpStore %out_i %r  OpReturn";
+        Shader { decorations, declarations, body }.check(
+            "copy-propagate-arrays eliminate-dead-code-aggressive",
+            expect![[r#"
+                %_entry = OpLabel
+                %_i = OpLoad %int %in_i
+                %_p = OpAccessChain %ptr_Uniform_int %data %uint_0 %_i
+                %_r = OpLoad %int %_p
+                OpStore %out_i %_r
+                OpReturn
+            "#]],
+        );
+    }
 }

@@ -72,3 +72,41 @@ fn resolve(cx: &mut Context, function: &mut Function) -> bool {
     }
     changed
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn takes_the_constant_case() {
+        let body = "
+            OpSelectionMerge %end None  OpSwitch %i2 %end 1 %one 2 %two
+            %one = OpLabel  OpBranch %end
+            %two = OpLabel  OpBranch %end
+            %end = OpLabel  %r = OpPhi %int %i0 %entry %i1 %one %i3 %two  OpStore %out_i %r  OpReturn";
+        Shader::with_body(body).check(
+            "eliminate-dead-branches",
+            expect![[r#"
+            %_entry = OpLabel
+            OpBranch %_two
+            %_two = OpLabel
+            OpBranch %_end
+            %_end = OpLabel
+            OpStore %out_i %int_3
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_loop_keeps_its_back_edge() {
+        let body = "
+            OpBranch %head
+            %head = OpLabel  OpLoopMerge %done %next None  OpBranch %next
+            %next = OpLabel  OpBranchConditional %false %head %done
+            %done = OpLabel  OpReturn";
+        Shader::with_body(body).check_unchanged("eliminate-dead-branches");
+    }
+}

@@ -177,3 +177,60 @@ impl<'a> Marker<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn a_loop_without_effects_goes() {
+        let body = "
+            %x = OpLoad %int %in_i  OpBranch %head
+            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
+            %more = OpSLessThan %bool %n %x  OpLoopMerge %done %next None  OpBranchConditional %more %body %done
+            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  OpBranch %next
+            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
+            %done = OpLabel  OpStore %out_i %x  OpReturn";
+        Shader::with_body(body).check(
+            "eliminate-dead-code-aggressive merge-blocks",
+            expect![[r#"
+            %_entry = OpLabel
+            %_x = OpLoad %int %in_i
+            OpStore %out_i %_x
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_break_from_a_live_loop_stays() {
+        let body = "
+            %x = OpLoad %int %in_i  OpBranch %head
+            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
+            %more = OpSLessThan %bool %n %i2  OpLoopMerge %done %next None  OpBranchConditional %more %body %done
+            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  %big = OpSLessThan %bool %i3 %sum1
+            OpSelectionMerge %stay None  OpBranchConditional %big %leave %stay
+            %leave = OpLabel  OpBranch %done
+            %stay = OpLabel  OpBranch %next
+            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
+            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+        Shader::with_body(body).check_unchanged("eliminate-dead-code-aggressive");
+    }
+
+    #[test]
+    fn stores_to_an_unread_local_go_and_a_volatile_load_stays() {
+        let body = "
+            %v = OpVariable %p_int Function  %i = OpLoad %int %in_i  OpStore %v %i
+            %x = OpLoad %float %in_f Volatile  OpReturn";
+        Shader::with_body(body).check(
+            "eliminate-dead-code-aggressive",
+            expect![[r#"
+            %_entry = OpLabel
+            %_x = OpLoad %float %in_f Volatile
+            OpReturn
+        "#]],
+        );
+    }
+}

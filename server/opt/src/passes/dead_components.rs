@@ -12,6 +12,9 @@ type Mask = u16;
 const ALL: Mask = Mask::MAX;
 
 pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
+    if cx.has(spirv::Capability::LongVectorEXT) {
+        return Ok(false);
+    }
     let mut read: IdMap<Mask> = cx.id_map();
     cx.each_function(functions, |cx, function| {
         // Walking backwards meets every use before its definition, except along a back edge.
@@ -77,8 +80,10 @@ fn visit(cx: &mut Context, inst: &mut Inst, read: &mut IdMap<Mask>) -> bool {
             changed
         }
         _ => {
+            // An integer division must not be handed an undefined divisor, even in an unread component.
             let by_lane = is_vector
-                && (matches!(inst.op, Op::Phi | Op::Select | Op::VectorTimesScalar) || is_component_wise(cx, inst));
+                && (matches!(inst.op, Op::Phi | Op::Select | Op::VectorTimesScalar)
+                    || (is_component_wise(cx, inst) && effect(cx, inst) == Effect::Pure));
             inst.for_each_id(|id| *read.entry(id) |= if by_lane { wanted } else { ALL });
             false
         }
@@ -93,4 +98,29 @@ fn need(cx: &mut Context, operand: &mut Id, mask: Mask, read: &mut IdMap<Mask>) 
         *operand = cx.undef(cx.type_of(*operand));
     }
     is_cut
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn an_insert_that_nothing_reads_goes() {
+        let body = "
+            %v = OpLoad %v4 %in_v  %x = OpLoad %float %in_f  %a = OpCompositeInsert %v4 %x %v 3  %b = OpFAdd %v4 %a %a
+            %r = OpCompositeExtract %float %b 0  OpStore %out_f %r  OpReturn";
+        Shader::with_body(body).check(
+            "vector-dce eliminate-dead-code-aggressive",
+            expect![[r#"
+            %_entry = OpLabel
+            %_v = OpLoad %v4float %in_v
+            %_b = OpFAdd %v4float %_v %_v
+            %_r = OpCompositeExtract %float %_b 0
+            OpStore %out_f %_r
+            OpReturn
+        "#]],
+        );
+    }
 }

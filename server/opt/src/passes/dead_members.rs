@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use spirv::Capability;
 
 use crate::context::{Context, Outcome};
+use crate::prepare::update_group_members;
 use crate::usage::{Members, first_chain_index};
 
 /// For each struct that shrinks, each member's new index if it stays.
@@ -35,6 +36,9 @@ pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
     let module = &mut *cx.module;
     module.globals.retain(|inst| inst.op != Op::Nop);
     module.globals.iter_mut().for_each(|inst| renumbering.keep_live(inst.id, &mut inst.args));
+    for application in module.annotations.iter_mut().filter(|inst| inst.op == Op::GroupMemberDecorate) {
+        update_group_members(application, |ty, member| renumbering.member(ty, member));
+    }
     for section in [&mut module.names, &mut module.annotations] {
         section.retain_mut(|inst| {
             let names_member = matches!(
@@ -122,5 +126,69 @@ impl Renumbering {
                 *index = cx.intern(Op::Constant, ty, &number.words(u64::from(new)));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::{Shader, lines};
+
+    #[test]
+    fn survivors_keep_their_offsets_through_nesting() {
+        let decorations = "
+            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 16
+            OpDecorate %pairs ArrayStride 8  OpMemberDecorate %Pair 0 Offset 0
+            OpDecorate %second Offset 4  %second = OpDecorationGroup  OpGroupMemberDecorate %second %Pair 1";
+        let declarations = "
+            %Pair = OpTypeStruct %float %int  %pairs = OpTypeArray %Pair %i3  %Data = OpTypeStruct %v4 %pairs
+            %pc_Data = OpTypePointer PushConstant %Data  %pc_int = OpTypePointer PushConstant %int
+            %data = OpVariable %pc_Data PushConstant";
+        let body = "
+            %p = OpAccessChain %pc_int %data %i1 %i2 %i1  %r = OpLoad %int %p  OpStore %out_i %r  OpReturn";
+        let (module, _) = Shader { decorations, declarations, body }.run("eliminate-dead-members");
+        let is_shown = |line: &str| ["Member", "Struct", "Chain", "Composite"].iter().any(|word| line.contains(word));
+        expect![[r#"
+            OpMemberDecorate %struct_1 0 Offset 16
+            OpGroupMemberDecorate %second %struct 0
+            %struct = OpTypeStruct %int
+            %struct_1 = OpTypeStruct %array_struct_int_3
+            %_p = OpAccessChain %ptr_PushConstant_int %data %int_0 %int_2 %int_0
+        "#]]
+        .assert_eq(&lines(&module, is_shown, ""));
+    }
+
+    #[test]
+    fn constants_inserts_and_extracts_are_renumbered() {
+        let declarations = "
+            %Triple = OpTypeStruct %int %int %int  %spec = OpSpecConstant %int 7
+            %all = OpSpecConstantComposite %Triple %i0 %spec %i2  %middle = OpSpecConstantOp %int CompositeExtract %all 1";
+        let body = "
+            %i = OpLoad %int %in_i  %a = OpCompositeInsert %Triple %i %all 0  %b = OpCompositeInsert %Triple %i %a 2
+            %r = OpCompositeExtract %int %b 2  OpStore %out_i %r  OpReturn";
+        let (module, _) = Shader { declarations, body, ..Shader::default() }.run("eliminate-dead-members");
+        let is_shown = |line: &str| ["Member", "Struct", "Chain", "Composite"].iter().any(|word| line.contains(word));
+        expect![[r#"
+            %struct = OpTypeStruct %int %int
+            %specconstantcomposite = OpSpecConstantComposite %struct %specconstant %int_2
+            %specconstantop = OpSpecConstantOp %int CompositeExtract %specconstantcomposite 0
+            %_b = OpCompositeInsert %struct %_i %specconstantcomposite 1
+            %_r = OpCompositeExtract %int %_b 1
+        "#]]
+        .assert_eq(&lines(&module, is_shown, ""));
+    }
+
+    #[test]
+    fn a_storage_buffer_stays_whole() {
+        let decorations = "
+            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
+            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1";
+        let declarations = "
+            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
+            %ps_int = OpTypePointer StorageBuffer %int
+            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer";
+        let body = "%p = OpAccessChain %ps_int %a %i1  OpStore %p %i1  OpReturn";
+        Shader { decorations, declarations, body }.check_unchanged("eliminate-dead-members");
     }
 }

@@ -166,3 +166,67 @@ fn is_buffer(cx: &Context, pointer: Id) -> bool {
     use StorageClass::*;
     matches!(cx.storage_class(pointer), Some(Uniform | StorageBuffer | PhysicalStorageBuffer | CrossWorkgroup))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn forwards_past_a_store_to_another_member() {
+        let decorations = "
+            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
+            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1";
+        let declarations = "
+            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
+            %ps_int = OpTypePointer StorageBuffer %int
+            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer";
+        let body = "
+            %p = OpAccessChain %ps_int %a %i0  %q = OpAccessChain %ps_int %a %i1
+            OpStore %p %i1  OpStore %p %i2  OpStore %q %i3  %r = OpLoad %int %p  OpStore %out_i %r  OpReturn";
+        Shader { decorations, declarations, body }.check(
+            "forward-loads-and-stores",
+            expect![[r#"
+            %_entry = OpLabel
+            %_p = OpAccessChain %ptr_StorageBuffer_int %a %int_0
+            %_q = OpAccessChain %ptr_StorageBuffer_int %a %int_1
+            OpStore %_p %int_2
+            OpStore %_q %int_3
+            OpStore %out_i %int_2
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn stops_at_another_buffer_and_at_a_barrier() {
+        let decorations = "
+            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
+            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1";
+        let declarations = "
+            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
+            %ps_int = OpTypePointer StorageBuffer %int
+            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer
+            %release = OpConstant %int 0x48";
+        let body = "
+            %p = OpAccessChain %ps_int %a %i0  %q = OpAccessChain %ps_int %b %i1
+            OpStore %p %i1  OpStore %q %i3  %r = OpLoad %int %p  OpMemoryBarrier %i1 %release  %s = OpLoad %int %p  OpReturn";
+        Shader { decorations, declarations, body }.check_unchanged("forward-loads-and-stores");
+    }
+
+    #[test]
+    fn coherent_memory_is_read_again() {
+        let decorations = "
+            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
+            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1
+            OpMemberDecorate %Data 0 Coherent";
+        let declarations = "
+            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
+            %ps_int = OpTypePointer StorageBuffer %int
+            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer";
+        let body = "
+            %p = OpAccessChain %ps_int %a %i0  OpStore %p %i1  %r = OpLoad %int %p  OpStore %p %r  OpReturn";
+        Shader { decorations, declarations, body }.check_unchanged("forward-loads-and-stores");
+    }
+}

@@ -144,3 +144,48 @@ fn condition_for(cx: &mut Context, phi: &Inst, condition: Id, code: &mut Vec<Ins
     code.push(splat);
     id
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn a_short_arm_becomes_a_select() {
+        let body = "
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end None  OpBranchConditional %c %then %end
+            %then = OpLabel  %t = OpIMul %int %i %i  OpBranch %end
+            %end = OpLabel  %r = OpPhi %int %t %then %i0 %entry  OpStore %out_i %r  OpReturn";
+        Shader::with_body(body).check(
+            "if-conversion merge-blocks",
+            expect![[r#"
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            %_c = OpSLessThan %bool %_i %int_2
+            %_t = OpIMul %int %_i %_i
+            %_r = OpSelect %int %_c %_t %int_0
+            OpStore %out_i %_r
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_division_keeps_its_guard() {
+        let body = "
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end None  OpBranchConditional %c %then %end
+            %then = OpLabel  %t = OpSDiv %int %i3 %i  OpBranch %end
+            %end = OpLabel  %r = OpPhi %int %t %then %i0 %entry  OpStore %out_i %r  OpReturn";
+        Shader::with_body(body).check_unchanged("if-conversion");
+    }
+
+    #[test]
+    fn a_request_to_branch_is_kept() {
+        let body = "
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end DontFlatten  OpBranchConditional %c %then %end
+            %then = OpLabel  %t = OpIMul %int %i %i  OpBranch %end
+            %end = OpLabel  %r = OpPhi %int %t %then %i0 %entry  OpStore %out_i %r  OpReturn";
+        Shader::with_body(body).check_unchanged("if-conversion");
+    }
+}

@@ -268,3 +268,98 @@ fn resume(cx: &mut Context, body: &mut Body, call: Inst) {
         body.push(Inst { op: Op::CopyObject, args: Words::from_slice(&[value]), ..call });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::{Shader, lines};
+
+    #[test]
+    fn an_early_return_becomes_a_break() {
+        let declarations = "
+            %f = OpFunction %int None %fn_int  %x = OpFunctionParameter %int
+            %start = OpLabel  %c = OpSLessThan %bool %x %i0  OpSelectionMerge %rest None  OpBranchConditional %c %early %rest
+            %early = OpLabel  OpReturnValue %i0
+            %rest = OpLabel  OpReturnValue %x  OpFunctionEnd";
+        let body = "
+            %i = OpLoad %int %in_i  %r = OpFunctionCall %int %f %i  OpStore %out_i %r  OpReturn";
+        Shader { declarations, body, ..Shader::default() }.check(
+            "inline eliminate-dead-functions ssa-rewrite merge-blocks",
+            expect![[r#"
+                %f_entry = OpLabel
+                %_i = OpLoad %int %in_i
+                OpSelectionMerge %_block None
+                OpSwitch %uint_0 %f_block
+                %f_block = OpLabel
+                %f_1 = OpSLessThan %bool %_i %int_0
+                OpSelectionMerge %f_block_2 None
+                OpBranchConditional %f_1 %f_block_1 %f_block_2
+                %f_block_1 = OpLabel
+                OpBranch %_block
+                %f_block_2 = OpLabel
+                OpBranch %_block
+                %_block = OpLabel
+                %f_2 = OpPhi %int %int_0 %f_block_1 %_i %f_block_2
+                %_r = OpCopyObject %int %f_2
+                OpStore %out_i %_r
+                OpReturn
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_kill_stays_out_of_a_continue_construct() {
+        let declarations = "%f = OpFunction %void None %fn_void  %start = OpLabel  OpKill  OpFunctionEnd";
+        let body = "
+            OpBranch %head
+            %head = OpLabel  OpLoopMerge %done %next None  OpBranchConditional %true %next %done
+            %next = OpLabel  %call = OpFunctionCall %void %f  OpBranch %head
+            %done = OpLabel  OpReturn";
+        let (module, _) = Shader { declarations, body, ..Shader::default() }.run("inline");
+        assert_eq!(lines(&module, |line| line.contains("OpFunctionCall"), "").lines().count(), 1);
+    }
+
+    #[test]
+    fn a_call_can_leave_a_loop_of_one_block() {
+        let declarations = "
+            %f = OpFunction %int None %fn_int  %x = OpFunctionParameter %int
+            %start = OpLabel  %y = OpIAdd %int %x %i1  OpReturnValue %y  OpFunctionEnd";
+        let body = "
+            OpBranch %head
+            %head = OpLabel  %n = OpPhi %int %i0 %entry %r %head  %r = OpFunctionCall %int %f %n  %c = OpSLessThan %bool %r %i3
+            OpLoopMerge %done %head None  OpBranchConditional %c %head %done
+            %done = OpLabel  OpReturn";
+        Shader { declarations, body, ..Shader::default() }.check(
+            "inline eliminate-dead-functions merge-blocks",
+            expect![[r#"
+                %_entry = OpLabel
+                OpBranch %_head
+                %_head = OpLabel
+                %_n = OpPhi %int %int_0 %_entry %_r %_block
+                %f_1 = OpIAdd %int %_n %int_1
+                %_r = OpCopyObject %int %f_1
+                %_c = OpSLessThan %bool %_r %int_3
+                OpLoopMerge %_done %_block None
+                OpBranch %_block
+                %_block = OpLabel
+                OpBranchConditional %_c %_head %_done
+                %_done = OpLabel
+                OpReturn
+            "#]],
+        );
+    }
+
+    #[test]
+    fn calls_that_double_at_each_level_stop_at_the_budget() {
+        let level = |n: u32| {
+            let calls = format!("%a{n} = OpFunctionCall %void %g{0}  %b{n} = OpFunctionCall %void %g{0}", n + 1);
+            let work = if n == 40 { "OpStore %out_i %i0" } else { &calls };
+            format!("%g{n} = OpFunction %void None %fn_void  %start{n} = OpLabel  {work}  OpReturn  OpFunctionEnd\n")
+        };
+        let declarations: &str = &(0..=40).map(level).collect::<String>();
+        let body = "%call = OpFunctionCall %void %g0  OpReturn";
+        let (module, _) = Shader { declarations, body, ..Shader::default() }.run("inline");
+        assert!(module.code_size() < 2 * super::GROWTH_ALLOWANCE);
+    }
+}

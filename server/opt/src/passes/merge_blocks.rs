@@ -64,3 +64,38 @@ fn append(block: &mut Block, mut insts: Vec<ir::Inst>) {
         block.insts.insert(block.insts.len() - 1, merge);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn joins_a_loop_header_with_its_test() {
+        let body = "
+            OpBranch %head
+            %head = OpLabel  OpLoopMerge %done %next None  OpBranch %test
+            %test = OpLabel  %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpBranchConditional %c %body %done
+            %body = OpLabel  OpStore %out_i %i  OpBranch %next
+            %next = OpLabel  OpBranch %head
+            %done = OpLabel  OpReturn";
+        Shader::with_body(body).check(
+            "merge-blocks",
+            expect![[r#"
+            %_entry = OpLabel
+            OpBranch %_head
+            %_head = OpLabel
+            %_i = OpLoad %int %in_i
+            %_c = OpSLessThan %bool %_i %int_2
+            OpLoopMerge %_done %_body None
+            OpBranchConditional %_c %_body %_done
+            %_body = OpLabel
+            OpStore %out_i %_i
+            OpBranch %_head
+            %_done = OpLabel
+            OpReturn
+        "#]],
+        );
+    }
+}

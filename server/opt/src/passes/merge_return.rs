@@ -130,3 +130,57 @@ fn wrap(cx: &mut Context, function: &mut Function, exits: &Exits, result: Option
     entry.insts.splice(0..0, body.insts.drain(..variables).chain(result).chain(exits.flag.clone()));
     function.blocks.insert(0, entry);
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn a_return_in_a_loop_sets_a_flag_and_values_still_reach_their_uses() {
+        let body = "
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpBranch %head
+            %head = OpLabel  OpLoopMerge %done %next None  OpBranch %body
+            %body = OpLabel  OpSelectionMerge %stay None  OpBranchConditional %c %leave %stay
+            %leave = OpLabel  OpReturn
+            %stay = OpLabel  %late = OpIAdd %int %i %i1  OpBranch %next
+            %next = OpLabel  OpBranchConditional %c %head %done
+            %done = OpLabel  OpStore %out_i %late  OpReturn";
+        Shader::with_body(body).check(
+            "merge-return ssa-rewrite eliminate-dead-code-aggressive",
+            expect![[r#"
+            %_block = OpLabel
+            OpSelectionMerge %_block_2 None
+            OpSwitch %uint_0 %_entry
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            %_c = OpSLessThan %bool %_i %int_2
+            OpBranch %_head
+            %_head = OpLabel
+            %_1 = OpPhi %int %undef_int %_entry %_late %_next
+            OpLoopMerge %_block_1 %_next None
+            OpBranch %_body
+            %_body = OpLabel
+            OpSelectionMerge %_stay None
+            OpBranchConditional %_c %_leave %_stay
+            %_leave = OpLabel
+            OpBranch %_block_1
+            %_stay = OpLabel
+            %_late = OpIAdd %int %_i %int_1
+            OpBranch %_next
+            %_next = OpLabel
+            OpBranchConditional %_c %_head %_block_1
+            %_block_1 = OpLabel
+            %_2 = OpPhi %int %_1 %_leave %_late %_next
+            %_3 = OpPhi %bool %true %_leave %false %_next
+            OpBranchConditional %_3 %_block_2 %_done
+            %_done = OpLabel
+            OpStore %out_i %_2
+            OpBranch %_block_2
+            %_block_2 = OpLabel
+            OpReturn
+        "#]],
+        );
+    }
+}

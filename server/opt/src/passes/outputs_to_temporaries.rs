@@ -72,3 +72,33 @@ fn worth_moving(function: &Function, outputs: &FxHashSet<Id>, roots: &mut Roots)
         .map(|(output, _)| output)
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn an_output_that_is_read_back_is_stored_once() {
+        let body = "
+            %x = OpLoad %float %in_f  OpStore %out_f %x
+            %back = OpLoad %float %out_f  %y = OpFMul %float %back %f2  OpStore %out_f %y  OpReturn";
+        Shader::with_body(body).check(
+            "outputs-to-temporaries ssa-rewrite",
+            expect![[r#"
+            %_entry = OpLabel
+            %_x = OpLoad %float %in_f
+            %_y = OpFMul %float %_x %float_2
+            OpStore %out_f %_y
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn an_output_that_is_only_stored_stays() {
+        let body = "OpStore %out_f %f1  OpReturn";
+        Shader::with_body(body).check_unchanged("outputs-to-temporaries");
+    }
+}

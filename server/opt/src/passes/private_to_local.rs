@@ -78,3 +78,40 @@ pub(super) fn localise(cx: &mut Context, function: &mut Function, globals: &FxHa
     }
     made
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn the_entry_point_gets_its_own_copy() {
+        let declarations = "
+            %pp_array = OpTypePointer Private %array  %pp_int = OpTypePointer Private %int
+            %zeros = OpConstantNull %array  %g = OpVariable %pp_array Private %zeros";
+        let body = "
+            %p = OpAccessChain %pp_int %g %i1  %r = OpLoad %int %p  OpStore %out_i %r  OpReturn";
+        Shader { declarations, body, ..Shader::default() }.check(
+            "private-to-local",
+            expect![[r#"
+            %_entry = OpLabel
+            %g_1 = OpVariable %ptr_Function_array_int_int_3 Function %null_array_int_int_3
+            %_p = OpAccessChain %ptr_Function_int %g_1 %int_1
+            %_r = OpLoad %int %_p
+            OpStore %out_i %_r
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_variable_shared_with_a_callee_stays() {
+        let declarations = "
+            %pp_int = OpTypePointer Private %int  %g = OpVariable %pp_int Private
+            %f = OpFunction %void None %fn_void  %start = OpLabel  OpStore %g %i1  OpReturn  OpFunctionEnd";
+        let body = "
+            %call = OpFunctionCall %void %f  %r = OpLoad %int %g  OpStore %out_i %r  OpReturn";
+        Shader { declarations, body, ..Shader::default() }.check_unchanged("private-to-local");
+    }
+}

@@ -283,3 +283,81 @@ fn frontiers(cfg: &Cfg, dominators: &Dominators) -> Adjacency {
     }
     Adjacency::from_pairs(cfg.rank.len(), pairs.iter().copied())
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn a_variable_set_in_one_arm_gets_a_phi() {
+        let body = "
+            %v = OpVariable %p_int Function %i1  %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2
+            OpSelectionMerge %end None  OpBranchConditional %c %then %end
+            %then = OpLabel  OpStore %v %i  OpBranch %end
+            %end = OpLabel  %r = OpLoad %int %v  OpStore %out_i %r  OpReturn";
+        Shader::with_body(body).check(
+            "ssa-rewrite",
+            expect![[r#"
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            %_c = OpSLessThan %bool %_i %int_2
+            OpSelectionMerge %_end None
+            OpBranchConditional %_c %_then %_end
+            %_then = OpLabel
+            OpBranch %_end
+            %_end = OpLabel
+            %_v_1 = OpPhi %int %int_1 %_entry %_i %_then
+            OpStore %out_i %_v_1
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn components_become_inserts_and_extracts() {
+        let body = "
+            %v = OpVariable %p_v4 Function  %i = OpLoad %int %in_i  %w = OpLoad %v4 %in_v  OpStore %v %w
+            %y = OpAccessChain %p_float %v %i1  OpStore %y %f2
+            %any = OpAccessChain %p_float %v %i  %r = OpLoad %float %any  OpStore %out_f %r  OpReturn";
+        Shader::with_body(body).check(
+            "ssa-rewrite",
+            expect![[r#"
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            %_w = OpLoad %v4float %in_v
+            %_v_1 = OpCompositeInsert %v4float %float_2 %_w 1
+            %_r = OpVectorExtractDynamic %float %_v_1 %_i
+            OpStore %out_f %_r
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_non_uniform_load_leaves_a_decorated_copy() {
+        let decorations = "OpDecorate %r NonUniform";
+        let body = "
+            %v = OpVariable %p_int Function  %i = OpLoad %int %in_i  OpStore %v %i
+            %r = OpLoad %int %v  OpStore %out_i %r  OpReturn";
+        Shader { decorations, body, ..Shader::default() }.check(
+            "ssa-rewrite",
+            expect![[r#"
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            %_r = OpCopyObject %int %_i
+            OpStore %out_i %_r
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_variable_whose_address_is_passed_on_stays() {
+        let body = "
+            %v = OpVariable %p_float Function  %part = OpExtInst %float %glsl Modf %f2 %v
+            %whole = OpLoad %float %v  OpStore %out_f %whole  OpReturn";
+        Shader::with_body(body).check_unchanged("ssa-rewrite");
+    }
+}

@@ -136,3 +136,41 @@ fn split_access(
         code.push(Inst { op: Op::CompositeConstruct, args: values, ..inst });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn splits_an_array_and_its_initialiser() {
+        let declarations = "%table = OpConstantComposite %array %i1 %i2 %i3";
+        let body = "
+            %v = OpVariable %p_array Function %table  %p = OpAccessChain %p_int %v %i1  OpStore %p %i0
+            %all = OpLoad %array %v  OpReturn";
+        Shader { declarations, body, ..Shader::default() }.check(
+            "scalar-replacement",
+            expect![[r#"
+            %_entry = OpLabel
+            %_v_1 = OpVariable %ptr_Function_int Function %int_2
+            %_v_2 = OpVariable %ptr_Function_int Function %int_1
+            %_v_3 = OpVariable %ptr_Function_int Function %int_3
+            OpStore %_v_1 %int_0
+            %_1 = OpLoad %int %_v_2
+            %_2 = OpLoad %int %_v_1
+            %_3 = OpLoad %int %_v_3
+            %_all = OpCompositeConstruct %array_int_int_3 %_1 %_2 %_3
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn an_array_with_a_variable_index_stays() {
+        let body = "
+            %v = OpVariable %p_array Function  %i = OpLoad %int %in_i
+            %p = OpAccessChain %p_int %v %i  OpStore %p %i0  OpReturn";
+        Shader::with_body(body).check_unchanged("scalar-replacement");
+    }
+}

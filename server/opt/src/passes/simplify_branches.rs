@@ -103,3 +103,35 @@ fn unwrap_switches(function: &mut Function) -> bool {
     }
     changed
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn a_switch_for_one_break_becomes_an_if() {
+        let body = "
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end None  OpSwitch %i0 %body
+            %body = OpLabel  OpSelectionMerge %rest None  OpBranchConditional %c %early %rest
+            %early = OpLabel  OpBranch %end
+            %rest = OpLabel  OpStore %out_i %i  OpBranch %end
+            %end = OpLabel  OpReturn";
+        Shader::with_body(body).check(
+            "simplify-branches merge-blocks",
+            expect![[r#"
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            %_c = OpSLessThan %bool %_i %int_2
+            OpSelectionMerge %_end None
+            OpBranchConditional %_c %_end %_rest
+            %_rest = OpLabel
+            OpStore %out_i %_i
+            OpBranch %_end
+            %_end = OpLabel
+            OpReturn
+        "#]],
+        );
+    }
+}

@@ -70,14 +70,12 @@ fn plan(cx: &mut Context, function: &Function, structure: &Structure, shape: Loo
     let Structure { cfg, nesting, .. } = structure;
     let others = |target| cfg.predecessors.of(target).iter().copied().filter(|&source| Some(source) != trips.test);
     let breaks: Vec<u32> = others(shape.merge).collect();
-    let is_early = |&source: &u32| source != shape.header || cfg.successors.of(source).len() > 1;
-    let falls_through = |&source: &u32| {
-        nesting.parent[source as usize] == shape.header && flow::jump(&function.blocks[source as usize]).is_some()
+    let ends_body = |&source: &u32| {
+        let is_outermost = nesting.innermost(source) == shape.header;
+        is_outermost && cfg.successors.of(source).iter().all(|&to| to == shape.continue_target || to == shape.merge)
     };
-    let continues: Vec<u32> = match shape.continue_target == shape.header {
-        true => Vec::new(),
-        false => others(shape.continue_target).filter(|source| is_early(source) && !falls_through(source)).collect(),
-    };
+    let is_continue = |source: &u32| shape.continue_target != shape.header && !ends_body(source);
+    let continues: Vec<u32> = others(shape.continue_target).filter(is_continue).collect();
     // From inside a switch, a loop can be left and another switch cannot.
     let can_leave = |&source: &u32| {
         let is_switch = function.blocks[source as usize].insts.last().is_some_and(|last| last.op == Op::Switch);
@@ -227,4 +225,91 @@ fn copy_block(block: &Block, ids: &IdMap<Id>) -> Block {
         inst.for_each_id_mut(|id| *id = ids.map(*id));
     }
     copy
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn a_short_loop_unrolls_unasked() {
+        let body = "
+            %x = OpLoad %int %in_i  OpBranch %head
+            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
+            %more = OpSLessThan %bool %n %i2  OpLoopMerge %done %next None  OpBranchConditional %more %body %done
+            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  OpBranch %next
+            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
+            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+        Shader::with_body(body).check(
+            "loop-unroll simplify-instructions eliminate-dead-code-aggressive merge-blocks",
+            expect![[r#"
+                %_entry = OpLabel
+                %_x = OpLoad %int %in_i
+                %_1 = OpIMul %int %_x %_x
+                %_2 = OpIMul %int %_1 %_1
+                OpStore %out_i %_2
+                OpReturn
+            "#]],
+        );
+    }
+
+    #[test]
+    fn breaks_get_a_switch_to_leave() {
+        let body = "
+            %x = OpLoad %int %in_i  OpBranch %head
+            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
+            %more = OpSLessThan %bool %n %i2  OpLoopMerge %done %next Unroll  OpBranchConditional %more %body %done
+            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  %big = OpSLessThan %bool %i3 %sum1  OpBranchConditional %big %done %next
+            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
+            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+        Shader::with_body(body).check(
+            "loop-unroll simplify-instructions eliminate-dead-code-aggressive merge-blocks",
+            expect![[r#"
+                %_entry = OpLabel
+                %_x = OpLoad %int %in_i
+                OpSelectionMerge %_done None
+                OpSwitch %uint_0 %_block
+                %_block = OpLabel
+                %_1 = OpIMul %int %_x %_x
+                %_2 = OpSLessThan %bool %int_3 %_1
+                OpBranchConditional %_2 %_done %_block_1
+                %_block_1 = OpLabel
+                %_3 = OpIMul %int %_1 %_1
+                %_4 = OpSLessThan %bool %int_3 %_3
+                OpBranchConditional %_4 %_done %_block_2
+                %_block_2 = OpLabel
+                OpBranch %_done
+                %_done = OpLabel
+                %_5 = OpPhi %int %_x %_block %_1 %_block_1 %_3 %_block_2
+                OpStore %out_i %_5
+                OpReturn
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_request_to_loop_is_kept() {
+        let body = "
+            %x = OpLoad %int %in_i  OpBranch %head
+            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
+            %more = OpSLessThan %bool %n %i2  OpLoopMerge %done %next DontUnroll  OpBranchConditional %more %body %done
+            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  OpBranch %next
+            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
+            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+        Shader::with_body(body).check_unchanged("loop-unroll");
+    }
+
+    #[test]
+    fn a_loop_of_unknown_length_stays() {
+        let body = "
+            %x = OpLoad %int %in_i  OpBranch %head
+            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
+            %more = OpSLessThan %bool %n %x  OpLoopMerge %done %next Unroll  OpBranchConditional %more %body %done
+            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  OpBranch %next
+            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
+            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+        Shader::with_body(body).check_unchanged("loop-unroll");
+    }
 }

@@ -69,3 +69,45 @@ fn operands(inst: &Inst) -> (u32, u32, &[u32]) {
         _ => (0, 0, &inst.args),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn reuses_inputs_and_sums_but_not_a_derivative_from_another_block() {
+        let body = "
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  %x = OpLoad %float %in_f
+            %sum = OpFAdd %float %x %f1  %slope = OpDPdx %float %sum  OpSelectionMerge %end None  OpBranchConditional %c %then %end
+            %then = OpLabel  %y = OpLoad %float %in_f  %again = OpFAdd %float %f1 %y  %inner = OpDPdx %float %again  OpBranch %end
+            %end = OpLabel  OpReturn";
+        Shader::with_body(body).check(
+            "redundancy-elimination",
+            expect![[r#"
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            %_c = OpSLessThan %bool %_i %int_2
+            %_x = OpLoad %float %in_f
+            %_sum = OpFAdd %float %_x %float_1
+            %_slope = OpDPdx %float %_sum
+            OpSelectionMerge %_end None
+            OpBranchConditional %_c %_then %_end
+            %_then = OpLabel
+            %_inner = OpDPdx %float %_sum
+            OpBranch %_end
+            %_end = OpLabel
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_relaxed_result_cannot_stand_for_a_full_one() {
+        let decorations = "OpDecorate %low RelaxedPrecision";
+        let body = "
+            %x = OpLoad %float %in_f  %low = OpFMul %float %x %x  %high = OpFMul %float %x %x  OpReturn";
+        Shader { decorations, body, ..Shader::default() }.check_unchanged("redundancy-elimination");
+    }
+}

@@ -199,3 +199,54 @@ fn select(cx: &mut Context, code: Code, inst: &Inst) -> Option<Simpler> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn constants_in_a_sum_combine() {
+        let body = "
+            %i = OpLoad %int %in_i  %a = OpIAdd %int %i3 %i  %b = OpISub %int %a %i1  %c = OpIMul %int %b %i1
+            OpStore %out_i %c  OpReturn";
+        Shader::with_body(body).check(
+            "simplify-instructions eliminate-dead-code-aggressive",
+            expect![[r#"
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            %_b = OpIAdd %int %_i %int_2
+            OpStore %out_i %_b
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_negated_float_comparison_holds_for_nan() {
+        let body = "
+            %x = OpLoad %float %in_f  %less = OpFOrdLessThan %bool %x %f1  %not = OpLogicalNot %bool %less
+            %r = OpSelect %float %not %x %f2  OpStore %out_f %r  OpReturn";
+        Shader::with_body(body).check(
+            "simplify-instructions eliminate-dead-code-aggressive",
+            expect![[r#"
+            %_entry = OpLabel
+            %_x = OpLoad %float %in_f
+            %_not = OpFUnordGreaterThanEqual %bool %_x %float_1
+            %_r = OpSelect %float %_not %_x %float_2
+            OpStore %out_f %_r
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn precise_sums_and_products_with_zero_stay() {
+        let decorations = "OpDecorate %sum NoContraction";
+        let body = "
+            %x = OpLoad %float %in_f  %sum = OpFAdd %float %x %f0  %product = OpFMul %float %sum %f0
+            OpStore %out_f %product  OpReturn";
+        Shader { decorations, body, ..Shader::default() }.check_unchanged("simplify-instructions");
+    }
+}

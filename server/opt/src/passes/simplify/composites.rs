@@ -114,3 +114,26 @@ pub(super) fn constant_lane(cx: &Context, inst: &Inst) -> Option<Simpler> {
         _ => Simpler::inst(Op::CompositeInsert, &[inst.arg(1), vector, lane]),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn an_extract_sees_through_inserts_and_constructions() {
+        let body = "
+            %i = OpLoad %int %in_i  %a = OpCompositeConstruct %array %i0 %i %i2  %b = OpCompositeInsert %array %i3 %a 0
+            %r = OpCompositeExtract %int %b 1  OpStore %out_i %r  OpReturn";
+        Shader::with_body(body).check(
+            "simplify-instructions eliminate-dead-code-aggressive",
+            expect![[r#"
+            %_entry = OpLabel
+            %_i = OpLoad %int %in_i
+            OpStore %out_i %_i
+            OpReturn
+        "#]],
+        );
+    }
+}

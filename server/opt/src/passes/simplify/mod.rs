@@ -15,6 +15,10 @@ use crate::memory::is_chain;
 const MOST_REWRITES: usize = 16;
 
 pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
+    // The rules count a vector's components, and there the count can be a specialisation constant.
+    if cx.has(spirv::Capability::LongVectorEXT) {
+        return Ok(false);
+    }
     let mut sites = cx.id_map();
     cx.each_function(functions, |cx, function| {
         let mut changed = false;

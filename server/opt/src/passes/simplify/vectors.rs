@@ -145,3 +145,44 @@ fn construct(cx: &mut Context, ty: Id, mut lanes: &[Lane]) -> Option<Simpler> {
     }
     Some(Simpler::Inst(Op::CompositeConstruct, parts))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::Shader;
+
+    #[test]
+    fn extracts_and_inserts_become_one_shuffle() {
+        let body = "
+            %v = OpLoad %v4 %in_v  %x = OpCompositeExtract %float %v 0  %w = OpCompositeExtract %float %v 3
+            %a = OpCompositeInsert %v4 %x %v 3  %b = OpCompositeInsert %v4 %w %a 0  %c = OpCompositeInsert %v4 %f1 %b 1
+            OpStore %out_v %c  OpReturn";
+        Shader::with_body(body).check(
+            "simplify-instructions eliminate-dead-code-aggressive",
+            expect![[r#"
+            %_entry = OpLabel
+            %_v = OpLoad %v4float %in_v
+            %_c = OpVectorShuffle %v4float %_v %v4float_1 3 5 2 0
+            OpStore %out_v %_c
+            OpReturn
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_vector_put_back_together_is_the_vector() {
+        let body = "
+            %v = OpLoad %v4 %in_v  %xy = OpVectorShuffle %v2 %v %v 0 1  %zw = OpVectorShuffle %v2 %v %v 2 3
+            %same = OpCompositeConstruct %v4 %xy %zw  OpStore %out_v %same  OpReturn";
+        Shader::with_body(body).check(
+            "simplify-instructions eliminate-dead-code-aggressive",
+            expect![[r#"
+            %_entry = OpLabel
+            %_v = OpLoad %v4float %in_v
+            OpStore %out_v %_v
+            OpReturn
+        "#]],
+        );
+    }
+}
