@@ -5,6 +5,7 @@
 
 mod emit;
 mod job;
+pub mod lower;
 mod optimise;
 mod sources;
 pub mod wgsl;

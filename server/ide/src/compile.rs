@@ -1,6 +1,6 @@
 //! Takes from the database what a compile job needs.
 
-use codegen::{Failure, Program};
+use codegen::{Failure, Optimisation, Program};
 use syntax::Severity;
 use workspace::{Diagnostic, File};
 
@@ -20,12 +20,14 @@ pub fn blocks_compilation(diagnostic: &Diagnostic) -> bool {
 
 impl Snapshot {
     /// Checks and lowers a program. The rest is a [`crate::Job`].
-    pub fn prepare(self, file: File, _request: &Request) -> Cancellable<Answer<Preparation>> {
+    pub fn prepare(self, file: File, request: &Request) -> Cancellable<Answer<Preparation>> {
         self.dispatch(
             file,
             |db| {
                 let diagnostics = sema::diagnostics(db, file);
-                let lower = || Err(Failure::Uncompilable("GLSL cannot be compiled yet".into()));
+                // Named passes get the code as it is lowered, so that each shows its own work.
+                let will_be_optimised = matches!(request.optimisation, Optimisation::Speed | Optimisation::Size);
+                let lower = || codegen::lower::program(db, file, will_be_optimised);
                 Preparation { program: (!diagnostics.iter().any(blocks_compilation)).then(lower), diagnostics }
             },
             |shader| Preparation { diagnostics: shader.diagnostics(), program: shader.program().map(Ok) },

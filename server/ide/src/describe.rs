@@ -29,12 +29,22 @@ pub struct BuiltinUse {
 
 impl Snapshot {
     pub fn hover(self, file: File, offset: u32) -> Cancellable<Answer<Option<Hover>>> {
-        self.dispatch(file, |_| None, |shader| shader.builtin_at(offset).map(wgsl_hover), |_, _| None)
+        self.dispatch(
+            file,
+            |db| crate::hover::hover(db, file, offset),
+            |shader| shader.builtin_at(offset).map(wgsl_hover),
+            |_, _| None,
+        )
     }
 
     /// A GLSL file has one entry point, so naming it changes nothing there.
     pub fn builtins(self, file: File, entry_point: Option<&str>) -> Cancellable<Answer<Vec<BuiltinUse>>> {
-        self.dispatch(file, |_| Vec::new(), |shader| grouped(shader.builtins(entry_point)), |_, _| Vec::new())
+        self.dispatch(
+            file,
+            |db| crate::builtins::builtins(db, file),
+            |shader| grouped(shader.builtins(entry_point)),
+            |_, _| Vec::new(),
+        )
     }
 }
 

@@ -3,10 +3,13 @@
 //! A [`Host`] takes changes, and hands out a [`Snapshot`] for each question. The command line and
 //! the language server see the compiler through these two alone.
 
+mod builtins;
 mod compile;
 mod describe;
 mod diagnostics;
 mod host;
+mod hover;
+mod render;
 
 pub use codegen::{Artifact, Emit, EntryPoint, Failure, Job, Optimisation, Request, SourceFile, SourceRun, Sources};
 pub use compile::{Preparation, blocks_compilation};

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Symbol;
-use workspace::{Db, File, Stage, items};
+use workspace::{Db, File, Item, Stage, items};
 
 use crate::definitions::{Ambient, Global, Referent};
 use crate::features;
-use crate::hir::PayloadUse;
-use crate::layout::locations;
+use crate::hir::{PayloadUse, Target};
+use crate::layout::{Layout, locations};
 use crate::modes::Modes;
 use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage};
-use crate::queries::{declared, usage};
+use crate::queries::{bodies, declared, usage};
 use crate::types::{Length, Member, Ty};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub struct Interface {
     indices: FxHashMap<Symbol, usize>,
     pub modes: Modes,
     referents: Vec<Arc<Referent>>,
-    pub defaults: Vec<Qualifiers>,
+    pub(crate) defaults: Vec<Qualifiers>,
     pub(crate) payload_uses: Vec<PayloadUse>,
 }
 
@@ -103,9 +103,34 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
     }
     interface.gather_loose_uniforms();
     interface.assign_bindings();
+    interface.assign_strides();
     interface.assign_locations(Storage::Input);
     interface.assign_locations(Storage::Output);
     interface
+}
+
+/// The part of the interface that one item's code needs, so that changes elsewhere leave it alone.
+#[salsa::tracked]
+pub fn item_interface<'db>(db: &'db dyn Db, item: Item<'db>) -> Interface {
+    let whole = interface(db, item.root(db));
+    let mut part = Interface { stage: whole.stage, referents: whole.referents.clone(), ..Interface::default() };
+    let mut add = |variable: Option<&Variable>| {
+        if let Some(variable) = variable {
+            part.entry(&variable.declared).clone_from(variable);
+        }
+    };
+    for body in bodies(db, item) {
+        for (_, target) in &body.references {
+            let (Target::Global(global) | Target::BlockMember(global, _)) = target else { continue };
+            let source = global.builtin.and_then(|builtin| builtin.derived).map(|(_, source)| Symbol::new(source));
+            let variable = whole.variable(source.unwrap_or(global.key));
+            add(variable);
+            add(variable.and_then(|variable| variable.loose_index).and_then(|_| whole.loose_uniforms()));
+        }
+        body.payload_uses.iter().for_each(|used| add(whole.payload(used.storage, used.location)));
+    }
+    add(whole.task_payload());
+    part
 }
 
 fn sized_by_use(ty: Ty, qualifiers: &Qualifiers, highest: HighestIndex) -> Ty {
@@ -126,6 +151,14 @@ impl Interface {
 
     pub fn variable(&self, key: Symbol) -> Option<&Variable> {
         self.indices.get(&key).map(|&index| &self.variables[index])
+    }
+
+    pub fn loose_uniforms(&self) -> Option<&Variable> {
+        self.variable(Symbol::new(Interface::LOOSE_UNIFORMS))
+    }
+
+    pub fn task_payload(&self) -> Option<&Variable> {
+        self.variables.iter().find(|variable| variable.qualifiers.storage == Storage::TaskPayload)
     }
 
     pub fn referent(&self, name: Symbol) -> Option<&Referent> {
@@ -199,6 +232,30 @@ impl Interface {
                 variable.qualifiers.get(Slot::Binding).or_else(|| (0..).find(|&free| taken.insert((set, free))));
             variable.qualifiers.set(Slot::Set, set);
             variable.qualifiers.set(Slot::Binding, binding.unwrap_or(0));
+        }
+    }
+
+    /// Transform feedback: each captured output states its buffer, and that buffer's stride.
+    fn assign_strides(&mut self) {
+        let buffer = |qualifiers: &Qualifiers| qualifiers.get(Slot::XfbBuffer).unwrap_or(0);
+        let end = |ty, qualifiers: &Qualifiers| {
+            Some(qualifiers.get(Slot::XfbOffset)?.saturating_add(Layout::new(Packing::Scalar).extent(ty).size))
+        };
+        let captured_end =
+            |variable: &Variable| match variable.ty.innermost().as_struct().filter(|block| block.is_block) {
+                Some(block) => block.members.iter().filter_map(|member| end(member.ty, &member.qualifiers)).max(),
+                None => end(variable.ty, &variable.qualifiers),
+            };
+        let mut strides: FxHashMap<u32, u32> = FxHashMap::default();
+        let needed = self.variables.iter().map(|variable| (&variable.qualifiers, captured_end(variable)));
+        for (qualifiers, end) in needed.chain(self.defaults.iter().map(|defaults| (defaults, None))) {
+            let stride = strides.entry(buffer(qualifiers)).or_default();
+            *stride = qualifiers.get(Slot::XfbStride).max(end).unwrap_or(0).max(*stride);
+        }
+        for variable in self.variables.iter_mut().filter(|variable| captured_end(variable).is_some()) {
+            let buffer = buffer(&variable.qualifiers);
+            variable.qualifiers.set(Slot::XfbBuffer, buffer);
+            variable.qualifiers.set(Slot::XfbStride, strides[&buffer]);
         }
     }
 

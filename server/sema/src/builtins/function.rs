@@ -162,6 +162,7 @@ fn parameter(text: &str, binding: Binding, dialect: &dyn Dialect) -> Option<Para
         Some("out") => (Passing::Out, Flags::empty()),
         Some("const") => (Passing::Constant, Flags::empty()),
         Some("inout") => (Passing::Place, Flags::empty()),
+        Some("observed") => (Passing::Place, Flags::CONST),
         Some("interpolant") => (Passing::Place, Flags::READ_ONLY),
         Some("readonly") => (Passing::In, Flags::READ_ONLY),
         Some("writeonly") => (Passing::In, Flags::WRITE_ONLY),

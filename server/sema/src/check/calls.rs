@@ -145,7 +145,7 @@ impl Checker<'_> {
             Some(fault) => {
                 self.report(codes::INVALID_ARGUMENT, self.range(argument), fault.into());
             }
-            None if storage != Some(Storage::Input) => {
+            None if parameter.flags.is_empty() => {
                 self.write(argument);
             }
             None => {}

@@ -61,7 +61,7 @@ impl Checker<'_> {
     }
 
     /// Whether the language calls it constant. We may still leave the computing to the shader.
-    pub(super) fn is_constant_expression(&self, id: ExprId) -> bool {
+    pub fn is_constant_expression(&self, id: ExprId) -> bool {
         let all = |operands: &Operands| operands.iter().all(|&operand| self.is_constant_expression(operand));
         match &self.body[id].kind {
             ExprKind::Value(_) => true,

@@ -34,6 +34,7 @@ pub(super) fn declare(checker: &mut Checker<'_>, block: &tree::Block, written: &
     }
     if qualifiers.storage.is_varying() {
         spread_locations(checker, &mut members, &qualifiers, block.name);
+        spread_capture_offsets(&mut members, &qualifiers);
     }
     let ty = checker.within_limits(Ty::structure(block.name.text, members, true), at);
     if let Some(packing) = qualifiers.packing {
@@ -154,6 +155,18 @@ fn spread_locations(checker: &mut Checker<'_>, members: &mut [Member], block: &Q
         if let Some((code, message)) = component_fault(member.ty, &member.qualifiers) {
             checker.report(code, name.range(), format!("in `{}`: {message}", member.name));
         }
+    }
+}
+
+/// An `xfb_offset` on the block captures every member, one after another.
+fn spread_capture_offsets(members: &mut [Member], block: &Qualifiers) {
+    let Some(mut next) = block.get(Slot::XfbOffset) else { return };
+    for member in members {
+        let extent = Layout::new(Packing::Scalar).extent(member.ty);
+        let offset =
+            member.qualifiers.get(Slot::XfbOffset).or(next.checked_next_multiple_of(extent.align)).unwrap_or(next);
+        member.qualifiers.set(Slot::XfbOffset, offset);
+        next = offset.saturating_add(extent.size);
     }
 }
 

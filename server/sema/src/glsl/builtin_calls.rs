@@ -14,11 +14,21 @@ const VULKAN_MODEL_SEMANTICS: u32 = 0xF000;
 const QUEUE_FAMILY_SCOPE: u32 = 5;
 
 pub(super) fn check(checker: &mut Checker<'_>, overload: &Overload, arguments: &[ExprId], call: TokenRange) {
+    let version = checker.features.settings.spirv_minor_version();
+    if version < 3 && overload.instruction.starts_with("OpGroupNonUniform") {
+        let message = format!("`{}` needs SPIR-V 1.3, as with the target `vulkan1.1`", overload.name);
+        checker.report(codes::WRONG_TARGET, call, message);
+    }
     for (parameter, &argument) in overload.parameters.iter().zip(arguments) {
         let at = checker.body[argument].range;
         let number = checker.known(argument).and_then(|known| known.as_integer()).map(|number| number as u32);
         let (code, message) = match (parameter.name.as_str(), number) {
             ("comp", Some(4..)) => (codes::INVALID_ARGUMENT, "the component must be 0, 1, 2 or 3"),
+            ("id", None)
+                if version < 5 && overload.name.ends_with("Broadcast") && !checker.is_constant_expression(argument) =>
+            {
+                (codes::NOT_CONSTANT, "before SPIR-V 1.5, the invocation must be a constant")
+            }
             ("clusterSize", Some(size)) if !size.is_power_of_two() => {
                 (codes::INVALID_ARGUMENT, "a cluster's size must be a power of two")
             }

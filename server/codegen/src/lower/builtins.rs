@@ -1,0 +1,246 @@
+//! Calls of built-in functions, as their declarations under `grammar/` prescribe.
+
+use ir::grammar::ExtendedSet;
+use ir::{Id, NO_ID, Op, Version};
+use sema::builtins::Overload;
+use sema::definitions::Passing;
+use sema::hir::ExprId;
+use sema::qualifiers::Storage;
+use sema::types::{Scalar, Ty, TyKind};
+use spirv::{Capability, Scope, StorageClass};
+
+use super::operators::{Ids, Typed};
+use super::places::Place;
+use super::unit::Lowerer;
+
+pub(super) struct Argument {
+    /// Its parameter's name.
+    pub name: &'static str,
+    /// The pointer, for what an instruction takes by pointer; no id for an `out` parameter.
+    pub value: Typed,
+    pub place: Option<Place>,
+    pub written: ExprId,
+}
+
+pub(super) struct Call<'a> {
+    pub overload: &'a Overload,
+    pub arguments: Vec<Argument>,
+}
+
+impl Call<'_> {
+    pub fn named(&self, name: &str) -> Option<&Argument> {
+        self.arguments.iter().find(|argument| argument.name == name)
+    }
+
+    pub fn id(&self, name: &str) -> Option<Id> {
+        self.named(name).map(|argument| argument.value.id)
+    }
+
+    fn outputs(&self) -> impl DoubleEndedIterator<Item = &Argument> {
+        self.arguments
+            .iter()
+            .zip(&self.overload.parameters)
+            .filter(|(_, p)| p.passing == Passing::Out)
+            .map(|(argument, _)| argument)
+    }
+
+    fn inputs(&self) -> Ids {
+        self.arguments.iter().map(|argument| argument.value.id).filter(|&id| id != NO_ID).collect()
+    }
+}
+
+impl Lowerer<'_> {
+    pub fn builtin(&mut self, overload: &Overload, written: &[ExprId]) -> Id {
+        let arguments =
+            written.iter().enumerate().map(|(index, &argument)| self.argument(overload, index, argument)).collect();
+        let (call, result) = (Call { overload, arguments }, overload.result);
+        match overload.recipe {
+            "" => self.plain(&call, result),
+            "image" => self.image(&call),
+            "atomic" => self.atomic(&call),
+            "pair" => self.pair(&call),
+            "output" => {
+                for output in call.outputs() {
+                    let id = self.plain(&call, output.value.ty);
+                    self.write_output(output, id);
+                }
+                NO_ID
+            }
+            "columns" if let Some(matrix) = result.numeric() => {
+                let operands: Vec<Typed> = call.arguments.iter().map(|argument| argument.value).collect();
+                let op = self.opcode(overload.instruction);
+                self.by_columns(matrix, &operands, &|this, columns| {
+                    this.emit(op, matrix.column(), &[columns[0].id, columns[1].id])
+                })
+            }
+            "single-precision" if let Some(shape) = result.numeric() => {
+                let (op, ty) = (self.opcode(overload.instruction), shape.with(Scalar::F32));
+                let widened = self.convert(call.arguments[0].value, ty);
+                let id = self.emit(op, ty, &[widened]);
+                self.convert(Typed { id, ty }, result)
+            }
+            "interpolate" if let Some(input) = &call.arguments[0].place => {
+                self.b.capability(Capability::InterpolationFunction);
+                let id = self.plain(&call, input.ty);
+                input.swizzle.map_or(id, |swizzle| self.swizzle(Typed { id, ty: input.ty }, swizzle))
+            }
+            "mesh-tasks" => {
+                let mut operands = call.inputs();
+                operands.extend(self.interface.task_payload().map(|payload| self.global_variable(payload)));
+                self.instruction(overload, NO_ID, &operands)
+            }
+            other => self.unexpected(&format!("the unknown recipe `{other}`")),
+        }
+    }
+
+    fn argument(&mut self, overload: &Overload, index: usize, written: ExprId) -> Argument {
+        let parameter = overload.parameters.get(index);
+        let (name, ty) =
+            parameter.map_or(("", self.body[written].ty), |parameter| (parameter.name.as_str(), parameter.ty));
+        let passing = parameter.map_or(Passing::In, |parameter| parameter.passing);
+        let is_pointer = passing == Passing::Place
+            || *ty.kind() == TyKind::RayQuery
+            || (overload.recipe == "atomic" && ty.is_opaque());
+        let place = (is_pointer || passing == Passing::Out || (ty.is_opaque() && self.is_place(written)))
+            .then(|| self.place(written));
+        let id = match &place {
+            Some(_) if passing == Passing::Out => NO_ID,
+            Some(place) if is_pointer => self.pointer(place),
+            Some(place) => self.load(place),
+            None => self.value(written),
+        };
+        Argument { name, value: Typed { id, ty }, place, written }
+    }
+
+    pub(super) fn write_output(&mut self, output: &Argument, id: Id) {
+        if let Some(place) = &output.place {
+            self.copy_back(place, Typed { id, ty: output.value.ty }, output.written);
+        }
+    }
+
+    fn instruction(&mut self, overload: &Overload, ty: Id, operands: &[u32]) -> Id {
+        let (set, name) = (overload.instruction_set, overload.instruction);
+        if set.is_empty() {
+            let op = self.opcode(name);
+            return self.emit_typed(op, ty, operands);
+        }
+        if set.starts_with("NonSemantic.") && !self.is_at_least(Version::V1_6) {
+            self.b.extension("SPV_KHR_non_semantic_info");
+        }
+        match ExtendedSet::named(set).and_then(|set| set.by_name(name)) {
+            Some(found) => {
+                let id = self.b.emit_extended(set, found.number, ty, operands);
+                if self.body.is_precise && name == "Fma" {
+                    self.b.decorate(id, spirv::Decoration::NoContraction, &[]);
+                }
+                id
+            }
+            None => self.unexpected(&format!("the unknown instruction `{set} {name}`")),
+        }
+    }
+
+    /// One instruction, with the operands that the declaration lists.
+    fn plain(&mut self, call: &Call<'_>, result: Ty) -> Id {
+        if call.overload.name.starts_with("subgroupClustered")
+            && call.overload.instruction != "OpGroupNonUniformRotateKHR"
+        {
+            self.b.capability(Capability::GroupNonUniformClustered);
+        }
+        let operands = match call.overload.operands {
+            None => call.inputs(),
+            Some(listed) => listed.split(", ").map(|operand| self.operand(call, operand)).collect(),
+        };
+        let ty = self.ty(result);
+        self.instruction(call.overload, ty, &operands)
+    }
+
+    fn operand(&mut self, call: &Call<'_>, text: &str) -> u32 {
+        let name = text.trim_start_matches(['#', '*', '?', '@']);
+        let argument = call.named(name).map(|argument| argument.value);
+        match (&text[..text.len() - name.len()], argument, name.parse::<u32>()) {
+            ("#", _, Ok(word)) => word,
+            ("", _, Ok(number)) => self.b.constant_u32(number),
+            ("", Some(argument), _) => argument.id,
+            ("*", Some(argument), _) => {
+                self.splat(argument, call.overload.result.numeric().map_or(1, |vector| vector.rows))
+            }
+            ("?", Some(argument), _) => match self.b.global(argument.id).map(|constant| constant.op) {
+                Some(op @ (Op::ConstantTrue | Op::ConstantFalse)) => {
+                    self.b.constant_u32((op == Op::ConstantTrue).into())
+                }
+                _ => self.unsupported("a specialisation constant as this argument"),
+            },
+            ("@", Some(argument), _) => {
+                let storage = if name == "payload" { Storage::RayPayload } else { Storage::CallableData };
+                match self.literal(argument.id).and_then(|location| self.interface.payload(storage, location)) {
+                    Some(variable) => self.global_variable(variable),
+                    None => self.unexpected("a missing payload"),
+                }
+            }
+            _ => self.united(call, name),
+        }
+    }
+
+    /// The union of the bits of constant arguments, listed as `a|b`. Those that the call lacks are 0.
+    fn united(&mut self, call: &Call<'_>, names: &str) -> Id {
+        let bits = names.split('|').filter_map(|name| call.id(name)).map(|id| self.literal(id));
+        match bits.collect::<Option<Vec<u32>>>() {
+            Some(bits) => self.b.constant_u32(bits.into_iter().fold(0, |all, bits| all | bits)),
+            None => self.unsupported("a specialisation constant as memory semantics"),
+        }
+    }
+
+    /// The instruction gives a struct of two: the function's result if it has one, then its outputs,
+    /// last first.
+    fn pair(&mut self, call: &Call<'_>) -> Id {
+        let result = call.overload.result;
+        let outputs: Vec<&Argument> = call.outputs().rev().collect();
+        let types: Vec<Ty> = (!result.is_void())
+            .then_some(result)
+            .into_iter()
+            .chain(outputs.iter().map(|output| output.value.ty))
+            .collect();
+        let &[first, second] = types.as_slice() else { return self.unexpected("a pair that is not of two") };
+        let ty = self.pair_type([first, second]);
+        let pair = self.instruction(call.overload, ty, &call.inputs());
+        let parts =
+            [self.emit(Op::CompositeExtract, first, &[pair, 0]), self.emit(Op::CompositeExtract, second, &[pair, 1])];
+        for (output, &part) in outputs.iter().zip(&parts[2 - outputs.len()..]) {
+            self.write_output(output, part);
+        }
+        parts[0]
+    }
+
+    fn atomic(&mut self, call: &Call<'_>) -> Id {
+        let target = call.arguments[0].value;
+        let scalar = target.ty.image().map(|image| image.scalar).or(target.ty.scalar()).unwrap_or(Scalar::U32);
+        let mut pointer = target.id;
+        if let Some(position) = call.id("P") {
+            let sample = call.id("sample").unwrap_or_else(|| self.b.constant_u32(0));
+            let texel = self.ty(scalar.ty());
+            let ty = self.b.type_pointer(StorageClass::Image, texel);
+            pointer = self.emit_typed(Op::ImageTexelPointer, ty, &[pointer, position, sample]);
+        }
+        let (is_sum, is_extreme) =
+            (call.overload.instruction == "OpAtomicFAddEXT", call.overload.instruction.starts_with("OpAtomicFM"));
+        let capability = match scalar {
+            Scalar::I64 | Scalar::U64 => Some(Capability::Int64Atomics),
+            Scalar::F16 if is_sum => Some(Capability::AtomicFloat16AddEXT),
+            Scalar::F32 if is_sum => Some(Capability::AtomicFloat32AddEXT),
+            Scalar::F64 if is_sum => Some(Capability::AtomicFloat64AddEXT),
+            Scalar::F16 if is_extreme => Some(Capability::AtomicFloat16MinMaxEXT),
+            Scalar::F32 if is_extreme => Some(Capability::AtomicFloat32MinMaxEXT),
+            Scalar::F64 if is_extreme => Some(Capability::AtomicFloat64MinMaxEXT),
+            _ => None,
+        };
+        capability.into_iter().for_each(|capability| self.b.capability(capability));
+        let scope = call.id("scope").unwrap_or_else(|| self.b.constant_u32(Scope::Device as u32));
+        let mut operands = vec![pointer, scope, self.united(call, "storageSemantics|semantics")];
+        if call.id("compare").is_some() {
+            operands.push(self.united(call, "unequalStorageSemantics|unequalSemantics"));
+        }
+        operands.extend(call.id("data").into_iter().chain(call.id("compare")));
+        let ty = self.ty(call.overload.result);
+        self.instruction(call.overload, ty, &operands)
+    }
+}

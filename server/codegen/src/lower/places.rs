@@ -1,0 +1,320 @@
+//! Memory: the variables and parts of variables that code loads and stores.
+
+use ir::{Id, Op};
+use sema::constant::{Const, Lane, Value};
+use sema::definitions::Global;
+use sema::hir::{ExprId, ExprKind, Operation, Swizzle};
+use sema::qualifiers::Flags;
+use sema::types::{Dimension, ImageClass, Scalar, Ty};
+use spirv::{Capability, Decoration, MemoryAccess, StorageClass};
+
+use super::operators::{Ids, Typed};
+use super::types::Form;
+use super::unit::Lowerer;
+
+#[derive(Clone)]
+pub(super) enum Binding {
+    /// A parameter that is never written needs no memory.
+    Value(Id),
+    Place(Place),
+}
+
+#[derive(Clone)]
+pub(super) struct Place {
+    root: Id,
+    indices: Ids,
+    class: StorageClass,
+    /// Before the swizzle.
+    pub ty: Ty,
+    pub form: Form,
+    /// Of two components or more.
+    pub swizzle: Option<Swizzle>,
+    /// What the address is known to be a multiple of, for memory behind a reference.
+    align: Option<u32>,
+    flags: Flags,
+}
+
+impl Place {
+    pub fn new(root: Id, class: StorageClass, ty: Ty, form: Form) -> Place {
+        Place { root, indices: Ids::new(), class, ty, form, swizzle: None, align: None, flags: Flags::empty() }
+    }
+
+    pub fn with_flags(self, flags: Flags) -> Place {
+        Place { flags, ..self }
+    }
+
+    fn step(&mut self, index: Id, ty: Ty, bytes: u32) {
+        self.indices.push(index);
+        self.ty = ty;
+        self.align = self.align.map(|align| 1 << (align | bytes).trailing_zeros());
+    }
+}
+
+impl Lowerer<'_> {
+    /// Whether an expression is reached through a pointer. A part of a value is, if only memory can be
+    /// indexed that way.
+    pub fn is_place(&self, id: ExprId) -> bool {
+        match &self.body[id].kind {
+            ExprKind::Local(local) => !matches!(self.locals[local.0 as usize], Some(Binding::Value(_))),
+            ExprKind::Global(global) => global.builtin.is_none_or(|builtin| builtin.derived.is_none()),
+            ExprKind::Dereference(_) => true,
+            ExprKind::NonUniform(inner) => {
+                self.is_place(*inner) && (self.body[id].ty.is_block() || self.body[id].ty.is_opaque())
+            }
+            ExprKind::Operation(Operation::Member(_), operands) => self.is_place(operands[0]),
+            ExprKind::Operation(Operation::Swizzle(swizzle), operands) => {
+                (self.body[operands[0]].ty.element().is_some() || swizzle.components().len() == 1)
+                    && self.is_place(operands[0])
+            }
+            ExprKind::Operation(Operation::Index, operands) => {
+                let is_known = matches!(self.body[operands[1]].kind, ExprKind::Value(Value::Known(_)));
+                let is_vector = self.body[operands[0]].ty.numeric().is_some_and(|numeric| numeric.is_vector());
+                !(is_known || is_vector) || self.is_place(operands[0])
+            }
+            _ => false,
+        }
+    }
+
+    /// Evaluates the indices now. What is no place is first copied to one.
+    pub fn place(&mut self, id: ExprId) -> Place {
+        let expr = &self.body[id];
+        match &expr.kind {
+            _ if !self.is_place(id) => self.spill(id),
+            ExprKind::Local(local) if let Some(Binding::Place(place)) = &self.locals[local.0 as usize] => place.clone(),
+            ExprKind::Global(global) => self.global_place(global),
+            ExprKind::Dereference(reference) => {
+                let (form, align) = self.referent_form(self.body[*reference].ty);
+                Place {
+                    align: Some(align),
+                    ..Place::new(self.value(*reference), StorageClass::PhysicalStorageBuffer, expr.ty, form)
+                }
+            }
+            ExprKind::NonUniform(inner) => {
+                let place = self.place(*inner);
+                self.allow_non_uniform(&place);
+                place.with_flags(Flags::NON_UNIFORM)
+            }
+            ExprKind::Operation(operation, operands) => {
+                let mut place = self.place(operands[0]);
+                match *operation {
+                    Operation::Member(index) => self.enter_member(&mut place, index),
+                    Operation::Swizzle(swizzle) => self.enter_swizzle(&mut place, swizzle),
+                    _ => {
+                        let index = self.value(operands[1]);
+                        self.enter_element(&mut place, index);
+                    }
+                }
+                place
+            }
+            _ => Place::new(
+                self.unexpected("a variable before its declaration"),
+                StorageClass::Function,
+                expr.ty,
+                Form::default(),
+            ),
+        }
+    }
+
+    fn spill(&mut self, id: ExprId) -> Place {
+        let (value, ty) = (self.value(id), self.body[id].ty);
+        let ExprKind::Value(Value::Known(known)) = &self.body[id].kind else {
+            let place = self.temporary(ty);
+            self.store(&place, value);
+            return place;
+        };
+        // A constant table is filled once, not on each use. Equal tables are one variable.
+        let symbol = format!(
+            "{} {:x?}",
+            self.features.dialect().type_name(ty),
+            known.lanes.iter().map(|lane| lane.0).collect::<Vec<_>>()
+        );
+        let symbol = if ty.innermost().as_struct().is_some() { format!("{symbol} {ty:?}") } else { symbol };
+        let pointee = self.ty(ty);
+        let table = self.b.global_variable(&symbol, StorageClass::Private, pointee, Some(value));
+        self.b.name(table, "table");
+        Place::new(table, StorageClass::Private, ty, Form::default())
+    }
+
+    pub fn temporary(&mut self, ty: Ty) -> Place {
+        let pointee = self.ty(ty);
+        let variable = self.b.local_variable(pointee);
+        self.mark_aliased(variable, ty, Decoration::AliasedPointer);
+        Place::new(variable, StorageClass::Function, ty, Form::default())
+    }
+
+    fn global_place(&mut self, global: &Global) -> Place {
+        let variable = self.interface.variable(global.key);
+        let loose_index = variable.and_then(|variable| variable.loose_index);
+        let Some(variable) = loose_index.map_or(variable, |_| self.interface.loose_uniforms()) else {
+            return Place::new(
+                self.unexpected("an undeclared global"),
+                StorageClass::Private,
+                global.ty,
+                Form::default(),
+            );
+        };
+        let root = Place::new(
+            self.global_variable(variable),
+            self.storage_class(variable),
+            variable.ty,
+            Form::of(&variable.qualifiers),
+        );
+        let mut place = root.with_flags(variable.qualifiers.flags);
+        if let Some(index) = loose_index {
+            self.enter_member(&mut place, index);
+        }
+        place
+    }
+
+    fn enter_member(&mut self, place: &mut Place, index: u32) {
+        let Some(structure) = place.ty.as_struct() else { return };
+        let (member, layout) = (&structure.members[index as usize], place.form.layout);
+        let offset =
+            layout.filter(|_| place.align.is_some()).map_or(0, |layout| layout.offsets(structure)[index as usize]);
+        place.form.layout = layout.map(|layout| layout.of_member(member));
+        place.flags |= member.qualifiers.flags;
+        place.step(self.b.constant_i32(index as i32), member.ty, offset);
+    }
+
+    fn enter_element(&mut self, place: &mut Place, mut index: Id) {
+        let Some((element, _)) = place.ty.element() else { return };
+        if let Some(swizzle) = place.swizzle.take() {
+            let picked = swizzle.components();
+            let table = Const::new(
+                Ty::vector(Scalar::I32, picked.len() as u8),
+                picked.iter().map(|&component| Lane(component.into())),
+            );
+            index = match self.literal(index).and_then(|index| table.part(index as usize)) {
+                Some(component) => self.constant(&component),
+                None => {
+                    let table = self.constant(&table);
+                    self.emit(Op::VectorExtractDynamic, Scalar::I32.ty(), &[table, index])
+                }
+            };
+        }
+        let stride = match (place.form.layout, place.ty.scalar()) {
+            (_, Some(scalar)) => scalar.bits() / 8,
+            (Some(layout), None) if place.align.is_some() => layout.array_stride(element),
+            _ => 0,
+        };
+        place.step(index, element, stride);
+        if self.is_non_uniform(index) {
+            self.allow_non_uniform(place);
+        }
+    }
+
+    fn enter_swizzle(&mut self, place: &mut Place, mut swizzle: Swizzle) {
+        if let Some(outer) = place.swizzle.take() {
+            swizzle =
+                Swizzle::new(swizzle.components().iter().map(|&component| outer.components()[usize::from(component)]));
+        }
+        match *swizzle.components() {
+            [only] => {
+                let index = self.b.constant_i32(only.into());
+                self.enter_element(place, index);
+            }
+            _ => place.swizzle = Some(swizzle),
+        }
+    }
+
+    /// Declares that this kind of resource is picked by an index that differs between invocations.
+    fn allow_non_uniform(&mut self, place: &Place) {
+        use Capability::*;
+        let resource = place.ty.innermost();
+        let is_buffer =
+            resource.as_struct().and_then(|block| block.members.first()).map(|first| first.qualifiers.storage);
+        self.b.capability(
+            match (resource.image().map(|image| (image.dimension, image.class == ImageClass::Storage)), is_buffer) {
+                (Some((Dimension::Subpass, _)), _) => InputAttachmentArrayNonUniformIndexing,
+                (Some((Dimension::Buffer, true)), _) => StorageTexelBufferArrayNonUniformIndexing,
+                (Some((Dimension::Buffer, false)), _) => UniformTexelBufferArrayNonUniformIndexing,
+                (Some((_, true)), _) => StorageImageArrayNonUniformIndexing,
+                (_, Some(sema::qualifiers::Storage::Buffer)) => StorageBufferArrayNonUniformIndexing,
+                (_, Some(sema::qualifiers::Storage::Uniform)) => UniformBufferArrayNonUniformIndexing,
+                _ if resource.image().is_some() || matches!(resource.kind(), sema::types::TyKind::Sampler { .. }) => {
+                    SampledImageArrayNonUniformIndexing
+                }
+                _ => return,
+            },
+        );
+    }
+
+    /// The pointer, to the whole vector if there is a swizzle.
+    pub fn pointer(&mut self, place: &Place) -> Id {
+        if place.indices.is_empty() {
+            return place.root;
+        }
+        let pointee = self.stored_ty(place.ty, place.form);
+        let ty = self.b.type_pointer(place.class, pointee);
+        let operands: Ids = std::iter::once(place.root).chain(place.indices.iter().copied()).collect();
+        let pointer = self.emit_typed(Op::AccessChain, ty, &operands);
+        if place.flags.contains(Flags::NON_UNIFORM) {
+            self.mark_non_uniform(pointer);
+        }
+        pointer
+    }
+
+    fn access(&mut self, place: &Place, value: Option<Id>) -> Ids {
+        let mut operands = Ids::from_slice(&[self.pointer(place)]);
+        operands.extend(value);
+        if let Some(align) = place.align {
+            let least = sema::layout::Layout::new(sema::qualifiers::Packing::Scalar).extent(place.ty).align;
+            let volatile =
+                if place.flags.contains(Flags::VOLATILE) { MemoryAccess::VOLATILE } else { MemoryAccess::NONE };
+            operands.extend([(MemoryAccess::ALIGNED | volatile).bits(), align.max(least)]);
+        }
+        operands
+    }
+
+    pub fn load(&mut self, place: &Place) -> Id {
+        let (stored, operands) = (self.stored_ty(place.ty, place.form), self.access(place, None));
+        let loaded = self.emit_typed(Op::Load, stored, &operands);
+        if place.flags.contains(Flags::NON_UNIFORM) {
+            self.mark_non_uniform(loaded);
+        }
+        let id = self.reform(loaded, place.ty, place.form, Form { layout: None, ..place.form });
+        place.swizzle.map_or(id, |swizzle| self.swizzle(Typed { id, ty: place.ty }, swizzle))
+    }
+
+    pub fn store(&mut self, place: &Place, value: Id) {
+        let (Some(swizzle), Some(vector)) = (place.swizzle, place.ty.numeric()) else {
+            let stored = self.reform(value, place.ty, Form::default(), place.form);
+            let operands = self.access(place, Some(stored));
+            return self.b.emit_void(Op::Store, &operands);
+        };
+        let (whole, picked) = (Place { swizzle: None, ..place.clone() }, swizzle.components());
+        let covers_all = picked.len() == vector.count();
+        if covers_all || matches!(place.class, StorageClass::Function | StorageClass::Private) {
+            let (old, skipped) = if covers_all { (value, 0) } else { (self.load(&whole), vector.count()) };
+            let source = |component: u8| {
+                picked
+                    .iter()
+                    .position(|&written| written == component)
+                    .map_or(component.into(), |at| (skipped + at) as u32)
+            };
+            let operands: Ids = [old, value].into_iter().chain((0..vector.rows).map(source)).collect();
+            let merged = self.emit(Op::VectorShuffle, place.ty, &operands);
+            return self.store(&whole, merged);
+        }
+        // Other invocations may be writing the other components.
+        for (at, &component) in picked.iter().enumerate() {
+            let mut part = whole.clone();
+            self.enter_swizzle(&mut part, Swizzle::new([component]));
+            let scalar = self.emit(Op::CompositeExtract, part.ty, &[value, at as u32]);
+            self.store(&part, scalar);
+        }
+    }
+
+    pub fn runtime_length(&mut self, array: ExprId) -> Id {
+        let ExprKind::Operation(Operation::Member(member), operands) = &self.body[array].kind else {
+            return self.unexpected("the length of what is no member");
+        };
+        let block = self.place(operands[0]);
+        if block.align.is_some() {
+            return self.unsupported("the length of an array behind a reference");
+        }
+        let pointer = self.pointer(&block);
+        let length = self.emit(Op::ArrayLength, Scalar::U32.ty(), &[pointer, *member]);
+        self.emit(Op::Bitcast, Scalar::I32.ty(), &[length])
+    }
+}

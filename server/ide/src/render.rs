@@ -1,0 +1,84 @@
+//! Checked things as text, in the language's own spelling.
+
+use sema::Dialect;
+use sema::builtins::{BuiltinVariable, Overload};
+use sema::constant::{Const, Value};
+use sema::definitions::{Parameter, Passing};
+use sema::qualifiers::Flags;
+use sema::types::{Scalar, Ty};
+use workspace::Stage;
+
+/// A longer constant says less than its declaration does.
+const MOST_LANES_SHOWN: usize = 16;
+
+pub(crate) struct Render(pub &'static dyn Dialect);
+
+impl Render {
+    pub fn ty(&self, ty: Ty) -> String {
+        self.0.type_name(ty)
+    }
+
+    /// A struct with its members; any other type by its name.
+    pub fn definition(&self, ty: Ty) -> String {
+        let Some(structure) = ty.as_struct() else { return self.ty(ty) };
+        let members: String =
+            structure.members.iter().map(|member| format!("    {} {};\n", self.ty(member.ty), member.name)).collect();
+        format!("struct {} {{\n{members}}}", structure.name)
+    }
+
+    pub fn function(&self, name: &str, result: Ty, parameters: &[Parameter]) -> String {
+        let parameter = |parameter: &Parameter| {
+            let keyword = match parameter.passing {
+                Passing::Out => "out ",
+                Passing::InOut => "inout ",
+                Passing::Place if parameter.flags == Flags::empty() => "inout ",
+                Passing::Constant => "const ",
+                Passing::In | Passing::Place => "",
+            };
+            format!("{keyword}{} {}", self.ty(parameter.ty), parameter.name).trim_end().to_owned()
+        };
+        format!("{} {name}({})", self.ty(result), parameters.iter().map(parameter).collect::<Vec<_>>().join(", "))
+    }
+
+    pub fn overload(&self, overload: &Overload) -> String {
+        let text = self.function(overload.name, overload.result, &overload.parameters);
+        if overload.is_variadic { text.replace(')', ", ...)") } else { text }
+    }
+
+    pub fn value(&self, value: &Value) -> Option<String> {
+        let known = match value {
+            Value::Known(known) => known,
+            Value::Specialised(spec) => &spec.default,
+            Value::Zero | Value::Error => return None,
+        };
+        (known.lanes.len() <= MOST_LANES_SHOWN).then(|| self.constant(known))
+    }
+
+    fn constant(&self, known: &Const) -> String {
+        match (known.ty.part_count(), known.ty.scalar(), known.lanes.first()) {
+            (None, Some(Scalar::Bool), Some(lane)) => (lane.0 != 0).to_string(),
+            (None, Some(Scalar::F64), Some(lane)) => format!("{:?}", lane.as_float()),
+            (None, Some(scalar), Some(lane)) if scalar.is_float() => format!("{:?}", lane.as_float() as f32),
+            (None, Some(scalar), Some(lane)) => lane.as_integer(scalar).to_string(),
+            (count, ..) => {
+                let parts =
+                    (0..count.unwrap_or(0)).filter_map(|index| known.part(index)).map(|part| self.constant(&part));
+                format!("{}({})", self.ty(known.ty), parts.collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}
+
+/// What a call becomes, such as `GLSL.std.450 FMix` or `OpImageSampleImplicitLod`.
+pub(crate) fn instruction(overload: &Overload, stage: Option<Stage>) -> String {
+    format!("{} {}", overload.instruction_set, overload.instruction_in(stage)).trim_start().to_owned()
+}
+
+pub(crate) fn variable_spirv(builtin: &BuiltinVariable) -> String {
+    match (builtin.derived, &builtin.value) {
+        (Some((instruction, source)), _) => format!("{instruction} of {source}"),
+        (None, Some(value)) if value.lanes.len() > 1 => "OpConstantComposite".into(),
+        (None, Some(_)) => "OpConstant".into(),
+        (None, None) => format!("BuiltIn {}", builtin.spirv),
+    }
+}
