@@ -1,0 +1,2 @@
+-- Neovim knows the other shader extensions.
+vim.filetype.add({ extension = { glslh = "glsl", glsli = "glsl", task = "glsl", mesh = "glsl", spvasm = "spvasm" } })

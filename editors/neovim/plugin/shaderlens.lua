@@ -1,0 +1,37 @@
+if vim.fn.has("nvim-0.11") == 0 then
+  vim.notify("shaderlens needs Neovim 0.11 or later", vim.log.levels.WARN)
+  return
+end
+
+---@type table<string, fun()>
+local actions = {
+  show = function()
+    require("shaderlens.listing").show(vim.api.nvim_get_current_buf())
+  end,
+  optimise = function()
+    require("shaderlens.listing").toggle_optimisation(vim.api.nvim_get_current_buf())
+  end,
+}
+
+vim.api.nvim_create_user_command("Shaderlens", function(command)
+  local action = actions[command.fargs[1] or "show"]
+  if not action then
+    return vim.notify("Shaderlens: expected `show` or `optimise`", vim.log.levels.ERROR)
+  end
+  action()
+end, {
+  nargs = "?",
+  desc = "Show the shader's SPIR-V beside it, or toggle its optimisation",
+  complete = function(typed)
+    return vim.tbl_filter(function(name)
+      return vim.startswith(name, typed)
+    end, vim.tbl_keys(actions))
+  end,
+})
+
+vim.api.nvim_set_hl(0, "ShaderlensStaleHeading", { link = "WarningMsg", default = true })
+vim.api.nvim_set_hl(0, "ShaderlensStaleCode", { link = "Comment", default = true })
+
+if vim.g.shaderlens_enable ~= false then
+  vim.lsp.enable("shaderlens")
+end
