@@ -1,6 +1,6 @@
 //! Takes from the database what a compile job needs.
 
-use codegen::{Failure, Optimisation, Program};
+use codegen::{Failure, Program};
 use syntax::Severity;
 use workspace::{Diagnostic, File};
 
@@ -25,9 +25,7 @@ impl Snapshot {
             file,
             |db| {
                 let diagnostics = sema::diagnostics(db, file);
-                // Named passes get the code as it is lowered, so that each shows its own work.
-                let will_be_optimised = matches!(request.optimisation, Optimisation::Speed | Optimisation::Size);
-                let lower = || codegen::lower::program(db, file, will_be_optimised);
+                let lower = || codegen::lower::program(db, file, request.optimisation.is_pipeline());
                 Preparation { program: (!diagnostics.iter().any(blocks_compilation)).then(lower), diagnostics }
             },
             |shader| Preparation { diagnostics: shader.diagnostics(), program: shader.program().map(Ok) },

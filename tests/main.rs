@@ -1,0 +1,8 @@
+//! End-to-end tests of the real binary. They are one crate, so that there is one thing to link.
+//!
+//! They need `spirv-val` and `spirv-as` on `PATH`, which `scripts/test` sees to.
+
+mod command_line;
+mod protocol;
+mod support;
+mod wgsl;

@@ -1,0 +1,84 @@
+-- Drives the plugin and the real server in headless Neovim. Run by scripts/test, from the repository's root.
+
+local server = assert(vim.env.SHADERLENS, "SHADERLENS must name the server's binary")
+vim.opt.runtimepath:prepend(vim.fn.fnamemodify("editors/neovim", ":p"))
+vim.o.swapfile = false
+vim.lsp.config("shaderlens", { cmd = { server }, settings = { shaderlens = { defines = { "FROM_SETTINGS=0.625" } } } })
+vim.cmd("runtime! plugin/shaderlens.lua ftdetect/shaderlens.lua")
+vim.cmd("filetype on | syntax on")
+
+local folder = vim.fn.tempname()
+vim.fn.mkdir(folder .. "/include", "p")
+for _, name in ipairs({ "lit.frag", "ripples.wgsl", "include/lighting.glsl" }) do
+  assert(vim.uv.fs_copyfile("examples/" .. name, folder .. "/" .. name))
+end
+
+---@return string
+local function listing()
+  local buffer = vim.fn.winbufnr(2)
+  return buffer == -1 and "" or table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")
+end
+
+---@param what string
+---@param holds fun(): boolean
+local function await(what, holds)
+  if not vim.wait(60000, holds, 10) then
+    error(("never saw %s\n%s\n%s"):format(what, vim.inspect(vim.diagnostic.get()), listing()), 2)
+  end
+  io.write("ok: ", what, "\n")
+end
+
+---@param heading string
+---@param code string
+local function await_listing(heading, code)
+  await(("a listing headed `%s` that has `%s`"):format(heading, code), function()
+    return vim.startswith(listing(), heading) and listing():find(code, 1, true) ~= nil
+  end)
+end
+
+---Types over the first `old` in the current buffer, and returns its line and column.
+---@param old string
+---@param new string
+---@return integer, integer
+local function replace(old, new)
+  local line, column = unpack(vim.fn.searchpos("\\V" .. old, "cnw"))
+  vim.api.nvim_buf_set_text(0, line - 1, column - 1, line - 1, column - 1 + #old, { new })
+  return line - 1, column - 1
+end
+
+---@param name string
+---@param written string A number in the source.
+---@param compiled string What it becomes in the listing.
+local function break_and_mend(name, written, compiled)
+  local fresh = "; " .. name .. ", optimised"
+  vim.cmd("silent only | edit " .. vim.fn.fnameescape(folder .. "/" .. name))
+  vim.cmd("Shaderlens")
+  await_listing(fresh, compiled)
+  assert(vim.bo[vim.fn.winbufnr(2)].syntax == "spvasm" and vim.fn.winnr() == 1)
+
+  local comment = "/* é😀 */ "
+  local line, column = replace(written, comment .. "nothing")
+  await("the error, once and in its place", function()
+    local found = vim.diagnostic.get(0)
+    return #found == 1 and found[1].lnum == line and found[1].col == column + #comment
+  end)
+  await_listing("; STALE", compiled)
+
+  replace("nothing", "0.375")
+  await("the error go", function()
+    return #vim.diagnostic.get(0) == 0
+  end)
+  await_listing(fresh, " 0.375")
+  assert(not listing():find(compiled, 1, true) and not listing():find("OpFunctionCall"))
+
+  vim.cmd("Shaderlens optimise")
+  await_listing("; " .. name .. ", not optimised", "OpFunctionCall")
+end
+
+break_and_mend("ripples.wgsl", "6.2831853", " 6.28318")
+break_and_mend("lit.frag", "0.25 * 0.5", " 0.125")
+
+local header = folder .. "/include/lighting.glsl"
+local changed = table.concat(vim.fn.readfile(header), "\n"):gsub("reach %* reach", "reach * FROM_SETTINGS")
+vim.fn.writefile(vim.split(changed, "\n"), header)
+await_listing("; lit.frag", " 0.625")

@@ -1,0 +1,7 @@
+//! The language server, driven over standard input and output.
+
+mod builtins;
+mod compile;
+mod diagnostics;
+mod includes;
+mod session;
