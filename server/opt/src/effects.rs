@@ -58,6 +58,8 @@ pub(crate) fn effect(cx: &Context, inst: &Inst) -> Effect {
             Effect::Guarded
         }
         ImageQuerySamples | ImageSparseTexelsResident => Effect::Guarded,
+        UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR | UntypedPtrAccessChainKHR => Effect::Guarded,
+        UntypedInBoundsPtrAccessChainKHR | UntypedArrayLengthKHR => Effect::Guarded,
         _ if within(SDot, SUDotAccSat) => Effect::Pure,
         ImageRead | ImageSparseRead if inst.arg(2) & ImageOperands::VOLATILE_TEXEL.bits() != 0 => Effect::Unknown,
         ImageRead | ImageSparseRead | IsHelperInvocationEXT => Effect::Observes,

@@ -1,1 +1,108 @@
+use crate::assemble;
 
+const PREAMBLE: &str = r#"
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main"
+    %void = OpTypeVoid  %fn = OpTypeFunction %void  %bool = OpTypeBool  %true = OpConstantTrue %bool
+    %int = OpTypeInt 32 1  %one = OpConstant %int 1  %pointer = OpTypePointer Function %int
+    %float = OpTypeFloat 32  %half = OpConstant %float 0.5  %v2 = OpTypeVector %float 2
+    %main = OpFunction %void None %fn
+    %entry = OpLabel
+"#;
+
+/// Each finding for a body of `main`, as its code, the text that it points at, and its message.
+fn findings(body: &str) -> Vec<String> {
+    let text = format!("{PREAMBLE}{body} OpFunctionEnd");
+    let assembly = assemble(&text, None);
+    assert_eq!(assembly.errors, []);
+    let describe = |found: &crate::Finding| {
+        format!("{} at `{}`: {}", found.rule.code(), &text[assembly.range_of(found.position, found.id)], found.message)
+    };
+    assembly.verify().iter().map(describe).collect()
+}
+
+#[test]
+fn every_undefined_and_repeated_id_is_reported() {
+    assert_eq!(
+        findings("%a = OpIAdd %int %one %missing  %a = OpIAdd %int %one %one  OpReturn"),
+        [
+            "spirv-undefined-id at `%missing`: %missing is not defined",
+            "spirv-duplicate-id at `%a`: %a is already defined"
+        ]
+    );
+}
+
+#[test]
+fn mistyped_operands_are_named() {
+    let body = "%v = OpVariable %pointer Function  OpStore %v %half  %a = OpFAdd %float %half %one
+                %b = OpCompositeConstruct %v2 %half %half  %c = OpCompositeExtract %float %b 2  OpReturn";
+    assert_eq!(
+        findings(body),
+        [
+            "spirv-type at `%half`: %half has the type %float, but %int is expected",
+            "spirv-type at `%one`: %one is not a floating-point scalar or vector",
+            "spirv-type at `%b`: %b has no part 2 in its %v2",
+        ]
+    );
+}
+
+#[test]
+fn a_definition_must_dominate_its_uses() {
+    let body = "OpSelectionMerge %end None  OpBranchConditional %true %then %end
+                %then = OpLabel  %a = OpIAdd %int %one %one  OpBranch %end
+                %end = OpLabel  %p = OpPhi %int %a %then  %b = OpIAdd %int %a %one  OpReturn";
+    assert_eq!(
+        findings(body),
+        [
+            "spirv-control-flow at `%p = OpPhi %int %a %then`: OpPhi must have one value for each block that branches here",
+            "spirv-dominance at `%a`: %a is not defined on every path to this use",
+        ]
+    );
+}
+
+#[test]
+fn control_flow_must_be_structured() {
+    let unmerged = "OpBranchConditional %true %a %b  %a = OpLabel  OpReturn  %b = OpLabel  OpReturn";
+    let no_header = "OpBranch %again  %again = OpLabel  OpBranch %again";
+    let leaves_two = "OpSelectionMerge %end None  OpBranchConditional %true %outer %end
+                      %outer = OpLabel  OpSelectionMerge %rest None  OpBranchConditional %true %inner %rest
+                      %inner = OpLabel  OpBranch %end
+                      %rest = OpLabel  OpBranch %end
+                      %end = OpLabel  OpReturn";
+    for (body, words) in [(unmerged, "needs an OpSelectionMerge"), (no_header, "loop header"), (leaves_two, "outside")]
+    {
+        let found = findings(body);
+        assert!(
+            matches!(&found[..], [only] if only.starts_with("spirv-control-flow") && only.contains(words)),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
+fn breaks_and_continues_from_a_switch_are_structured() {
+    let body = "OpBranch %head
+                %head = OpLabel  OpLoopMerge %done %next None  OpBranch %body
+                %body = OpLabel  OpSelectionMerge %rest None  OpSwitch %one %rest 0 %a 1 %b 2 %c
+                %a = OpLabel  OpBranchConditional %true %done %b
+                %b = OpLabel  OpBranch %next
+                %c = OpLabel  OpBranch %rest
+                %rest = OpLabel  OpBranch %next
+                %next = OpLabel  OpBranch %head
+                %done = OpLabel  OpReturn";
+    assert_eq!(findings(body), [""; 0]);
+}
+
+#[test]
+fn a_missing_capability_is_named() {
+    assert_eq!(
+        findings("%d = OpDPdxFine %float %half  OpReturn"),
+        ["spirv-capability at `%d = OpDPdxFine %float %half`: OpDPdxFine needs the capability DerivativeControl"]
+    );
+}
+
+#[test]
+fn a_block_needs_its_terminator() {
+    assert_eq!(findings(""), ["spirv-layout at `%entry`: %entry doesn't end with a branch or a return"]);
+}

@@ -188,7 +188,7 @@ impl Verifier<'_> {
     fn components(&self, value: Id, vector: Id) -> Check<u32> {
         let (ty, component) = (self.type_of(value)?, self.part(vector, None).unwrap_or(NO_ID));
         match self.definitions.get(ty) {
-            Some(ty) if ty.op == Op::TypeVector && ty.arg(0) == component => Ok(ty.arg(1)),
+            Some(ty) if ty.op == Op::TypeVector && ty.arg(0) == component => Ok(ty.arg(1).min(u32::from(u16::MAX))),
             _ => self.has_type(value, component).map(|()| 1),
         }
     }
