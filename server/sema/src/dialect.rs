@@ -6,7 +6,7 @@ use syntax::literal::Number;
 use syntax::parser::Grammar;
 use syntax::preprocess::Preprocessed;
 use syntax::tree::{self, Name};
-use syntax::{Anchor, Problem, TokenRange};
+use syntax::{Anchor, Code, Problem, TokenRange};
 use workspace::{Db, Diagnostic, File, Settings, Stage, preprocessed, settings};
 
 use crate::builtins::{Library, Overload};
@@ -36,6 +36,14 @@ pub trait Dialect: Grammar + Sync {
     fn qualifiers_text(&self, qualifiers: &Qualifiers) -> String;
 }
 
+/// A construct of the shared checker that a dialect may allow only with an extension.
+#[derive(Clone, Copy)]
+pub(crate) enum Construct {
+    ReferenceArithmetic,
+    EmptyInitialiser,
+    UnsizedResourceArray,
+}
+
 /// The rules in which languages differ.
 pub(crate) trait Rules: Dialect {
     fn features(&self, settings: Settings, program: &Preprocessed) -> (Features, Vec<Diagnostic>);
@@ -47,6 +55,11 @@ pub(crate) trait Rules: Dialect {
 
     /// The extensions that arithmetic on a scalar type needs.
     fn scalar_extensions(&self, scalar: Scalar) -> Extensions;
+
+    fn construct_extensions(&self, construct: Construct) -> Extensions;
+
+    /// What to say of a built-in name that the language has or had, and that we do not declare.
+    fn missing_builtin(&self, name: &str, features: &Features) -> Option<(&'static Code, String)>;
 
     /// Why the program may not declare this name, if it may not.
     fn reserved(&self, name: &str, features: &Features) -> Option<&'static str>;

@@ -10,6 +10,7 @@ use syntax::{Anchor, Problem, Symbol, TokenRange};
 use crate::builtins::Overload;
 use crate::constant::Value;
 use crate::definitions::{Ambient, Definition, Global, Signature};
+use crate::modes::Mode;
 use crate::qualifiers::{Flags, Storage};
 use crate::types::Ty;
 
@@ -29,6 +30,8 @@ pub struct Body {
     /// The globals that it indexes while they have no size, with the index if that is constant.
     pub(crate) unsized_uses: Vec<UnsizedUse>,
     pub(crate) payload_uses: Vec<PayloadUse>,
+    /// Modes that its calls need, unless the program declares another of the same aspect.
+    pub(crate) default_modes: Vec<Mode>,
 }
 
 /// A ray-tracing call that names its payload by location.

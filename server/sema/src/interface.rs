@@ -10,7 +10,7 @@ use crate::definitions::{Ambient, Global, Referent};
 use crate::features;
 use crate::hir::{PayloadUse, Target};
 use crate::layout::{Layout, locations};
-use crate::modes::Modes;
+use crate::modes::{Mode, Modes};
 use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage};
 use crate::queries::{bodies, declared, usage};
 use crate::types::{Length, Member, Ty};
@@ -70,7 +70,7 @@ type HighestIndex = Option<u32>;
 pub fn interface(db: &dyn Db, file: File) -> Interface {
     let mut interface = Interface { stage: features(db, file).settings.stage, ..Interface::default() };
     let mut highest: FxHashMap<Symbol, HighestIndex> = FxHashMap::default();
-    let mut used_builtins = Vec::new();
+    let (mut used_builtins, mut default_modes) = (Vec::new(), Vec::<Mode>::new());
     for &item in items(db, file) {
         let (declared, usage) = (declared(db, item), usage(db, item));
         for global in &declared.globals {
@@ -83,6 +83,7 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
                 Ambient::Defaults(defaults) => interface.defaults.push(defaults.clone()),
             }
         }
+        default_modes.extend(&usage.default_modes);
         interface.payload_uses.extend(&usage.payload_uses);
         for used in &usage.unsized_uses {
             let so_far = highest.entry(used.global).or_insert(Some(0));
@@ -91,6 +92,11 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
         used_builtins.extend(
             usage.builtin_variables.iter().filter(|_| declared.globals.iter().all(|global| global.builtin.is_none())),
         );
+    }
+    for mode in default_modes {
+        if interface.modes.find(mode.aspect).is_none() {
+            interface.modes.0.push(mode);
+        }
     }
     for global in used_builtins {
         let source = global.builtin.and_then(|builtin| features(db, file).dialect().library().source_of(builtin));

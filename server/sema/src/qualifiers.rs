@@ -57,7 +57,7 @@ bitflags::bitflags! {
         const COLUMN_MAJOR = 1 << 18;
         const BUFFER_REFERENCE = 1 << 19;
         const PRECISION = 1 << 20;
-        /// A layout had an error, so what seems to be missing from it is not reported.
+        /// Its declaration had an error, so what seems to be missing from it is not reported.
         const FAULTY = 1 << 21;
     }
 }

@@ -12,9 +12,10 @@ use syntax::{ItemKey, Symbol, Token, TokenKind};
 use workspace::{Db, File, Item, items};
 
 use crate::check::{Context, check_body, check_head};
-use crate::definitions::Environment;
+use crate::definitions::{Environment, Global};
 use crate::features;
 use crate::hir::{Body, Declared, PayloadUse, Target, UnsizedUse};
+use crate::modes::Mode;
 
 #[salsa::tracked]
 fn head_tree<'db>(db: &'db dyn Db, item: Item<'db>) -> (Tree, Vec<tree::Declaration>) {
@@ -149,9 +150,10 @@ pub fn bodies<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'d
 pub(crate) struct Usage {
     /// The keys of the functions that it calls.
     pub calls: Vec<Symbol>,
-    pub builtin_variables: Vec<Arc<crate::definitions::Global>>,
+    pub builtin_variables: Vec<Arc<Global>>,
     pub unsized_uses: Vec<UnsizedUse>,
     pub payload_uses: Vec<PayloadUse>,
+    pub default_modes: Vec<Mode>,
 }
 
 #[salsa::tracked]
@@ -173,6 +175,7 @@ pub(crate) fn usage<'db>(db: &'db dyn Db, item: Item<'db>) -> Usage {
         }
         usage.unsized_uses.extend(&body.unsized_uses);
         usage.payload_uses.extend(&body.payload_uses);
+        usage.default_modes.extend(&body.default_modes);
     }
     usage
 }

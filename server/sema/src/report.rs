@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use syntax::preprocess::{FileRange, Preprocessed};
 use syntax::{Anchor, Problem, Severity};
-use workspace::{Db, Diagnostic, File, items, preprocessed};
+use workspace::{Db, Diagnostic, File, TargetEnv, items, preprocessed};
 
 use crate::call_graph::call_graph;
 use crate::dialect::checked_directives;
@@ -24,6 +24,8 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let mut found: Vec<Diagnostic> =
         program.problems.iter().map(Diagnostic::from).chain(of_directives.iter().cloned()).collect();
     if features.is_beyond_us {
+        // It may well be there to test for what we lack.
+        found.retain(|diagnostic| diagnostic.code != syntax::codes::ERROR_DIRECTIVE);
         return found;
     }
     for (&item, (key, _)) in items.iter().zip(&program.items) {
@@ -31,30 +33,26 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         found.extend(problems.filter_map(|problem| place(program, Anchor { item: *key, tokens: problem.at }, problem)));
     }
 
-    // A syntax error or a missing include may have hidden a definition or a layout.
-    let hides_text = |diagnostic: &Diagnostic| {
-        diagnostic.severity == Severity::Error && syntax::codes::ALL.contains(&diagnostic.code)
-    };
-    let expects_whole = !features.settings.is_header && !found.iter().any(hides_text);
-    let graph = call_graph(db, file);
-    let entry_point =
-        graph.entry_point.and_then(|index| declared(db, items[index]).function.as_ref()).map(|main| main.at);
-    for (at, problem) in graph.problems(db, items).iter().chain(interface_problems(db, file)) {
-        let is_about_absence = at.is_none() || problem.code == codes::UNDEFINED_FUNCTION;
-        found.extend(
-            at.or(entry_point)
-                .filter(|_| expects_whole || !is_about_absence)
-                .and_then(|at| place(program, at, problem)),
-        );
+    let (wrong, missing) = whole_program_diagnostics(db, file);
+    // A syntax error or a missing include may have hidden what seems to be missing.
+    let hides_text = |found: &Diagnostic| found.severity == Severity::Error && syntax::codes::ALL.contains(&found.code);
+    let settings = features.settings;
+    if !settings.is_header && !found.iter().any(hides_text) {
+        // OpenGL links several files into one stage, so another may have it.
+        let severity = if settings.target_env == Some(TargetEnv::OpenGl) { Severity::Note } else { Severity::Error };
+        found.extend(missing.into_iter().map(|diagnostic| Diagnostic { severity, ..diagnostic }));
     }
-    if entry_point.is_none() && expects_whole && features.settings.stage.is_some() {
-        let at = program.directives.first().map_or(program.start, |first| first.at);
-        found.push(Diagnostic::new(codes::INVALID_ENTRY_POINT, at, "this shader has no `void main()`".into()));
-    }
-
-    if program.is_incomplete || features.settings.is_header {
+    found.extend(wrong);
+    if program.is_incomplete || settings.is_header {
         found.retain(|diagnostic| diagnostic.code != codes::UNKNOWN_NAME);
     }
+    if settings.target_env.is_some_and(TargetEnv::is_vulkan) {
+        found
+            .iter_mut()
+            .filter(|found| found.code == codes::NOT_EXPRESSIBLE)
+            .for_each(|found| found.severity = Severity::Error);
+    }
+
     let in_root = |at: FileRange| program.included_at.get(&at.file).map_or(at, |include| *include).range.start;
     found.sort_by_cached_key(|diagnostic| {
         let is_included = diagnostic.at.file != file.id(db);
@@ -68,6 +66,22 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         false => seen.insert((Some(diagnostic.at), Some(diagnostic.message.clone()))),
     });
     found
+}
+
+/// What no single item shows: first what is wrong, then what is missing.
+fn whole_program_diagnostics(db: &dyn Db, file: File) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
+    let (program, items, graph) = (preprocessed(db, file), items(db, file), call_graph(db, file));
+    let main = graph.entry_point.and_then(|index| declared(db, items[index]).function.as_ref()).map(|main| main.at);
+    let (mut wrong, mut missing) = (Vec::new(), Vec::new());
+    for (at, problem) in graph.problems(db, items).iter().chain(interface_problems(db, file)) {
+        let list = if at.is_none() || problem.code == codes::UNDEFINED_FUNCTION { &mut missing } else { &mut wrong };
+        list.extend(at.or(main).and_then(|at| place(program, at, problem)));
+    }
+    if main.is_none() && features(db, file).settings.stage.is_some() {
+        let at = program.directives.first().map_or(program.start, |first| first.at);
+        missing.push(Diagnostic::new(codes::INVALID_ENTRY_POINT, at, "this shader has no `void main()`".into()));
+    }
+    (wrong, missing)
 }
 
 fn place(program: &Preprocessed, anchor: Anchor, problem: &Problem) -> Option<Diagnostic> {

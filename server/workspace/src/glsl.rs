@@ -123,9 +123,10 @@ pub(crate) fn predefined_macros(settings: &Settings) -> Macros {
     let version = settings.version;
     let profile = match version.profile {
         Profile::Es => &["GL_ES", "GL_FRAGMENT_PRECISION_HIGH"][..],
-        Profile::Core if version.number < 150 => &[],
-        Profile::Core => &["GL_core_profile"],
-        Profile::Compatibility => &["GL_core_profile", "GL_compatibility_profile"],
+        Profile::Core if version.number < 130 => &[],
+        Profile::Core if version.number < 150 => &["GL_FRAGMENT_PRECISION_HIGH"],
+        Profile::Core => &["GL_core_profile", "GL_FRAGMENT_PRECISION_HIGH"],
+        Profile::Compatibility => &["GL_core_profile", "GL_compatibility_profile", "GL_FRAGMENT_PRECISION_HIGH"],
     };
     let flags =
         profile.iter().copied().chain(settings.stage.map(stage_macro)).chain(extensions().map(|(name, _)| name));

@@ -61,7 +61,7 @@ impl Needs {
     fn meet(&mut self, requirement: Requirement, name: &str) -> Result<(), String> {
         let alternatives = requirement.capabilities;
         // A capability brings its own extension and version.
-        if !alternatives.is_empty() {
+        if !alternatives.is_empty() && (alternatives != [Capability::Shader] || requirement.extensions.is_empty()) {
             let is_declared = |capability| self.capabilities.contains(capability);
             if !alternatives.iter().any(is_declared)
                 && !grammar::implied_capabilities(&self.capabilities).iter().any(|c| alternatives.contains(c))

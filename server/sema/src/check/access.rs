@@ -6,6 +6,7 @@ use syntax::tree::{self, Name};
 use super::{Checker, suggestion};
 use crate::codes;
 use crate::constant::{Const, Spec, Value};
+use crate::dialect::Construct;
 use crate::hir::{BinaryOp, ExprId, ExprKind, Operation, Swizzle, Target, UnsizedUse};
 use crate::qualifiers::Storage;
 use crate::types::{Length, Numeric, Scalar, Ty, TyKind};
@@ -65,8 +66,8 @@ impl Checker<'_> {
                 if matches!(global.qualifiers.storage, Storage::Uniform | Storage::Buffer)
                     && (global.ty.is_block() || global.ty.innermost().is_opaque())
                 {
-                    return self.require_extension(
-                        "GL_EXT_nonuniform_qualifier",
+                    return self.require_construct(
+                        Construct::UnsizedResourceArray,
                         "a variable index into an array with no size",
                         at,
                     );

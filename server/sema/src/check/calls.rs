@@ -13,8 +13,6 @@ use crate::hir::{ExprId, ExprKind, Operands, Operation, Target};
 use crate::qualifiers::{Flags, Storage};
 use crate::types::{Ty, TyKind};
 
-const NON_UNIFORM: &str = "nonuniformEXT";
-
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: tree::ExprId, written: &[tree::ExprId], range: TokenRange) -> ExprId {
         if let Some(ty) = self.called_type(callee) {
@@ -41,12 +39,12 @@ impl Checker<'_> {
                 };
             }
         };
-        if let (NON_UNIFORM, &[inner]) = (name.text.as_str(), arguments.as_slice()) {
-            self.require_extension("GL_EXT_nonuniform_qualifier", NON_UNIFORM, callee_range);
-            if let Some(overload) = self.rules.library().get(NON_UNIFORM).and_then(|builtin| builtin.overloads.first())
-            {
-                self.refer(name.token, Target::Builtin(overload));
-            }
+        // The one built-in that takes any type, places and handles included.
+        let first = self.rules.library().get(name.text.as_str()).and_then(|builtin| builtin.overloads.first());
+        if let (Some(overload), &[inner]) = (first.filter(|first| first.recipe == "non-uniform"), arguments.as_slice())
+        {
+            self.require_available(&overload.availability, Vec::new(), overload.name, callee_range);
+            self.refer(name.token, Target::Builtin(overload));
             return self.push(ExprKind::NonUniform(inner), self.ty(inner), range);
         }
         let Some(callee) = self.resolve(name, &arguments, range) else { return self.error(range) };
@@ -79,11 +77,22 @@ impl Checker<'_> {
             written = &self.tree[base];
         }
         let tree::ExprKind::Name(text) = written.kind else { return None };
+        // A type that cannot be constructed may share its name with a function that we lack.
+        if self.lookup(text).is_none() && self.rules.missing_builtin(text.as_str(), self.features).is_some() {
+            return None;
+        }
         let element = self.type_of_name(Name { text, token: written.range.start })?;
         Some(dimensions.into_iter().fold(element, |element, (length, at)| self.array_type(element, length, at)))
     }
 
     fn builtin_call(&mut self, overload: &'static Overload, arguments: Operands, range: TokenRange) -> ExprId {
+        if overload.recipe == "unsupported" {
+            self.report(
+                codes::NOT_SUPPORTED,
+                range,
+                format!("`{}` is not supported yet for these types", overload.name),
+            );
+        }
         self.rules.check_builtin_call(self, overload, &arguments, range);
         let folded = self
             .all_known(&arguments)

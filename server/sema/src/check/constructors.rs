@@ -5,6 +5,7 @@ use syntax::{TokenRange, tree};
 use super::{Checker, counted};
 use crate::codes;
 use crate::constant::{Const, Lane, Value};
+use crate::dialect::Construct;
 use crate::hir::{ExprId, ExprKind, Operands, Operation};
 use crate::types::{Image, ImageClass, Length, Numeric, Scalar, Ty, TyKind};
 
@@ -135,7 +136,7 @@ impl Checker<'_> {
             return self.coerce(value, ty);
         };
         if elements.is_empty() && !ty.contains(&|part| part.is_opaque() || part.is_unsized_array()) {
-            self.require_extension("GL_EXT_null_initializer", "{}", *range);
+            self.require_construct(Construct::EmptyInitialiser, "{}", *range);
             return match ty.numeric() {
                 Some(numeric) => self.push_known(Const::new(ty, vec![Lane(0); numeric.count()]), *range),
                 None => self.push(ExprKind::Value(Value::Zero), ty, *range),

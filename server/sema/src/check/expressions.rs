@@ -9,11 +9,13 @@ use syntax::{Symbol, TokenRange};
 use super::{Checker, Meaning};
 use crate::builtins::BuiltinVariable;
 use crate::codes;
-use crate::constant::{Const, Lane};
+use crate::constant::{Const, Lane, Value};
 use crate::definitions::{DefinitionKind, Global};
 use crate::hir::{ExprId, ExprKind, Operation, Target};
+use crate::modes::Aspect;
 use crate::qualifiers::Flags;
 use crate::types::{Scalar, Ty, TyKind};
+use workspace::Stage;
 
 impl Checker<'_> {
     /// An expression that is read.
@@ -124,7 +126,17 @@ impl Checker<'_> {
     pub(super) fn builtin_use(&mut self, variable: &'static BuiltinVariable, name: Name) -> ExprId {
         let mut global = variable.global();
         if global.qualifiers.has(Flags::CONST) && variable.spirv == "WorkgroupSize" {
-            global.value = Some(self.modes().workgroup_size());
+            let modes = self.modes();
+            let is_declared =
+                modes.0.iter().any(|mode| matches!(mode.aspect, Aspect::WorkgroupSize(_) | Aspect::WorkgroupSizeId(_)));
+            if !is_declared && self.stage().is_some_and(Stage::has_workgroups) {
+                self.report(
+                    codes::INVALID_LAYOUT,
+                    name.range(),
+                    format!("`{}` is used before the workgroup's size is declared", name.text),
+                );
+            }
+            global.value = Some(if is_declared { modes.workgroup_size() } else { Value::Error });
         }
         self.global_use(Arc::new(global), name)
     }

@@ -29,7 +29,7 @@ use workspace::Stage;
 use crate::codes;
 use crate::constant::Value;
 use crate::definitions::{Ambient, Environment, Referent, Signature};
-use crate::dialect::{Extensions, Features, Rules};
+use crate::dialect::{Construct, Extensions, Features, Rules};
 use crate::hir::{Body, Declared, Expr, ExprId, ExprKind, Target};
 use crate::modes::Modes;
 use crate::types::Ty;
@@ -148,12 +148,18 @@ impl<'a> Checker<'a> {
         self.body.references.push((token, target));
     }
 
+    /// `what` is a word of the source, or a phrase.
     pub fn require_extension(&mut self, any: Extensions, what: &str, at: TokenRange) {
         if !self.features.has(any) {
             let first = any.split(' ').next().unwrap_or(any);
             let help = format!("add `#extension {first} : require` after `#version`");
-            self.report(codes::MISSING_EXTENSION, at, format!("`{what}` needs the extension `{first}`")).help(help);
+            let what = if what.contains(' ') { what.to_owned() } else { format!("`{what}`") };
+            self.report(codes::MISSING_EXTENSION, at, format!("{what} needs the extension `{first}`")).help(help);
         }
+    }
+
+    fn require_construct(&mut self, construct: Construct, what: &str, at: TokenRange) {
+        self.require_extension(self.rules.construct_extensions(construct), what, at);
     }
 
     /// Reports use in any other stage. No stages at all means every stage.

@@ -197,6 +197,10 @@ impl<'a> Checker<'a> {
     }
 
     pub fn report_unknown(&mut self, name: Name, kind: &str) {
+        if let Some((code, message)) = self.rules.missing_builtin(name.text.as_str(), self.features) {
+            self.report(code, name.range(), message);
+            return;
+        }
         let (text, globals) = (name.text.as_str(), (self.global_names)());
         let help = if globals.contains(&name.text) {
             Some(format!("`{text}` is declared further down; a name must be declared before it is used"))

@@ -5,12 +5,11 @@ use syntax::{TokenRange, tree};
 use super::Checker;
 use crate::codes;
 use crate::constant::{Const, Lane};
+use crate::dialect::Construct;
 use crate::hir::{BinaryOp, ExprId, ExprKind, Operation, UnaryOp};
 use crate::layout::Layout;
 use crate::qualifiers::{Packing, Slot};
 use crate::types::{Numeric, Scalar, Ty, TyKind};
-
-const REFERENCE_ARITHMETIC: &str = "GL_EXT_buffer_reference2";
 
 /// The types to which a binary operator's operands convert, and that of its result.
 struct Typing {
@@ -142,7 +141,7 @@ impl Checker<'_> {
     fn reference_stride(&mut self, ty: Ty, at: TokenRange) -> Option<ExprId> {
         let TyKind::Reference(name) = ty.kind() else { return None };
         let referent = self.referent(*name).filter(|referent| !referent.block.contains(&Ty::is_unsized_array))?;
-        self.require_extension(REFERENCE_ARITHMETIC, "arithmetic on a reference", at);
+        self.require_construct(Construct::ReferenceArithmetic, "arithmetic on a reference", at);
         let size = Layout::new(referent.qualifiers.packing.unwrap_or(Packing::Std430)).extent(referent.block).size;
         let stride =
             u64::from(size).next_multiple_of(referent.qualifiers.get(Slot::ReferenceAlign).unwrap_or(16).into());

@@ -1,5 +1,7 @@
 //! What may be read and written.
 
+use workspace::Stage;
+
 use super::Checker;
 use crate::codes;
 use crate::constant::Value;
@@ -15,11 +17,15 @@ pub(crate) struct Place {
     pub flags: Flags,
     pub local: Option<LocalId>,
     repeats_component: bool,
+    /// The index applied to the variable itself.
+    first_index: Option<ExprId>,
 }
 
 impl Checker<'_> {
     pub fn place(&self, id: ExprId) -> Option<Place> {
-        let root = |name, storage, flags, local| Some(Place { name, storage, flags, local, repeats_component: false });
+        let root = |name, storage, flags, local| {
+            Some(Place { name, storage, flags, local, repeats_component: false, first_index: None })
+        };
         match &self.body[id].kind {
             ExprKind::Local(id) => {
                 root(self.body[*id].name.as_str(), Storage::Private, self.body[*id].flags, Some(*id))
@@ -32,7 +38,10 @@ impl Checker<'_> {
                 root("", Storage::Buffer, self.referent(*block)?.qualifiers.flags, None)
             }
             ExprKind::NonUniform(inner) if self.ty(id).is_opaque() || self.ty(id).is_block() => self.place(*inner),
-            ExprKind::Operation(Operation::Index, operands) => self.place(operands[0]),
+            ExprKind::Operation(Operation::Index, operands) => {
+                let place = self.place(operands[0])?;
+                Some(Place { first_index: place.first_index.or(Some(operands[1])), ..place })
+            }
             ExprKind::Operation(Operation::Member(index), operands) => {
                 let (mut place, member) =
                     (self.place(operands[0])?, &self.ty(operands[0]).as_struct()?.members[*index as usize]);
@@ -69,6 +78,16 @@ impl Checker<'_> {
         }
     }
 
+    fn is_another_vertex(&self, output: &Place) -> bool {
+        let is_own = |index: ExprId| match &self.body[index].kind {
+            ExprKind::Global(global) => global.builtin.is_some_and(|builtin| builtin.spirv == "InvocationId"),
+            other => *other == ExprKind::Value(Value::Error),
+        };
+        self.stage() == Some(Stage::TessControl)
+            && !output.flags.contains(Flags::PATCH)
+            && output.first_index.is_some_and(|index| !is_own(index))
+    }
+
     /// Checks that an expression can be written, and notes that it is.
     pub(super) fn write(&mut self, id: ExprId) -> bool {
         let (ty, at) = (self.ty(id), self.range(id));
@@ -89,16 +108,17 @@ impl Checker<'_> {
             Storage::Input => "it is an input",
             Storage::Uniform | Storage::PushConstant => "it is a uniform",
             Storage::ShaderRecord => "a shader record is read-only",
-            Storage::TaskPayload if self.stage() == Some(workspace::Stage::Mesh) => {
-                "only the task stage writes the payload"
-            }
-            Storage::HitAttribute if !self.features.is_in(&[workspace::Stage::Intersection]) => {
+            Storage::TaskPayload if self.stage() == Some(Stage::Mesh) => "only the task stage writes the payload",
+            Storage::HitAttribute if !self.features.is_in(&[Stage::Intersection]) => {
                 "only the intersection stage writes it"
             }
             _ if ty.contains(&|part| part.is_opaque() || part.is_block() || Ty::is_unsized_array(part)) => {
                 "its type cannot be assigned"
             }
             _ if place.flags.contains(Flags::READ_ONLY) && place.local.is_none() => "it is `readonly`",
+            Storage::Output if self.is_another_vertex(&place) => {
+                "an invocation may write only the element `gl_InvocationID`"
+            }
             _ if place.repeats_component => "the swizzle repeats a component",
             _ => {
                 self.body.is_precise |= place.flags.contains(Flags::PRECISE);

@@ -18,6 +18,7 @@ pub(super) struct FunctionState {
     signature: Arc<Signature>,
     loops: u32,
     switches: u32,
+    branches: u32,
     has_return: bool,
     /// The highest index used on each local array that has no size.
     pub highest_indices: FxHashMap<u32, u32>,
@@ -30,6 +31,7 @@ impl Checker<'_> {
             signature: signature.clone(),
             loops: 0,
             switches: 0,
+            branches: 0,
             has_return: false,
             highest_indices,
         });
@@ -80,7 +82,7 @@ impl Checker<'_> {
             tree::StmtKind::Block(_) => return out.extend(self.scoped(|checker| checker.substatement(written))),
             tree::StmtKind::If { condition, then, otherwise } => {
                 let condition = self.condition(*condition);
-                let mut branch = |written: &tree::Stmt| self.scoped(|checker| checker.substatement(written));
+                let mut branch = |written: &tree::Stmt| self.branch(written);
                 StmtKind::If {
                     condition,
                     then: branch(then),
@@ -129,6 +131,20 @@ impl Checker<'_> {
             },
         };
         out.push(Stmt { kind, range });
+    }
+
+    fn branch(&mut self, written: &tree::Stmt) -> Vec<Stmt> {
+        self.function.iter_mut().for_each(|state| state.branches += 1);
+        let body = self.scoped(|checker| checker.substatement(written));
+        self.function.iter_mut().for_each(|state| state.branches -= 1);
+        body
+    }
+
+    /// Whether every invocation runs the current statement exactly once, by its place alone.
+    pub fn is_straight_in_main(&self) -> bool {
+        self.function.as_ref().is_some_and(|state| {
+            state.signature.name == "main" && state.loops + state.switches + state.branches == 0 && !state.has_return
+        })
     }
 
     fn misplaced(&mut self, at: TokenRange, message: &str) {

@@ -68,7 +68,7 @@ fn complete_qualifiers(checker: &mut Checker<'_>, qualifiers: &mut Qualifiers, n
     inherit_defaults(checker, qualifiers);
     let (storage, at) = (qualifiers.storage, name.range());
     if storage == Storage::Uniform && qualifiers.packing == Some(Packing::Std430) {
-        checker.require_extension("GL_EXT_scalar_block_layout", "std430 on a uniform block", at);
+        checker.require_extension("GL_EXT_scalar_block_layout", "`std430` on a uniform block", at);
     }
     if storage.is_laid_out() {
         qualifiers.packing.get_or_insert(if storage == Storage::Uniform { Packing::Std140 } else { Packing::Std430 });
@@ -197,11 +197,17 @@ fn check_offsets(checker: &mut Checker<'_>, ty: Ty, names: &[Name], packing: Pac
                 format!("at offset {offset}, `{}` overlaps `{other}`", member.name),
             );
         }
-        placed.extend((!member.ty.is_error()).then_some((bytes, member.name)));
+        placed.extend((extent.size > 0).then_some((bytes, member.name)));
     }
 }
 
-fn declare_instance(checker: &mut Checker<'_>, block: &tree::Block, ty: Ty, qualifiers: Qualifiers, names: &[Name]) {
+fn declare_instance(
+    checker: &mut Checker<'_>,
+    block: &tree::Block,
+    ty: Ty,
+    mut qualifiers: Qualifiers,
+    names: &[Name],
+) {
     let instance = block.instance.as_ref();
     let name = instance.map_or(block.name, |instance| instance.name);
     let full = instance.map_or(ty, |instance| checker.with_dimensions(ty, &instance.dimensions));
@@ -218,9 +224,10 @@ fn declare_instance(checker: &mut Checker<'_>, block: &tree::Block, ty: Ty, qual
             .or_else(|| varying_fault(checker, full, &qualifiers).filter(|_| qualifiers.storage.is_varying())),
     };
     if let Some((code, message)) = fault {
-        checker.report(code, name.range(), message);
+        checker.report(code, block.name.range(), message);
+        qualifiers.flags |= Flags::FAULTY;
     }
-    // Blocks of different kinds may share a name, and with an instance name that is what differs.
+    // Blocks of different kinds may share a name.
     let key = instance.map_or_else(
         || Symbol::new(&format!("{:?} {} {}", qualifiers.storage, name.text, checker.item.ordinal)),
         |_| name.text,
@@ -233,7 +240,7 @@ fn declare_instance(checker: &mut Checker<'_>, block: &tree::Block, ty: Ty, qual
         qualifiers,
         value: None,
         builtin: None,
-        at: Some(checker.anchor(name.range())),
+        at: Some(checker.anchor(block.name.range())),
     };
     if instance.is_some() {
         checker.refer_to_members(ty, names);

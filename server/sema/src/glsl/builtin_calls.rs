@@ -1,13 +1,16 @@
 //! Rules for the arguments of particular built-in functions.
 
 use syntax::TokenRange;
+use workspace::Stage;
 
 use crate::builtins::Overload;
 use crate::check::Checker;
 use crate::codes;
 use crate::constant::Value;
 use crate::hir::{ExprId, ExprKind, Operation, PayloadUse};
+use crate::modes::{Aspect, Mode};
 use crate::qualifiers::Storage;
+use crate::types::Scalar;
 
 /// `gl_SemanticsMakeAvailable`, `gl_SemanticsMakeVisible`, `gl_SemanticsVolatile` and `gl_StorageSemanticsOutput`.
 const VULKAN_MODEL_SEMANTICS: u32 = 0xF000;
@@ -19,6 +22,8 @@ pub(super) fn check(checker: &mut Checker<'_>, overload: &Overload, arguments: &
         let message = format!("`{}` needs SPIR-V 1.3, as with the target `vulkan1.1`", overload.name);
         checker.report(codes::WRONG_TARGET, call, message);
     }
+    extended_types(checker, overload, call);
+    placement(checker, overload, call);
     for (parameter, &argument) in overload.parameters.iter().zip(arguments) {
         let at = checker.body[argument].range;
         let number = checker.known(argument).and_then(|known| known.as_integer()).map(|number| number as u32);
@@ -79,5 +84,36 @@ fn atomic_image(checker: &mut Checker<'_>, mut argument: ExprId, call: TokenRang
     {
         let message = "an atomic operation needs an image whose format is `r32i`, `r32ui`, `r32f`, `r64i` or `r64ui`";
         checker.report(codes::INVALID_ARGUMENT, call, message.into());
+    }
+}
+
+fn extended_types(checker: &mut Checker<'_>, overload: &Overload, call: TokenRange) {
+    let first = overload.parameters.first().map(|value| value.ty).filter(|_| overload.name.starts_with("subgroup"));
+    let extension = match first.and_then(|ty| ty.scalar()) {
+        Some(Scalar::I8 | Scalar::U8) => "GL_EXT_shader_subgroup_extended_types_int8",
+        Some(Scalar::I16 | Scalar::U16) => "GL_EXT_shader_subgroup_extended_types_int16",
+        Some(Scalar::I64 | Scalar::U64) => "GL_EXT_shader_subgroup_extended_types_int64",
+        Some(Scalar::F16) => "GL_EXT_shader_subgroup_extended_types_float16",
+        _ => return,
+    };
+    checker.require_extension(extension, "a subgroup operation on this type", call);
+}
+
+fn placement(checker: &mut Checker<'_>, overload: &Overload, call: TokenRange) {
+    let is_interlock = overload.name.ends_with("InterlockARB");
+    let is_patch_barrier = overload.name == "barrier" && checker.stage() == Some(Stage::TessControl);
+    if (is_interlock || is_patch_barrier) && !checker.is_straight_in_main() {
+        let message =
+            format!("`{}` must be called in `main`, outside any branch or loop and before any `return`", overload.name);
+        checker.report(codes::INVALID_CONTROL_FLOW, call, message);
+    }
+    if is_interlock {
+        let at = checker.anchor(call);
+        checker.body.default_modes.push(Mode {
+            aspect: Aspect::Interlock,
+            spirv: "PixelInterlockOrderedEXT",
+            value: None,
+            at,
+        });
     }
 }

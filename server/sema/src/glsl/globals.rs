@@ -26,14 +26,16 @@ pub(super) fn declare(checker: &mut Checker<'_>, mut global: Global, name: Name,
             .or_else(|| type_fault(checker, &global));
         if let Some((code, message)) = fault {
             checker.report(code, name.range(), message);
+            global.qualifiers.flags |= Flags::FAULTY;
         }
+    }
+    if global.qualifiers.storage == Storage::Workgroup && global.value.is_some() {
+        global.value = Some(Value::Zero);
     }
     if let Some(id) = global.qualifiers.get(Slot::ConstantId) {
         global.value = Some(specialise(checker, &global, id, name));
     }
-    if global.ty.image().is_some() || global.ty.as_array().is_some() {
-        check_image(checker, &global, name);
-    }
+    check_image(checker, &global, name);
     if is_new || checker.in_this_scope(name.text).is_none() {
         checker.add_global(global, Some(name));
     }
@@ -79,7 +81,7 @@ fn initialiser_fault(global: &Global, has_initialiser: bool) -> Option<Fault> {
         )),
         _ if !has_initialiser => None,
         Storage::Workgroup if global.value.as_ref().is_some_and(Value::is_zero) => None,
-        Storage::Uniform => Some((codes::NOT_SUPPORTED, "Vulkan cannot give a uniform a first value".into())),
+        Storage::Uniform => Some((codes::NOT_EXPRESSIBLE, "Vulkan cannot give a uniform a first value".into())),
         _ => Some((
             codes::INVALID_DECLARATION,
             format!("a variable that is {} cannot have an initialiser", quote(storage, Flags::empty())),
@@ -119,7 +121,10 @@ fn type_fault(checker: &Checker<'_>, global: &Global) -> Option<Fault> {
             "a ray query takes no storage qualifier".into()
         }
         Storage::Uniform if ty.contains(&Ty::is_opaque) && !ty.innermost().is_opaque() => {
-            return Some((codes::NOT_SUPPORTED, "Vulkan cannot bind a struct that holds samplers or images".into()));
+            return Some((
+                codes::NOT_SUPPORTED,
+                "a uniform struct that holds samplers or images is not supported yet".into(),
+            ));
         }
         Storage::Uniform => return None,
         _ if ty.contains(&|part| part.is_opaque() && *part.kind() != TyKind::RayQuery) => {
@@ -196,6 +201,13 @@ pub(super) fn component_fault(ty: Ty, qualifiers: &Qualifiers) -> Option<Fault> 
 fn check_image(checker: &mut Checker<'_>, global: &Global, name: Name) {
     let (qualifiers, at) = (&global.qualifiers, name.range());
     let Some(image) = global.ty.innermost().image().filter(|_| !qualifiers.has(Flags::FAULTY)) else { return };
+    if image.dimension == Dimension::Rect {
+        checker.report(
+            codes::NOT_SUPPORTED,
+            at,
+            "rectangle textures, which Vulkan lacks, are not supported yet".into(),
+        );
+    }
     let is_subpass = image.dimension == Dimension::Subpass;
     if is_subpass && !checker.require_stage(&[Stage::Fragment], "subpassInput", at) {
         return;
@@ -211,7 +223,7 @@ fn check_image(checker: &mut Checker<'_>, global: &Global, name: Name) {
         None if is_storage && !qualifiers.has(Flags::WRITE_ONLY) => {
             return checker.require_extension(
                 "GL_EXT_shader_image_load_formatted",
-                "an image with neither a format nor writeonly",
+                "an image that has no format and is not `writeonly`",
                 at,
             );
         }

@@ -6,6 +6,7 @@ mod builtin_calls;
 mod directives;
 mod globals;
 mod layouts;
+mod old_names;
 mod program;
 mod qualifiers;
 mod redeclarations;
@@ -18,14 +19,14 @@ use syntax::literal::Number;
 use syntax::parser::Grammar;
 use syntax::preprocess::Preprocessed;
 use syntax::tree::{self, DeclarationKind, Name};
-use syntax::{Anchor, Problem, TokenRange};
+use syntax::{Anchor, Code, Problem, TokenRange};
 use workspace::{Diagnostic, Settings, Stage, TargetEnv};
 
 use crate::builtins::{Library, Overload};
 use crate::check::{Checker, Site};
 use crate::codes;
 use crate::definitions::Global;
-use crate::dialect::{Dialect, Extensions, Features, Rules};
+use crate::dialect::{Construct, Dialect, Extensions, Features, Rules};
 use crate::hir::{Exit, ExprId, Hint};
 use crate::interface::Interface;
 use crate::qualifiers::Qualifiers;
@@ -98,7 +99,7 @@ impl Rules for Glsl {
             (Number::Integer(_), "s" | "S") => Scalar::I16,
             (Number::Integer(_), "us" | "US") => Scalar::U16,
             (Number::Float(_), "" | "f" | "F") => Scalar::F32,
-            (Number::Float(_), "lf" | "LF") => Scalar::F64,
+            (Number::Float(_), "lf" | "LF" | "Lf" | "lF") => Scalar::F64,
             (Number::Float(_), "hf" | "HF") => Scalar::F16,
             _ => return None,
         })
@@ -124,6 +125,18 @@ impl Rules for Glsl {
 
     fn scalar_extensions(&self, scalar: Scalar) -> Extensions {
         type_names::extensions(scalar)
+    }
+
+    fn construct_extensions(&self, construct: Construct) -> Extensions {
+        match construct {
+            Construct::ReferenceArithmetic => "GL_EXT_buffer_reference2",
+            Construct::EmptyInitialiser => "GL_EXT_null_initializer",
+            Construct::UnsizedResourceArray => "GL_EXT_nonuniform_qualifier",
+        }
+    }
+
+    fn missing_builtin(&self, name: &str, features: &Features) -> Option<(&'static Code, String)> {
+        old_names::explain(name, features)
     }
 
     fn reserved(&self, name: &str, features: &Features) -> Option<&'static str> {

@@ -81,14 +81,12 @@ impl Review<'_> {
             .filter(|(aspect, _)| self.interface.modes.find(*aspect).is_none())
             .map(|(_, text)| *text)
             .collect();
-        // OpenGL links several files into one stage, so another may have the layout.
         if !missing.is_empty() && !self.interface.defaults.iter().any(|defaults| defaults.has(Flags::FAULTY)) {
-            let code = if self.features.settings.target_env == Some(TargetEnv::OpenGl) {
-                codes::NOT_SUPPORTED
-            } else {
-                codes::INVALID_LAYOUT
-            };
-            self.report(code, None, format!("the {stage} stage needs a declaration such as `{}`", missing.join(" ")));
+            self.report(
+                codes::INVALID_LAYOUT,
+                None,
+                format!("the {stage} stage needs a declaration such as `{}`", missing.join(" ")),
+            );
         }
         if self.features.settings.spirv_minor_version() < 4
             && (stage.is_ray_tracing() || matches!(stage, Stage::Task | Stage::Mesh))
@@ -177,7 +175,7 @@ impl Review<'_> {
                 && storage == Storage::Input
                 && self.interface.stage == Some(Stage::Vertex)
                 && self.features.settings.target_env.is_some();
-            let code = if may_alias { codes::NOT_SUPPORTED } else { codes::INVALID_LAYOUT };
+            let code = if may_alias { codes::NOT_EXPRESSIBLE } else { codes::INVALID_LAYOUT };
             let problem = self.report(code, variable.declared.at, format!("location {location} is already taken"));
             problem.related.extend(other.declared.at.map(|at| (at, "it is taken by this".to_owned())));
         }

@@ -34,7 +34,8 @@ pub(super) fn redeclare(checker: &mut Checker<'_>, new: &Global, name: Name) -> 
     if new.ty.is_error() {
         return true;
     }
-    if !completes(new.ty, earlier.ty) || new.qualifiers.storage != earlier.qualifiers.storage || earlier.is_folded() {
+    let ty = if completes(earlier.ty, new.ty) { earlier.ty } else { new.ty };
+    if !completes(ty, earlier.ty) || new.qualifiers.storage != earlier.qualifiers.storage || earlier.is_folded() {
         let declared = format!("{}{}", qualifiers::spell(&earlier.qualifiers), checker.rules.type_name(earlier.ty));
         checker.report(
             codes::REDEFINITION,
@@ -43,7 +44,7 @@ pub(super) fn redeclare(checker: &mut Checker<'_>, new: &Global, name: Name) -> 
         );
         return true;
     }
-    let global = merged(checker, earlier, new.ty, &new.qualifiers, name);
+    let global = merged(checker, earlier, ty, &new.qualifiers, name);
     checker.add_global(global, Some(name));
     true
 }

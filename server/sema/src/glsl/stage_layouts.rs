@@ -103,7 +103,7 @@ pub(super) fn apply(
     let at = name.range();
     match word {
         "pixel_center_integer" => {
-            checker.report(codes::NOT_SUPPORTED, at, "Vulkan has no `pixel_center_integer`".into());
+            checker.report(codes::NOT_EXPRESSIBLE, at, "Vulkan has no `pixel_center_integer`".into());
             return Some(true);
         }
         // It only declares that the shader uses the culling flags, which the module finds by itself.
@@ -141,6 +141,9 @@ pub(super) fn apply(
         }
     };
     let mode = Mode { aspect: entry.aspect, spirv: entry.spirv, value, at: checker.anchor(at) };
+    // Within one declaration, a later entry overrides an earlier one.
+    let is_overridden = |ambient: &Ambient| matches!(ambient, Ambient::Mode(own) if own.aspect == mode.aspect && own.aspect != Aspect::Switch);
+    checker.declared.ambient.retain(|ambient| !is_overridden(ambient));
     match checker.modes().find(mode.aspect).filter(|_| mode.aspect != Aspect::Switch) {
         Some(earlier) if (earlier.spirv, earlier.value) != (mode.spirv, mode.value) => {
             checker
