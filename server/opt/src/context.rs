@@ -82,7 +82,9 @@ impl<'a> Context<'a> {
         for (inst, number) in self.module.globals.iter().zip(1..).filter(|(inst, _)| inst.id != NO_ID) {
             self.globals.set(inst.id, number);
             self.types.set(inst.id, inst.ty);
-            if is_internable(inst.op) && self.marks.get(inst.id) == 0 {
+            // SPIR-V allows only one declaration of a scalar or vector type, decorated or not.
+            let is_unique = matches!(inst.op, Op::TypeBool | Op::TypeInt | Op::TypeVector);
+            if is_unique || (is_internable(inst.op) && self.marks.get(inst.id) == 0) {
                 self.interned.entry((inst.op, inst.ty, inst.args.clone())).or_insert(inst.id);
             }
         }
@@ -163,7 +165,7 @@ impl<'a> Context<'a> {
 }
 
 pub(crate) fn is_internable(op: Op) -> bool {
-    is_plain_constant(op) || matches!(op, Op::Undef | Op::TypePointer | Op::TypeInt | Op::TypeVector)
+    is_plain_constant(op) || matches!(op, Op::Undef | Op::TypePointer)
 }
 
 fn is_plain_constant(op: Op) -> bool {
@@ -319,8 +321,7 @@ impl Context<'_> {
     }
 
     pub fn boolean(&mut self, value: bool) -> Id {
-        let declared = self.module.globals.iter().find(|inst| inst.op == Op::TypeBool).map(|inst| inst.id);
-        let ty = declared.unwrap_or_else(|| self.intern(Op::TypeBool, NO_ID, &[]));
+        let ty = self.intern(Op::TypeBool, NO_ID, &[]);
         self.intern(if value { Op::ConstantTrue } else { Op::ConstantFalse }, ty, &[])
     }
 

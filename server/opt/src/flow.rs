@@ -77,13 +77,6 @@ pub(crate) fn phis_mut(block: &mut Block) -> impl Iterator<Item = &mut Inst> {
     block.insts.iter_mut().take_while(|inst| inst.op == Op::Phi)
 }
 
-/// Makes the phis of `block` say that what came from `from` comes from `to`.
-pub(crate) fn rename_parent(block: &mut Block, from: Id, to: Id) {
-    for phi in phis_mut(block) {
-        phi.args.iter_mut().skip(1).step_by(2).filter(|parent| **parent == from).for_each(|parent| *parent = to);
-    }
-}
-
 /// The value that `phi` takes from the block `parent`.
 pub(crate) fn incoming(phi: &Inst, parent: Id) -> Option<Id> {
     phi.args.chunks_exact(2).find(|pair| pair[1] == parent).map(|pair| pair[0])

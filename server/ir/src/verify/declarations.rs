@@ -39,7 +39,7 @@ impl Verifier<'_> {
                 let is_scalar =
                     matches!(self.op_of(first), Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypePointer);
                 fault(!is_scalar, first, "is not a scalar type")?;
-                let is_long = self.has_long_vectors() && (2..=u32::from(u16::MAX)).contains(&inst.arg(1));
+                let is_long = self.has_long_vectors() && (1..=u32::from(u16::MAX)).contains(&inst.arg(1));
                 fault(
                     !is_long && !matches!(inst.arg(1), 2..=4 | 8 | 16),
                     inst.id,

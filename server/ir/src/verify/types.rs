@@ -234,13 +234,12 @@ impl Verifier<'_> {
         };
         let mut expected = Expected::new(extended.operands);
         let fits = inst.args_from(2).iter().all(|_| expected.next().is_some()) && expected.missing().is_none();
-        fault(!fits, inst.id, &format!("gives {} the wrong number of operands", extended.name))?;
+        if !fits {
+            return Err((inst.id, format!("gives {} the wrong number of operands", extended.name)));
+        }
+        let is_uniform = takes_its_result_type(extended.name);
         inst.args_from(2).iter().try_for_each(|&operand| {
-            if takes_its_result_type(extended.name) {
-                self.has_type(operand, inst.ty)
-            } else {
-                self.type_of(operand).map(|_| ())
-            }
+            if is_uniform { self.has_type(operand, inst.ty) } else { self.type_of(operand).map(|_| ()) }
         })
     }
 

@@ -197,7 +197,7 @@ impl Copier<'_> {
                     Some(next) => body.blocks.push(Block {
                         label: self.ids.map(next.label),
                         position: next.position,
-                        insts: Vec::new(),
+                        insts: Vec::with_capacity(next.insts.len()),
                     }),
                     None => stack
                         .pop()

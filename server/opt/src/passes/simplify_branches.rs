@@ -13,7 +13,7 @@ pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
             changed = true;
         }
         if function.blocks.iter().any(|block| block.insts.len() == 1 && jump(block).is_some())
-            && skip_empty_arms(function)
+            && skip_empty_arms(cx, function)
         {
             flow::normalise(cx, function);
             changed = true;
@@ -38,7 +38,7 @@ fn never_joins(function: &Function, structure: &Structure, header: u32) -> bool 
 }
 
 /// `if (c) { break; }` becomes one conditional branch, and an empty `else` goes.
-fn skip_empty_arms(function: &mut Function) -> bool {
+fn skip_empty_arms(cx: &mut Context, function: &mut Function) -> bool {
     let structure = Structure::new(function);
     let Structure { cfg, nesting, .. } = &structure;
     let mut changed = false;
@@ -59,9 +59,11 @@ fn skip_empty_arms(function: &mut Function) -> bool {
             flow::remove_merge(&mut function.blocks[at as usize]);
         }
         flow::retarget(&mut function.blocks[at as usize], arm_label, target_label);
-        flow::rename_parent(&mut function.blocks[target as usize], arm_label, label);
+        // Only the target's phis still name the arm.
+        cx.replace(arm_label, label);
         changed = true;
     }
+    function.blocks.iter_mut().flat_map(flow::phis_mut).for_each(|phi| cx.resolve_operands(phi));
     changed
 }
 
