@@ -118,7 +118,7 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
 /// The part of the interface that one item's code needs, so that changes elsewhere leave it alone.
 #[salsa::tracked]
 pub fn item_interface<'db>(db: &'db dyn Db, item: Item<'db>) -> Interface {
-    let whole = interface(db, item.root(db));
+    let (whole, library) = (interface(db, item.root(db)), features(db, item.root(db)).dialect().library());
     let mut part = Interface { stage: whole.stage, referents: whole.referents.clone(), ..Interface::default() };
     let mut add = |variable: Option<&Variable>| {
         if let Some(variable) = variable {
@@ -128,7 +128,7 @@ pub fn item_interface<'db>(db: &'db dyn Db, item: Item<'db>) -> Interface {
     for body in bodies(db, item) {
         for (_, target) in &body.references {
             let (Target::Global(global) | Target::BlockMember(global, _)) = target else { continue };
-            let source = global.builtin.and_then(|builtin| builtin.derived).map(|(_, source)| Symbol::new(source));
+            let source = global.builtin.and_then(|builtin| library.source_of(builtin)).map(|source| source.key);
             let variable = whole.variable(source.unwrap_or(global.key));
             add(variable);
             add(variable.and_then(|variable| variable.loose_index).and_then(|_| whole.loose_uniforms()));

@@ -8,7 +8,6 @@ use sema::qualifiers::Flags;
 use sema::types::Ty;
 use smallvec::SmallVec;
 use spirv::SelectionControl;
-use syntax::Symbol;
 
 use super::operators::Typed;
 use super::places::Binding;
@@ -76,10 +75,11 @@ impl Lowerer<'_> {
     }
 
     fn derived_builtin(&mut self, global: &Global) -> Id {
-        let derived = global.builtin.and_then(|builtin| builtin.derived);
-        let Some((instruction, Some(source))) =
-            derived.map(|(op, name)| (op, self.interface.variable(Symbol::new(name))))
-        else {
+        let derived = global.builtin.and_then(|builtin| {
+            let source = self.features.dialect().library().source_of(builtin)?;
+            Some((builtin.derived?.0, self.interface.variable(source.key)?))
+        });
+        let Some((instruction, source)) = derived else {
             return self.unexpected("a built-in with no source");
         };
         let (op, pointer) = (self.opcode(instruction), self.global_variable(source));

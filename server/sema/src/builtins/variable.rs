@@ -13,6 +13,8 @@ use crate::types::{Length, Ty};
 pub struct BuiltinVariable {
     /// `gl_Position`, or `gl_in[].gl_Position` for a member of a block.
     pub name: &'static str,
+    /// Shared by all the names of one SPIR-V variable.
+    pub key: Symbol,
     /// A block's member is a variable of its own, with the block's dimension outermost. So a module
     /// declares only the members that it uses.
     pub ty: Ty,
@@ -61,8 +63,15 @@ impl BuiltinVariable {
             ty = Ty::array(ty, Length::Unsized);
         }
         let comment = line.comment;
+        let is_variable = instruction == "BuiltIn";
+        let key = if is_variable {
+            Symbol::new(&format!("{:?} BuiltIn {spirv}", qualifiers.storage))
+        } else {
+            Symbol::new(name)
+        };
         Some(BuiltinVariable {
             name,
+            key,
             ty,
             qualifiers,
             value,
@@ -89,7 +98,7 @@ impl BuiltinVariable {
         let value = self.value.clone().map(Value::Known);
         Global {
             name,
-            key: name,
+            key: self.key,
             ty: self.ty,
             qualifiers: self.qualifiers.clone(),
             value,

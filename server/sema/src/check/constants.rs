@@ -36,14 +36,16 @@ impl Checker<'_> {
     pub(super) fn constant(&self, id: ExprId) -> Option<Value> {
         match &self.body[id].kind {
             ExprKind::Value(value) => Some(value.clone()),
-            _ if self.has_error(id) => Some(Value::Error),
+            _ if self.contains_value(id, |value| *value == Value::Error) => Some(Value::Error),
             _ => self.specialised(id).map(Value::Specialised),
         }
     }
 
-    fn has_error(&self, id: ExprId) -> bool {
-        let kind = &self.body[id].kind;
-        matches!(kind, ExprKind::Value(Value::Error)) || kind.operands().iter().any(|&operand| self.has_error(operand))
+    fn contains_value(&self, id: ExprId, test: fn(&Value) -> bool) -> bool {
+        match &self.body[id].kind {
+            ExprKind::Value(value) => test(value),
+            other => other.operands().iter().any(|&operand| self.contains_value(operand, test)),
+        }
     }
 
     fn specialised(&self, id: ExprId) -> Option<Spec> {
@@ -72,12 +74,18 @@ impl Checker<'_> {
         }
     }
 
+    /// For what has no value yet: whether it is still a constant expression. An operation on a
+    /// specialisation constant is one only if it can be specialised.
+    pub(super) fn is_deferred_constant(&self, id: ExprId) -> bool {
+        self.is_constant_expression(id) && !self.contains_value(id, |value| matches!(value, Value::Specialised(_)))
+    }
+
     /// The value of what must be constant. `None` once the reason why not is reported.
     pub(super) fn required_constant(&mut self, id: ExprId, what: &str) -> Option<Value> {
         match self.constant(id) {
             Some(Value::Error) => {}
             Some(value) => return Some(value),
-            None if self.is_constant_expression(id) => {
+            None if self.is_deferred_constant(id) => {
                 let message = format!("{what} must be known at compile time, and computing this one is not supported");
                 self.report(codes::NOT_SUPPORTED, self.range(id), message);
             }

@@ -100,7 +100,7 @@ impl Checker<'_> {
         let is_const = qualifiers.has(Flags::CONST);
         let mut value = initial.and_then(|initial| self.constant(initial));
         if let Some(initial) =
-            initial.filter(|&initial| is_const && value.is_none() && !self.is_constant_expression(initial))
+            initial.filter(|&initial| is_const && value.is_none() && !self.is_deferred_constant(initial))
         {
             self.report(
                 codes::NOT_CONSTANT,

@@ -9,7 +9,7 @@ use crate::dialect::Features;
 const REMOVED_IN: u32 = 420;
 
 pub(super) fn explain(name: &str, features: &Features) -> Option<(&'static Code, String)> {
-    if name == "atomic_uint" || name.starts_with("atomicCounter") {
+    if matches!(name, "atomic_uint" | "memoryBarrierAtomicCounter") || name.starts_with("atomicCounter") {
         return Some((codes::NOT_EXPRESSIBLE, "Vulkan has no atomic counters; use a `uint` in a buffer".into()));
     }
     if matches!(name, "gl_DepthRange" | "gl_NumSamples" | "noise1" | "noise2" | "noise3" | "noise4") {
