@@ -48,6 +48,7 @@ async function awaitInListing(text: string, isPresent = true): Promise<void> {
 
 async function breakAndMend(name: string, written: string, compiled: string): Promise<void> {
   await pick(">View: Close All Editor Groups");
+  await page.locator(".tab").first().waitFor({ state: "detached" });
   await page.locator(".explorer-item", { hasText: name }).dblclick();
   await group(0).locator(".view-line").first().waitFor();
   await pick(">shaderlens: Show SPIR-V Beside the Source");
@@ -79,7 +80,9 @@ async function breakAndMend(name: string, written: string, compiled: string): Pr
   await pick(">shaderlens: Toggle Optimisation of the SPIR-V");
   await awaitHeading(`${name}, not optimised`);
   await awaitInListing("OpFunctionCall");
-  await pick(">File: Save All Files");
+  await page.keyboard.press("Control+1");
+  await page.keyboard.press("Control+s");
+  await page.locator(".tab.dirty").waitFor({ state: "detached" });
 }
 
 for (const [name, written, compiled] of [
