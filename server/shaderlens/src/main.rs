@@ -6,6 +6,9 @@ mod lsp;
 
 use std::process::ExitCode;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     // The main thread's stack is too small for deeply nested shaders, and cannot be chosen portably.
     let worker = std::thread::Builder::new().name("shaderlens".into()).stack_size(ide::STACK_BYTES).spawn(cli::run);
