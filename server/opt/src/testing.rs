@@ -44,6 +44,30 @@ pub(crate) struct Shader<'a> {
     pub body: &'a str,
 }
 
+/// Two storage buffers, `%a` and `%b`, of two integers each.
+pub(crate) const BUFFERS: Shader = Shader {
+    decorations: "
+        OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
+        OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1",
+    declarations: "
+        %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
+        %ps_int = OpTypePointer StorageBuffer %int
+        %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer",
+    body: "",
+};
+
+/// A body that squares the input `%x` until `%n` reaches `limit`, and outputs the result.
+pub(crate) fn squaring_loop(limit: &str, control: &str, end_of_body: &str) -> String {
+    format!(
+        "%x = OpLoad %int %in_i  OpBranch %head
+        %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
+        %more = OpSLessThan %bool %n {limit}  OpLoopMerge %done %next {control}  OpBranchConditional %more %body %done
+        %body = OpLabel  %sum1 = OpIMul %int %sum %sum  {end_of_body}
+        %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
+        %done = OpLabel  OpStore %out_i %sum  OpReturn"
+    )
+}
+
 impl<'a> Shader<'a> {
     pub fn with_body(body: &'a str) -> Self {
         Shader { body, ..Shader::default() }

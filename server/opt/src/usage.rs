@@ -223,21 +223,18 @@ pub(crate) fn first_chain_index(op: Op) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::Shader;
+    use crate::testing::{BUFFERS, Shader};
 
     #[test]
     fn only_what_an_entry_point_reaches_is_used() {
-        let decorations = "
-            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
-            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1";
-        let declarations = "
-            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
-            %ps_int = OpTypePointer StorageBuffer %int
-            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer
+        let declarations = &format!(
+            "{}
             %f = OpFunction %void None %fn_void  %start = OpLabel
-            %q = OpAccessChain %ps_int %b %i0  OpStore %q %i1  OpReturn  OpFunctionEnd";
+            %q = OpAccessChain %ps_int %b %i0  OpStore %q %i1  OpReturn  OpFunctionEnd",
+            BUFFERS.declarations
+        );
         let body = "%p = OpAccessChain %ps_int %a %i1  OpStore %p %i1  OpReturn";
-        let module = Shader { decorations, declarations, body }.module();
+        let module = Shader { declarations, body, ..BUFFERS }.module();
         let usage = super::Usage::of(&module);
         let is_used =
             |name: &str| usage.is_used(module.names.iter().find(|inst| inst.string(1) == name).unwrap().arg(0));

@@ -181,7 +181,10 @@ macro_rules! enumerations {
                 )),)*
                 $(OperandKind::$mask => once!(bits(
                     $zero,
-                    spirv::$mask::all().iter_names().map(|(name, bit)| (name, bit.bits(), Operand::$mask(bit))).collect(),
+                    spirv::$mask::all()
+                        .iter_names()
+                        .map(|(name, bit)| (name, bit.bits(), Operand::$mask(bit)))
+                        .collect(),
                 )),)*
                 _ => debug_enumeration(kind),
             }

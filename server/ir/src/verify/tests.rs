@@ -55,7 +55,8 @@ fn a_definition_must_dominate_its_uses() {
     assert_eq!(
         findings(body),
         [
-            "spirv-control-flow at `%p = OpPhi %int %a %then`: OpPhi must have one value for each block that branches here",
+            "spirv-control-flow at `%p = OpPhi %int %a %then`: OpPhi must have one value \
+             for each block that branches here",
             "spirv-dominance at `%a`: %a is not defined on every path to this use",
         ]
     );

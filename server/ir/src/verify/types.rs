@@ -317,8 +317,8 @@ fn component_wise(op: Op) -> Option<(Op, Op, Widths)> {
 
 /// Whether every operand of this GLSL.std.450 instruction has the type of its result.
 fn takes_its_result_type(name: &str) -> bool {
-    let names = "Round RoundEven Trunc FAbs FSign Floor Ceil Fract Radians Degrees Sin Cos Tan Asin Acos Atan Sinh Cosh \
-                 Tanh Asinh Acosh Atanh Atan2 Pow Exp Log Exp2 Log2 Sqrt InverseSqrt MatrixInverse FMin FMax FClamp FMix \
-                 Step SmoothStep Fma Cross Normalize FaceForward Reflect NMin NMax NClamp";
+    let names = "Round RoundEven Trunc FAbs FSign Floor Ceil Fract Radians Degrees Sin Cos Tan Asin Acos Atan \
+                 Sinh Cosh Tanh Asinh Acosh Atanh Atan2 Pow Exp Log Exp2 Log2 Sqrt InverseSqrt MatrixInverse \
+                 FMin FMax FClamp FMix Step SmoothStep Fma Cross Normalize FaceForward Reflect NMin NMax NClamp";
     names.split(' ').any(|known| known == name)
 }

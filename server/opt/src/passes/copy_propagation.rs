@@ -151,7 +151,8 @@ mod tests {
             %pu_Data = OpTypePointer Uniform %Data  %data = OpVariable %pu_Data Uniform";
         let body = "
             %t = OpVariable %p_array Function  %i = OpLoad %int %in_i
-            %block = OpLoad %Data %data  %laid = OpCompositeExtract %strided %block 0  %plain = OpCopyLogical %array %laid
+            %block = OpLoad %Data %data  %laid = OpCompositeExtract %strided %block 0
+            %plain = OpCopyLogical %array %laid
             OpStore %t %plain  %p = OpAccessChain %p_int %t %i  %r = OpLoad %int %p  OpStore %out_i %r  OpReturn";
         Shader { decorations, declarations, body }.check(
             "copy-propagate-arrays eliminate-dead-code-aggressive",

@@ -182,17 +182,11 @@ impl<'a> Marker<'a> {
 mod tests {
     use expect_test::expect;
 
-    use crate::testing::Shader;
+    use crate::testing::{Shader, squaring_loop};
 
     #[test]
     fn a_loop_without_effects_goes() {
-        let body = "
-            %x = OpLoad %int %in_i  OpBranch %head
-            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
-            %more = OpSLessThan %bool %n %x  OpLoopMerge %done %next None  OpBranchConditional %more %body %done
-            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  OpBranch %next
-            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
-            %done = OpLabel  OpStore %out_i %x  OpReturn";
+        let body = &squaring_loop("%x", "None", "OpBranch %next").replace("%out_i %sum", "%out_i %x");
         Shader::with_body(body).check(
             "eliminate-dead-code-aggressive merge-blocks",
             expect![[r#"
@@ -206,16 +200,12 @@ mod tests {
 
     #[test]
     fn a_break_from_a_live_loop_stays() {
-        let body = "
-            %x = OpLoad %int %in_i  OpBranch %head
-            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
-            %more = OpSLessThan %bool %n %i2  OpLoopMerge %done %next None  OpBranchConditional %more %body %done
-            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  %big = OpSLessThan %bool %i3 %sum1
+        let end_of_body = "
+            %big = OpSLessThan %bool %i3 %sum1
             OpSelectionMerge %stay None  OpBranchConditional %big %leave %stay
             %leave = OpLabel  OpBranch %done
-            %stay = OpLabel  OpBranch %next
-            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
-            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+            %stay = OpLabel  OpBranch %next";
+        let body = &squaring_loop("%i2", "None", end_of_body);
         Shader::with_body(body).check_unchanged("eliminate-dead-code-aggressive");
     }
 

@@ -90,20 +90,13 @@ fn mark(cx: &Context, functions: &[Function]) -> IdMap<bool> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{Shader, lines};
+    use crate::testing::{BUFFERS, Shader, lines};
 
     #[test]
     fn unused_resources_go_unless_bindings_are_preserved() {
-        let decorations = "
-            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
-            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1";
-        let declarations = "
-            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
-            %ps_int = OpTypePointer StorageBuffer %int
-            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer";
         let body = "%p = OpAccessChain %ps_int %a %i0  OpStore %p %i1  OpReturn";
         let bindings = |preserve_bindings| {
-            let mut module = Shader { decorations, declarations, body }.module();
+            let mut module = Shader { body, ..BUFFERS }.module();
             let options = crate::Options { preserve_bindings, ..Default::default() };
             crate::run_passes(&mut module, &[&super::super::DEAD_GLOBALS], options).unwrap();
             crate::testing::assert_valid(&module);

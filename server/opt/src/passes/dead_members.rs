@@ -133,7 +133,7 @@ impl Renumbering {
 mod tests {
     use expect_test::expect;
 
-    use crate::testing::{Shader, lines};
+    use crate::testing::{BUFFERS, Shader, lines};
 
     #[test]
     fn survivors_keep_their_offsets_through_nesting() {
@@ -163,7 +163,8 @@ mod tests {
     fn constants_inserts_and_extracts_are_renumbered() {
         let declarations = "
             %Triple = OpTypeStruct %int %int %int  %spec = OpSpecConstant %int 7
-            %all = OpSpecConstantComposite %Triple %i0 %spec %i2  %middle = OpSpecConstantOp %int CompositeExtract %all 1";
+            %all = OpSpecConstantComposite %Triple %i0 %spec %i2
+            %middle = OpSpecConstantOp %int CompositeExtract %all 1";
         let body = "
             %i = OpLoad %int %in_i  %a = OpCompositeInsert %Triple %i %all 0  %b = OpCompositeInsert %Triple %i %a 2
             %r = OpCompositeExtract %int %b 2  OpStore %out_i %r  OpReturn";
@@ -181,14 +182,7 @@ mod tests {
 
     #[test]
     fn a_storage_buffer_stays_whole() {
-        let decorations = "
-            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
-            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1";
-        let declarations = "
-            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
-            %ps_int = OpTypePointer StorageBuffer %int
-            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer";
         let body = "%p = OpAccessChain %ps_int %a %i1  OpStore %p %i1  OpReturn";
-        Shader { decorations, declarations, body }.check_unchanged("eliminate-dead-members");
+        Shader { body, ..BUFFERS }.check_unchanged("eliminate-dead-members");
     }
 }

@@ -171,21 +171,14 @@ fn is_buffer(cx: &Context, pointer: Id) -> bool {
 mod tests {
     use expect_test::expect;
 
-    use crate::testing::Shader;
+    use crate::testing::{BUFFERS, Shader};
 
     #[test]
     fn forwards_past_a_store_to_another_member() {
-        let decorations = "
-            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
-            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1";
-        let declarations = "
-            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
-            %ps_int = OpTypePointer StorageBuffer %int
-            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer";
         let body = "
             %p = OpAccessChain %ps_int %a %i0  %q = OpAccessChain %ps_int %a %i1
             OpStore %p %i1  OpStore %p %i2  OpStore %q %i3  %r = OpLoad %int %p  OpStore %out_i %r  OpReturn";
-        Shader { decorations, declarations, body }.check(
+        Shader { body, ..BUFFERS }.check(
             "forward-loads-and-stores",
             expect![[r#"
             %_entry = OpLabel
@@ -201,32 +194,23 @@ mod tests {
 
     #[test]
     fn stops_at_another_buffer_and_at_a_barrier() {
-        let decorations = "
-            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
-            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1";
-        let declarations = "
-            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
-            %ps_int = OpTypePointer StorageBuffer %int
-            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer
-            %release = OpConstant %int 0x48";
+        let declarations = &format!(
+            "{}
+            %release = OpConstant %int 0x48",
+            BUFFERS.declarations
+        );
         let body = "
             %p = OpAccessChain %ps_int %a %i0  %q = OpAccessChain %ps_int %b %i1
-            OpStore %p %i1  OpStore %q %i3  %r = OpLoad %int %p  OpMemoryBarrier %i1 %release  %s = OpLoad %int %p  OpReturn";
-        Shader { decorations, declarations, body }.check_unchanged("forward-loads-and-stores");
+            OpStore %p %i1  OpStore %q %i3  %r = OpLoad %int %p  OpMemoryBarrier %i1 %release  %s = OpLoad %int %p
+            OpReturn";
+        Shader { declarations, body, ..BUFFERS }.check_unchanged("forward-loads-and-stores");
     }
 
     #[test]
     fn coherent_memory_is_read_again() {
-        let decorations = "
-            OpDecorate %Data Block  OpMemberDecorate %Data 0 Offset 0  OpMemberDecorate %Data 1 Offset 4
-            OpDecorate %a DescriptorSet 0  OpDecorate %a Binding 0  OpDecorate %b DescriptorSet 0  OpDecorate %b Binding 1
-            OpMemberDecorate %Data 0 Coherent";
-        let declarations = "
-            %Data = OpTypeStruct %int %int  %ps_Data = OpTypePointer StorageBuffer %Data
-            %ps_int = OpTypePointer StorageBuffer %int
-            %a = OpVariable %ps_Data StorageBuffer  %b = OpVariable %ps_Data StorageBuffer";
+        let decorations = &format!("{} OpMemberDecorate %Data 0 Coherent", BUFFERS.decorations);
         let body = "
             %p = OpAccessChain %ps_int %a %i0  OpStore %p %i1  %r = OpLoad %int %p  OpStore %p %r  OpReturn";
-        Shader { decorations, declarations, body }.check_unchanged("forward-loads-and-stores");
+        Shader { decorations, body, ..BUFFERS }.check_unchanged("forward-loads-and-stores");
     }
 }

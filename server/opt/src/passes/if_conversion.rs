@@ -154,7 +154,8 @@ mod tests {
     #[test]
     fn a_short_arm_becomes_a_select() {
         let body = "
-            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end None  OpBranchConditional %c %then %end
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end None
+            OpBranchConditional %c %then %end
             %then = OpLabel  %t = OpIMul %int %i %i  OpBranch %end
             %end = OpLabel  %r = OpPhi %int %t %then %i0 %entry  OpStore %out_i %r  OpReturn";
         Shader::with_body(body).check(
@@ -174,7 +175,8 @@ mod tests {
     #[test]
     fn a_division_keeps_its_guard() {
         let body = "
-            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end None  OpBranchConditional %c %then %end
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end None
+            OpBranchConditional %c %then %end
             %then = OpLabel  %t = OpSDiv %int %i3 %i  OpBranch %end
             %end = OpLabel  %r = OpPhi %int %t %then %i0 %entry  OpStore %out_i %r  OpReturn";
         Shader::with_body(body).check_unchanged("if-conversion");
@@ -183,7 +185,8 @@ mod tests {
     #[test]
     fn a_request_to_branch_is_kept() {
         let body = "
-            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end DontFlatten  OpBranchConditional %c %then %end
+            %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  OpSelectionMerge %end DontFlatten
+            OpBranchConditional %c %then %end
             %then = OpLabel  %t = OpIMul %int %i %i  OpBranch %end
             %end = OpLabel  %r = OpPhi %int %t %then %i0 %entry  OpStore %out_i %r  OpReturn";
         Shader::with_body(body).check_unchanged("if-conversion");

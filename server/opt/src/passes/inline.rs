@@ -279,7 +279,8 @@ mod tests {
     fn an_early_return_becomes_a_break() {
         let declarations = "
             %f = OpFunction %int None %fn_int  %x = OpFunctionParameter %int
-            %start = OpLabel  %c = OpSLessThan %bool %x %i0  OpSelectionMerge %rest None  OpBranchConditional %c %early %rest
+            %start = OpLabel  %c = OpSLessThan %bool %x %i0  OpSelectionMerge %rest None
+            OpBranchConditional %c %early %rest
             %early = OpLabel  OpReturnValue %i0
             %rest = OpLabel  OpReturnValue %x  OpFunctionEnd";
         let body = "
@@ -327,7 +328,8 @@ mod tests {
             %start = OpLabel  %y = OpIAdd %int %x %i1  OpReturnValue %y  OpFunctionEnd";
         let body = "
             OpBranch %head
-            %head = OpLabel  %n = OpPhi %int %i0 %entry %r %head  %r = OpFunctionCall %int %f %n  %c = OpSLessThan %bool %r %i3
+            %head = OpLabel  %n = OpPhi %int %i0 %entry %r %head  %r = OpFunctionCall %int %f %n
+            %c = OpSLessThan %bool %r %i3
             OpLoopMerge %done %head None  OpBranchConditional %c %head %done
             %done = OpLabel  OpReturn";
         Shader { declarations, body, ..Shader::default() }.check(

@@ -46,26 +46,34 @@ macro_rules! passes {
 passes! {
     MERGE_RETURN = merge_return, "merge-return", "Gives each function one return, at its end";
     INLINE = inline, "inline-entry-points-exhaustive", "Replaces calls with the callee's body, within a budget";
-    PRIVATE_TO_LOCAL = private_to_local, "private-to-local", "Moves private variables into the entry points that use them";
+    PRIVATE_TO_LOCAL = private_to_local, "private-to-local",
+        "Moves private variables into the entry points that use them";
     OUTPUTS_TO_TEMPORARIES = outputs_to_temporaries, "outputs-to-temporaries",
         "Keeps an output that is read back in a local variable until the end";
     SCALAR_REPLACEMENT = scalar_replacement, "scalar-replacement", "Splits local structs and arrays into their parts";
     PROMOTE = promote, "ssa-rewrite", "Turns local variables into values and phis";
-    COPY_PROPAGATION = copy_propagation, "copy-propagate-arrays", "Reads an array where it is, and not from a local copy";
-    CONSTANT_PROPAGATION = constant_propagation, "ccp", "Finds constants through phis and branches that are never taken";
+    COPY_PROPAGATION = copy_propagation, "copy-propagate-arrays",
+        "Reads an array where it is, and not from a local copy";
+    CONSTANT_PROPAGATION = constant_propagation, "ccp",
+        "Finds constants through phis and branches that are never taken";
     SIMPLIFY = simplify, "simplify-instructions", "Folds constants, and simplifies algebra, vectors and composites";
     VALUE_NUMBERING = value_numbering, "redundancy-elimination", "Reuses a value that was already computed";
-    FORWARD_MEMORY = forward_memory, "forward-loads-and-stores", "Reuses loaded and stored values, and drops overwritten stores";
-    DEAD_BRANCHES = dead_branches, "eliminate-dead-branches", "Resolves branches on constants, and drops unreachable blocks";
-    SIMPLIFY_BRANCHES = simplify_branches, "simplify-branches", "Skips empty blocks, and turns a lone early exit into an if";
+    FORWARD_MEMORY = forward_memory, "forward-loads-and-stores",
+        "Reuses loaded and stored values, and drops overwritten stores";
+    DEAD_BRANCHES = dead_branches, "eliminate-dead-branches",
+        "Resolves branches on constants, and drops unreachable blocks";
+    SIMPLIFY_BRANCHES = simplify_branches, "simplify-branches",
+        "Skips empty blocks, and turns a lone early exit into an if";
     IF_CONVERSION = if_conversion, "if-conversion", "Turns a short if without effects into selects";
     UNROLL = unroll, "loop-unroll", "Unrolls loops of a fixed length where that was asked for or pays";
     DEAD_COMPONENTS = dead_components, "vector-dce", "Stops computing vector components that nothing reads";
-    DEAD_CODE = dead_code, "eliminate-dead-code-aggressive", "Drops instructions, selections and loops that have no effect";
+    DEAD_CODE = dead_code, "eliminate-dead-code-aggressive",
+        "Drops instructions, selections and loops that have no effect";
     MERGE_BLOCKS = merge_blocks, "merge-blocks", "Joins blocks that always run one after the other";
     DEAD_FUNCTIONS = dead_functions, "eliminate-dead-functions", "Drops functions that no entry point reaches";
     DEAD_GLOBALS = dead_globals, "eliminate-dead-globals", "Drops unused variables, types and constants";
-    DEAD_MEMBERS = dead_members, "eliminate-dead-members", "Drops struct members that nothing reads, keeping the others' offsets";
+    DEAD_MEMBERS = dead_members, "eliminate-dead-members",
+        "Drops struct members that nothing reads, keeping the others' offsets";
 }
 
 /// Finds a pass by its name, or by that of a narrower pass of spirv-opt's whose work it includes.

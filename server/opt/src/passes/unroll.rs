@@ -231,17 +231,11 @@ fn copy_block(block: &Block, ids: &IdMap<Id>) -> Block {
 mod tests {
     use expect_test::expect;
 
-    use crate::testing::Shader;
+    use crate::testing::{Shader, squaring_loop};
 
     #[test]
     fn a_short_loop_unrolls_unasked() {
-        let body = "
-            %x = OpLoad %int %in_i  OpBranch %head
-            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
-            %more = OpSLessThan %bool %n %i2  OpLoopMerge %done %next None  OpBranchConditional %more %body %done
-            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  OpBranch %next
-            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
-            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+        let body = &squaring_loop("%i2", "None", "OpBranch %next");
         Shader::with_body(body).check(
             "loop-unroll simplify-instructions eliminate-dead-code-aggressive merge-blocks",
             expect![[r#"
@@ -257,13 +251,8 @@ mod tests {
 
     #[test]
     fn breaks_get_a_switch_to_leave() {
-        let body = "
-            %x = OpLoad %int %in_i  OpBranch %head
-            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
-            %more = OpSLessThan %bool %n %i2  OpLoopMerge %done %next Unroll  OpBranchConditional %more %body %done
-            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  %big = OpSLessThan %bool %i3 %sum1  OpBranchConditional %big %done %next
-            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
-            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+        let end_of_body = "%big = OpSLessThan %bool %i3 %sum1  OpBranchConditional %big %done %next";
+        let body = &squaring_loop("%i2", "Unroll", end_of_body);
         Shader::with_body(body).check(
             "loop-unroll simplify-instructions eliminate-dead-code-aggressive merge-blocks",
             expect![[r#"
@@ -291,25 +280,13 @@ mod tests {
 
     #[test]
     fn a_request_to_loop_is_kept() {
-        let body = "
-            %x = OpLoad %int %in_i  OpBranch %head
-            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
-            %more = OpSLessThan %bool %n %i2  OpLoopMerge %done %next DontUnroll  OpBranchConditional %more %body %done
-            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  OpBranch %next
-            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
-            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+        let body = &squaring_loop("%i2", "DontUnroll", "OpBranch %next");
         Shader::with_body(body).check_unchanged("loop-unroll");
     }
 
     #[test]
     fn a_loop_of_unknown_length_stays() {
-        let body = "
-            %x = OpLoad %int %in_i  OpBranch %head
-            %head = OpLabel  %n = OpPhi %int %i0 %entry %n1 %next  %sum = OpPhi %int %x %entry %sum1 %next
-            %more = OpSLessThan %bool %n %x  OpLoopMerge %done %next Unroll  OpBranchConditional %more %body %done
-            %body = OpLabel  %sum1 = OpIMul %int %sum %sum  OpBranch %next
-            %next = OpLabel  %n1 = OpIAdd %int %n %i1  OpBranch %head
-            %done = OpLabel  OpStore %out_i %sum  OpReturn";
+        let body = &squaring_loop("%x", "Unroll", "OpBranch %next");
         Shader::with_body(body).check_unchanged("loop-unroll");
     }
 }

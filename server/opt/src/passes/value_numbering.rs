@@ -80,8 +80,10 @@ mod tests {
     fn reuses_inputs_and_sums_but_not_a_derivative_from_another_block() {
         let body = "
             %i = OpLoad %int %in_i  %c = OpSLessThan %bool %i %i2  %x = OpLoad %float %in_f
-            %sum = OpFAdd %float %x %f1  %slope = OpDPdx %float %sum  OpSelectionMerge %end None  OpBranchConditional %c %then %end
-            %then = OpLabel  %y = OpLoad %float %in_f  %again = OpFAdd %float %f1 %y  %inner = OpDPdx %float %again  OpBranch %end
+            %sum = OpFAdd %float %x %f1  %slope = OpDPdx %float %sum  OpSelectionMerge %end None
+            OpBranchConditional %c %then %end
+            %then = OpLabel  %y = OpLoad %float %in_f  %again = OpFAdd %float %f1 %y
+            %inner = OpDPdx %float %again  OpBranch %end
             %end = OpLabel  OpReturn";
         Shader::with_body(body).check(
             "redundancy-elimination",
