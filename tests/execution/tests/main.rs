@@ -1,0 +1,8 @@
+//! Runs what the compiler makes, and checks what it computes.
+
+#[macro_use]
+mod support;
+
+mod glsl;
+mod random;
+mod wgsl;
