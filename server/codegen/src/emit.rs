@@ -50,11 +50,8 @@ pub struct SourceRun {
     pub from: FileRange,
 }
 
-pub(crate) fn emit(mut linked: Linked, sources: &Sources, request: &Request) -> Result<Artifact, Failure> {
-    let debug = request.debug_root.as_ref().map_or(DebugInfo::Omit, |root| {
-        record_sources(&mut linked, sources, root);
-        DebugInfo::Emit
-    });
+pub(crate) fn emit(linked: Linked, request: &Request) -> Result<Artifact, Failure> {
+    let debug = if request.debug_root.is_some() { DebugInfo::Emit } else { DebugInfo::Omit };
     let words = || ir::write(&linked.module, debug).map_err(|error| Failure::Uncompilable(error.to_string()));
     Ok(match request.emit {
         Emit::Binary => Artifact::Binary(ir::to_bytes(&words()?)),
@@ -68,7 +65,7 @@ pub(crate) fn emit(mut linked: Linked, sources: &Sources, request: &Request) -> 
 }
 
 /// Fills in what `OpSource` and `OpLine` say.
-fn record_sources(linked: &mut Linked, sources: &Sources, root: &Path) {
+pub(crate) fn record_sources(linked: &mut Linked, sources: &Sources, root: &Path) {
     let (mut order, mut locations) = (vec![sources.root_id()], FxHashMap::default());
     for position in linked.module.positions() {
         let Some(at) = (linked.locate)(position) else { continue };

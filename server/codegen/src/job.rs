@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use spirv::ExecutionModel;
 use syntax::preprocess::FileRange;
 use workspace::Stage;
 
+use crate::reflect::{Builtin, Reflection, record_builtins, reflect};
 use crate::{Artifact, Emit, Optimisation, Sources, emit};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,9 +16,37 @@ pub struct EntryPoint {
     pub stage: Stage,
 }
 
+pub(crate) fn model_of(stage: Stage) -> ExecutionModel {
+    match stage {
+        Stage::Vertex => ExecutionModel::Vertex,
+        Stage::TessControl => ExecutionModel::TessellationControl,
+        Stage::TessEval => ExecutionModel::TessellationEvaluation,
+        Stage::Geometry => ExecutionModel::Geometry,
+        Stage::Fragment => ExecutionModel::Fragment,
+        Stage::Compute => ExecutionModel::GLCompute,
+        Stage::Task => ExecutionModel::TaskEXT,
+        Stage::Mesh => ExecutionModel::MeshEXT,
+        Stage::RayGeneration => ExecutionModel::RayGenerationKHR,
+        Stage::Intersection => ExecutionModel::IntersectionKHR,
+        Stage::AnyHit => ExecutionModel::AnyHitKHR,
+        Stage::ClosestHit => ExecutionModel::ClosestHitKHR,
+        Stage::Miss => ExecutionModel::MissKHR,
+        Stage::Callable => ExecutionModel::CallableKHR,
+    }
+}
+
+pub fn stage_of(model: ExecutionModel) -> Option<Stage> {
+    Stage::ALL.iter().copied().find(|&stage| model_of(stage) == model)
+}
+
 /// What a front end makes of a source that has no errors.
 pub trait Program: Send {
     fn entry_points(&self) -> Vec<EntryPoint>;
+
+    /// Whether it is a module already, which needs no entry point and carries its own debug information.
+    fn is_whole_module(&self) -> bool {
+        false
+    }
 
     /// The module with just `entry_points`. Positions may be left out unless `with_positions`.
     fn link(self: Box<Self>, entry_points: &[EntryPoint], with_positions: bool) -> Result<Linked, Failure>;
@@ -31,6 +61,8 @@ pub struct Linked {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Request {
     pub optimisation: Optimisation,
+    /// Keeps unused resources, for a pipeline layout that needs them.
+    pub preserve_bindings: bool,
     pub emit: Emit,
     /// Keeps only the entry points of this name.
     pub entry_point: Option<String>,
@@ -57,19 +89,37 @@ pub struct Job {
     pub program: Box<dyn Program>,
     pub sources: Sources,
     pub request: Request,
+    /// Those that the source uses. They go into the module with the debug information.
+    pub builtins: Vec<Builtin>,
 }
 
 impl Job {
     /// Gives up soon after `cancelled` is set.
     pub fn run(self, cancelled: &AtomicBool) -> Result<Artifact, Failure> {
-        let Job { program, sources, request } = self;
         let proceed = || if cancelled.load(Ordering::Relaxed) { Err(Failure::Cancelled) } else { Ok(()) };
-        let entry_points = request.select(program.entry_points())?;
         proceed()?;
+        let (mut linked, request) = self.link()?;
+        request.optimisation.apply(&mut linked.module, request.preserve_bindings, cancelled)?;
+        proceed()?;
+        emit::emit(linked, &request)
+    }
+
+    /// The interface as declared: nothing is optimised.
+    pub fn reflect(self) -> Result<Reflection, Failure> {
+        self.link().map(|(linked, _)| reflect(&linked.module))
+    }
+
+    fn link(self) -> Result<(Linked, Request), Failure> {
+        let Job { program, sources, request, builtins } = self;
+        let is_module = program.is_whole_module();
+        let takes_all = is_module && request.entry_point.is_none() && request.stage.is_none();
+        let entry_points = if takes_all { program.entry_points() } else { request.select(program.entry_points())? };
         let mut linked = program.link(&entry_points, request.source_map || request.debug_root.is_some())?;
-        request.optimisation.apply(&mut linked.module, cancelled)?;
-        proceed()?;
-        emit::emit(linked, &sources, &request)
+        if let Some(root) = request.debug_root.as_ref().filter(|_| !is_module) {
+            emit::record_sources(&mut linked, &sources, root);
+            record_builtins(&mut linked.module, &builtins);
+        }
+        Ok((linked, request))
     }
 }
 

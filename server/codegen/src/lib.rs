@@ -7,10 +7,11 @@ mod emit;
 mod job;
 pub mod lower;
 mod optimise;
+pub mod reflect;
 mod sources;
 pub mod wgsl;
 
 pub use emit::{Artifact, Emit, SourceRun};
-pub use job::{EntryPoint, Failure, Job, Linked, Program, Request};
+pub use job::{EntryPoint, Failure, Job, Linked, Program, Request, stage_of};
 pub use optimise::Optimisation;
 pub use sources::{SourceFile, Sources};

@@ -28,7 +28,12 @@ impl Optimisation {
         matches!(self, Optimisation::Speed | Optimisation::Size)
     }
 
-    pub(crate) fn apply(&self, module: &mut ir::Module, cancelled: &AtomicBool) -> Result<(), Failure> {
+    pub(crate) fn apply(
+        &self,
+        module: &mut ir::Module,
+        preserve_bindings: bool,
+        cancelled: &AtomicBool,
+    ) -> Result<(), Failure> {
         // So that a front end's fault is not blamed on the first pass that trips over it.
         if cfg!(debug_assertions)
             && *self != Optimisation::None
@@ -36,7 +41,7 @@ impl Optimisation {
         {
             return Err(Failure::Internal(format!("the unoptimised module is invalid: {}", finding.message)));
         }
-        let options = opt::Options { cancelled: &|| cancelled.load(Ordering::Relaxed), ..opt::Options::default() };
+        let options = opt::Options { cancelled: &|| cancelled.load(Ordering::Relaxed), preserve_bindings };
         let outcome = match self {
             Optimisation::None => Ok(()),
             Optimisation::Speed => opt::optimize(module, opt::Goal::Speed, options),

@@ -1,14 +1,16 @@
 //! The built-ins that a checked program uses.
 
+use std::path::Path;
+
 use sema::builtins::BuiltinVariable;
 use sema::hir::Target;
 use sema::{features, queries};
 use syntax::preprocess::FileRange;
-use syntax::{Anchor, TokenRange};
+use syntax::{Anchor, Encoding, TokenRange};
 use workspace::{Db, File, items, preprocessed};
 
 use crate::render::{self, Render};
-use crate::{BuiltinKind, BuiltinUse};
+use crate::{Builtin, BuiltinKind, BuiltinUse, Place, Sources};
 
 /// Variables and then functions, each by name. Every overload has an entry of its own.
 pub(crate) fn builtins(db: &dyn Db, file: File) -> Vec<BuiltinUse> {
@@ -57,6 +59,20 @@ pub(crate) fn builtins(db: &dyn Db, file: File) -> Vec<BuiltinUse> {
         builtin.uses.dedup();
     }
     found
+}
+
+impl BuiltinUse {
+    /// The form that a module keeps, with files named from `root`.
+    pub fn recorded(self, sources: &Sources, root: &Path) -> Builtin {
+        let place = |at: &FileRange| {
+            let file = sources.get(at.file);
+            let [start, end] =
+                [at.range.start, at.range.end].map(|offset| file.source.position(offset, Encoding::Utf16));
+            Place(file.name_from(root), [start.line, start.column, end.line, end.column])
+        };
+        let BuiltinUse { name, kind, signature, spirv, implicit, uses } = self;
+        Builtin { name, kind, signature, spirv, implicit, uses: uses.iter().map(place).collect() }
+    }
 }
 
 fn variable(builtin: &BuiltinVariable, implicit: bool, at: Option<FileRange>) -> BuiltinUse {

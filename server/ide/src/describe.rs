@@ -1,5 +1,6 @@
 //! Hover and the list of built-ins, for whichever language a file is in.
 
+use codegen::reflect::BuiltinKind;
 use codegen::wgsl::Mention;
 use syntax::TextRange;
 use syntax::preprocess::FileRange;
@@ -10,12 +11,6 @@ use crate::{Answer, Cancellable, Snapshot};
 pub struct Hover {
     pub range: TextRange,
     pub markdown: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum BuiltinKind {
-    Variable,
-    Function,
 }
 
 pub struct BuiltinUse {

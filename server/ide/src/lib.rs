@@ -11,9 +11,10 @@ mod host;
 mod hover;
 mod render;
 
+pub use codegen::reflect::{Builtin, BuiltinKind, Place, Reflection};
 pub use codegen::{Artifact, Emit, EntryPoint, Failure, Job, Optimisation, Request, SourceFile, SourceRun, Sources};
 pub use compile::{Preparation, blocks_compilation};
-pub use describe::{BuiltinKind, BuiltinUse, Hover};
+pub use describe::{BuiltinUse, Hover};
 pub use diagnostics::unsupported_language;
 pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
 pub use opt::PASSES;

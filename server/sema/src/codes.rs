@@ -59,6 +59,8 @@ syntax::codes! {
     UNKNOWN_EXTENSION: Error = "unknown-extension";
     /// An attribute is not known, and has no effect.
     UNKNOWN_ATTRIBUTE: Warning = "unknown-attribute";
+    /// No entry point uses this function, uniform, input or member of a block. Editors fade it.
+    UNUSED: Hint = "unused";
     /// The source is valid for OpenGL, but Vulkan cannot express it. An error once a Vulkan target is named.
     NOT_EXPRESSIBLE: Note = "not-expressible";
     /// The source may be valid, but shaderlens cannot compile it yet.

@@ -21,6 +21,11 @@ pub mod qualifiers;
 pub mod queries;
 mod report;
 pub mod types;
+mod unused;
 
 pub use dialect::{Dialect, Features, features};
 pub use report::diagnostics;
+pub use unused::unused_member;
+
+/// For spelling types that come from no source.
+pub const GLSL: &dyn Dialect = &glsl::Glsl;

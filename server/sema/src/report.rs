@@ -9,6 +9,7 @@ use crate::call_graph::call_graph;
 use crate::dialect::checked_directives;
 use crate::interface::interface;
 use crate::queries::{bodies, declared};
+use crate::unused::unused;
 use crate::{codes, features};
 
 #[salsa::tracked]
@@ -51,6 +52,11 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
             .iter_mut()
             .filter(|found| found.code == codes::NOT_EXPRESSIBLE)
             .for_each(|found| found.severity = Severity::Error);
+    }
+
+    // In broken code, something may only seem unused.
+    if found.iter().all(|found| found.severity == Severity::Warning) {
+        found.extend(unused(db, file).iter().filter_map(|(at, hint)| place(program, *at, hint)));
     }
 
     let in_root = |at: FileRange| program.included_at.get(&at.file).map_or(at, |include| *include).range.start;

@@ -92,7 +92,9 @@ impl Shader {
             let obstacles = preparation.diagnostics.into_iter().filter(ide::blocks_compilation);
             return Err(obstacles.map(|found| self.describe(&found)).collect());
         };
-        match program.and_then(|program| Job { program, sources, request }.run(&AtomicBool::new(false))) {
+        match program
+            .and_then(|program| Job { program, sources, request, builtins: Vec::new() }.run(&AtomicBool::new(false)))
+        {
             Ok(Artifact::Binary(bytes)) => Ok(bytes),
             other => Err(format!("{other:?}")),
         }

@@ -7,31 +7,12 @@ use sema::definitions::Signature;
 use sema::modes::Aspect;
 use sema::qualifiers::Slot;
 use sema::types::Ty;
-use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode};
 use syntax::ItemKey;
 use workspace::Stage;
 
 use super::functions::initialiser_symbol;
 use super::unit::{Lowerer, Unit};
-
-fn model(stage: Stage) -> ExecutionModel {
-    match stage {
-        Stage::Vertex => ExecutionModel::Vertex,
-        Stage::TessControl => ExecutionModel::TessellationControl,
-        Stage::TessEval => ExecutionModel::TessellationEvaluation,
-        Stage::Geometry => ExecutionModel::Geometry,
-        Stage::Fragment => ExecutionModel::Fragment,
-        Stage::Compute => ExecutionModel::GLCompute,
-        Stage::Task => ExecutionModel::TaskEXT,
-        Stage::Mesh => ExecutionModel::MeshEXT,
-        Stage::RayGeneration => ExecutionModel::RayGenerationKHR,
-        Stage::Intersection => ExecutionModel::IntersectionKHR,
-        Stage::AnyHit => ExecutionModel::AnyHitKHR,
-        Stage::ClosestHit => ExecutionModel::ClosestHitKHR,
-        Stage::Miss => ExecutionModel::MissKHR,
-        Stage::Callable => ExecutionModel::CallableKHR,
-    }
-}
 
 impl Lowerer<'_> {
     /// `initialisers` are the items whose globals get their values before `main` runs.
@@ -55,7 +36,7 @@ impl Lowerer<'_> {
         }
         self.locate(main.at);
         let function = self.entry_function(main, initialisers);
-        self.b.entry_point(model(stage), function, super::ENTRY_POINT, &listed);
+        self.b.entry_point(crate::job::model_of(stage), function, super::ENTRY_POINT, &listed);
         self.execution_modes(function, stage);
         for (extension, capability) in [
             ("GL_EXT_ray_flags_primitive_culling", Capability::RayTraversalPrimitiveCullingKHR),

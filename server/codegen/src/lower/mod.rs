@@ -27,6 +27,7 @@ use sema::call_graph::call_graph;
 use sema::features;
 use sema::interface::{interface, item_interface};
 use sema::queries::{body, declared, head};
+use spirv::SourceLanguage;
 use syntax::preprocess::Preprocessed;
 use unit::{Formats, Lowerer, Unit};
 use workspace::{Db, File, Item, items, preprocessed};
@@ -66,14 +67,17 @@ struct Lowered {
     units: Vec<Arc<Unit>>,
     entry_point: Option<EntryPoint>,
     text: Arc<Preprocessed>,
+    language: Option<(SourceLanguage, u32)>,
 }
 
 /// Lowers a program that has no errors. One that will be optimised gets only the functions that it
 /// runs, each already tidied.
 pub fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<dyn Program>, Failure> {
     let (items, graph, text) = (items(db, file), call_graph(db, file), preprocessed(db, file).clone());
+    let version = features(db, file).settings.version;
+    let language = Some((if version.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL }, version.number));
     let (Some(entry), Some(stage)) = (entry_unit(db, file), features(db, file).settings.stage) else {
-        return Ok(Box::new(Lowered { units: Vec::new(), entry_point: None, text }));
+        return Ok(Box::new(Lowered { units: Vec::new(), entry_point: None, text, language }));
     };
     let is_spare = |&index: &usize| {
         // A function that takes images is compiled for the formats that its callers pass.
@@ -97,9 +101,12 @@ pub fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<d
     let units: Vec<_> = std::iter::once(entry.clone()).chain(units.into_iter().map(|(_, unit)| unit)).collect();
     match units.iter().find_map(|unit| unit.failure.clone()) {
         Some(failure) => Err(failure),
-        None => {
-            Ok(Box::new(Lowered { units, entry_point: Some(EntryPoint { name: ENTRY_POINT.into(), stage }), text }))
-        }
+        None => Ok(Box::new(Lowered {
+            units,
+            entry_point: Some(EntryPoint { name: ENTRY_POINT.into(), stage }),
+            text,
+            language,
+        })),
     }
 }
 
@@ -109,13 +116,14 @@ impl Program for Lowered {
     }
 
     fn link(self: Box<Self>, _: &[EntryPoint], _: bool) -> Result<Linked, Failure> {
-        let Lowered { units, text, .. } = *self;
+        let Lowered { units, text, language, .. } = *self;
         let bases: Vec<u32> = units
             .iter()
             .scan(0, |next, unit| Some(std::mem::replace(next, *next + unit.positions.len() as u32)))
             .collect();
         let mut module =
             ir::link(&units.iter().map(|unit| &unit.module).zip(bases.iter().copied()).collect::<Vec<_>>());
+        module.source.language = language;
         ir::update_interfaces(&mut module, Listed::Keep);
         let locate = move |position: ir::Position| {
             let unit = bases.partition_point(|&base| base <= position).checked_sub(1)?;

@@ -13,6 +13,7 @@ mod positions;
 mod scan;
 mod translate;
 mod types;
+mod unused;
 mod validation;
 mod workgroup;
 
@@ -77,6 +78,7 @@ impl Shader {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let warning = self.checked().and_then(|checked| directives::f64_warning(self, &checked.module));
         let mut diagnostics: Vec<_> = warning.into_iter().chain(self.verdict().obstacle.clone()).collect();
+        diagnostics.extend(self.checked().into_iter().flat_map(|checked| unused::hints(self, checked)));
         diagnostics.sort_by_key(|diagnostic| diagnostic.at);
         diagnostics
     }

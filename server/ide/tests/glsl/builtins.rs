@@ -12,7 +12,7 @@ use sema::types::{Dimension, ImageClass, Scalar, Ty, TyKind};
 use sema::{Dialect, features};
 use workspace::{SourceOptions, Stage};
 
-use crate::support::{glslang, listing, open, validate};
+use crate::support::{glslang, listing, open, problems, validate};
 
 /// Each stage's file extension, and what it must declare.
 fn preamble(stage: Stage) -> (&'static str, &'static str) {
@@ -171,7 +171,7 @@ fn every_built_in_compiles_and_is_known_to_glslang() {
         let (text, extension) = (source(stage), preamble(stage).0);
         let line = |number: usize| text.lines().nth(number).unwrap_or_default();
         let (db, file) = open(&format!("a.{extension}"), &text, SourceOptions::default());
-        let found = sema::diagnostics(&db, file);
+        let found = problems(&db, file);
         for diagnostic in found.iter().take(10) {
             let position =
                 file.contents(&db).as_ref().unwrap().position(diagnostic.at.range.start, syntax::Encoding::Utf8);

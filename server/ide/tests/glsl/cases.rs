@@ -1,6 +1,6 @@
 //! Runs the shaders in `cases/`. Adding one needs no Rust.
 //!
-//! - `//- name.frag` starts a shader. After the name may come a target, and `unlike-glslang`.
+//! - `//- name.frag` starts a shader. After the name may come a target, `hints` and `unlike-glslang`.
 //! - `// ^^^ code: words` says that the line above has exactly this diagnostic, with these words in
 //!   its message, help or related notes. A single `|` marks an empty range; `<-` means the whole
 //!   line's first diagnostic starts in the first two columns. Any other diagnostic fails the case.
@@ -14,7 +14,7 @@ use codegen::Optimisation;
 use syntax::{Encoding, Severity};
 use workspace::{Diagnostic, SourceOptions};
 
-use crate::support::{glslang, listing, open, validate};
+use crate::support::{glslang, listing, open, problems, validate};
 
 struct Expected<'a> {
     line: u32,
@@ -48,7 +48,7 @@ fn run(heading: &str, text: &str) -> Result<(), String> {
         SourceOptions { target_env: target.map(|target| target.parse().unwrap()), ..SourceOptions::default() };
     let (db, file) = open(words[0], text, options);
     let source = file.contents(&db).as_ref().unwrap();
-    let found = sema::diagnostics(&db, file);
+    let found = if words.contains(&"hints") { sema::diagnostics(&db, file) } else { problems(&db, file) };
     let place =
         |found: &Diagnostic| [found.at.range.start, found.at.range.end].map(|at| source.position(at, Encoding::Utf8));
     let fits = |(found, wanted): (&Diagnostic, &Expected<'_>)| {

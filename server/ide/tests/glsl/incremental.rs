@@ -10,7 +10,7 @@ use salsa::{Database as _, DatabaseKeyIndex, EventKind};
 use syntax::TextRange;
 use workspace::{Database, File, SourceOptions};
 
-use crate::support::{listing, on_large_stack, open};
+use crate::support::{listing, on_large_stack, open, problems};
 
 const HEADER: &str = "#pragma once
 #define GAIN 0.5
@@ -54,7 +54,7 @@ fn work_after(name: &str, old: &str, new: &str) -> [usize; 3] {
     db.set_text(Path::new("light.glsl"), HEADER);
     let file = db.set_text(Path::new("a.frag"), &shader);
     let compile = |db: &Database| {
-        assert_eq!(sema::diagnostics(db, file), []);
+        assert_eq!(problems(db, file), []);
         listing(db, file, Optimisation::Speed).unwrap();
     };
     compile(&db);

@@ -4,11 +4,11 @@ use codegen::Optimisation;
 use syntax::parser::MAX_DEPTH;
 use workspace::SourceOptions;
 
-use crate::support::{listing, on_large_stack, open};
+use crate::support::{listing, on_large_stack, open, problems};
 
 fn codes(text: &str) -> Vec<&'static str> {
     let (db, file) = open("a.frag", text, SourceOptions::default());
-    let found = sema::diagnostics(&db, file);
+    let found = problems(&db, file);
     if found.is_empty() {
         listing(&db, file, Optimisation::None).unwrap();
     }
@@ -57,7 +57,7 @@ fn every_prefix_of_a_shader_is_checked_without_a_panic() {
         let (mut db, file) = open(name, "", SourceOptions::default());
         for end in (0..text.len()).step_by(3) {
             db.set_text(std::path::Path::new(name), &text[..end]);
-            let found = sema::diagnostics(&db, file);
+            let found = problems(&db, file);
             assert!(found.iter().all(|diagnostic| diagnostic.at.range.end as usize <= end), "{found:?}");
         }
     }

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
 
 use codegen::{Artifact, Emit, Failure, Job, Optimisation, Request, Sources};
-use workspace::{Database, File, SourceOptions};
+use workspace::{Database, Diagnostic, File, SourceOptions};
 
 pub fn open(name: &str, text: &str, options: SourceOptions) -> (Database, File) {
     let mut db = Database::new(options);
@@ -12,11 +12,17 @@ pub fn open(name: &str, text: &str, options: SourceOptions) -> (Database, File) 
     (db, file)
 }
 
+/// Without the hints.
+pub fn problems(db: &Database, file: File) -> Vec<Diagnostic> {
+    sema::diagnostics(db, file).into_iter().filter(|found| found.severity != ide::Severity::Hint).collect()
+}
+
 /// The listing of a program that has no errors.
 pub fn listing(db: &Database, file: File, optimisation: Optimisation) -> Result<String, Failure> {
     let program = codegen::lower::program(db, file, optimisation != Optimisation::None)?;
     let request = Request { optimisation, emit: Emit::Assembly, ..Request::default() };
-    let artifact = Job { program, sources: Sources::with_includes(db, file), request }.run(&AtomicBool::new(false))?;
+    let artifact = Job { program, sources: Sources::with_includes(db, file), request, builtins: Vec::new() }
+        .run(&AtomicBool::new(false))?;
     let Artifact::Text(text, _) = artifact else { panic!("a listing is text") };
     Ok(text)
 }

@@ -27,6 +27,8 @@ pub enum Command {
     Check(Check),
     /// Compile a shader to SPIR-V
     Compile(Compile),
+    /// Describe a shader's interface as JSON
+    Reflect(Reflect),
     /// List the optimiser's passes, for `compile --passes`
     Passes,
 }
@@ -69,12 +71,23 @@ pub struct Compile {
     /// Run only these passes, in this order; `shaderlens passes` lists them
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', conflicts_with = "level")]
     pub passes: Option<Vec<String>>,
+    /// Keep resources and specialisation constants that nothing uses
+    #[arg(long)]
+    pub preserve_bindings: bool,
     /// Put the source text and line numbers in the module
     #[arg(short = 'g')]
     pub debug: bool,
     /// What to write: spv (the binary), spvasm (a listing) or c (an initialiser list of words)
     #[arg(long, value_name = "KIND", default_value = "spv")]
     pub emit: Emit,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+pub struct Reflect {
+    /// The shader or module, or - for standard input
+    pub file: PathBuf,
     #[command(flatten)]
     pub source: Source,
 }

@@ -8,7 +8,7 @@ use ide::{Answer, Artifact, Diagnostic, Emit, Job, Optimisation, Request, Severi
 
 use super::arguments::Compile;
 use super::report::Reporter;
-use super::session::{Session, uncancelled};
+use super::session::{Input, Session, uncancelled};
 use super::{Fault, Status, output};
 
 pub fn run(arguments: &Compile) -> Result<Status, Fault> {
@@ -23,27 +23,21 @@ pub fn run(arguments: &Compile) -> Result<Status, Fault> {
     let passes = arguments.passes.as_deref().map(Optimisation::of_passes).transpose().map_err(Fault::bad_call)?;
     let request = Request {
         optimisation: passes.or_else(|| arguments.level.clone()).unwrap_or_default(),
+        preserve_bindings: arguments.preserve_bindings,
         emit: arguments.emit,
         debug_root: arguments.debug.then(|| session.root.clone()),
         ..session.request.clone()
     };
 
-    let Answer { value: preparation, sources } = uncancelled(session.host.snapshot().prepare(input.file, &request))?;
-    let reporter = Reporter { sources: &sources, root_name: &input.name, folder: &session.root };
-    for diagnostic in preparation.diagnostics.into_iter().filter(|diagnostic| diagnostic.severity != Severity::Hint) {
-        let severity = if ide::blocks_compilation(&diagnostic) { Severity::Error } else { diagnostic.severity };
-        output::to_stderr(&reporter.render(&Diagnostic { severity, ..diagnostic }));
-    }
-    let Some(program) = preparation.program else { return Ok(Status::Failure) };
-    if let Some(path) = destination.filter(|path| is_among(path, &sources)) {
+    let Some(job) = job(&session, &input, request)? else { return Ok(Status::Failure) };
+    if let Some(path) = destination.filter(|path| is_among(path, &job.sources)) {
         return Err(Fault::bad_call(format!(
             "{} is a source of this shader, so it is not overwritten",
             path.display()
         )));
     }
 
-    let artifact = program.and_then(|program| Job { program, sources, request }.run(&AtomicBool::new(false)));
-    let bytes = match artifact.map_err(|failure| Fault::of_failure(&input.name, failure))? {
+    let bytes = match job.run(&AtomicBool::new(false)).map_err(|failure| Fault::of_failure(&input.name, failure))? {
         Artifact::Binary(bytes) => bytes,
         Artifact::Text(text, _) => text.into_bytes(),
     };
@@ -54,6 +48,24 @@ pub fn run(arguments: &Compile) -> Result<Status, Fault> {
     // The process ends here, and freeing the database first would only take time.
     std::mem::forget(session);
     Ok(Status::Success)
+}
+
+/// Checks the input and prints its diagnostics. `None` if one of them is in the way.
+pub fn job(session: &Session, input: &Input, request: Request) -> Result<Option<Job>, Fault> {
+    let Answer { value: preparation, sources } = uncancelled(session.host.snapshot().prepare(input.file, &request))?;
+    let reporter = Reporter { sources: &sources, root_name: &input.name, folder: &session.root };
+    for diagnostic in preparation.diagnostics.into_iter().filter(|diagnostic| diagnostic.severity != Severity::Hint) {
+        let severity = if ide::blocks_compilation(&diagnostic) { Severity::Error } else { diagnostic.severity };
+        output::to_stderr(&reporter.render(&Diagnostic { severity, ..diagnostic }));
+    }
+    let Some(program) = preparation.program else { return Ok(None) };
+    let program = program.map_err(|failure| Fault::of_failure(&input.name, failure))?;
+    let mut builtins = Vec::new();
+    if let Some(root) = &request.debug_root {
+        let used = uncancelled(session.host.snapshot().builtins(input.file, request.entry_point.as_deref()))?.value;
+        builtins.extend(used.into_iter().map(|builtin| builtin.recorded(&sources, root)));
+    }
+    Ok(Some(Job { program, sources, request, builtins }))
 }
 
 /// `shaderlens passes`.

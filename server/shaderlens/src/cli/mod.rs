@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod compile;
 mod output;
+mod reflect;
 mod report;
 mod session;
 
@@ -60,6 +61,7 @@ pub fn run() -> Status {
         },
         Command::Check(arguments) => check::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Reflect(arguments) => reflect::run(&arguments),
         Command::Passes => compile::list_passes(),
     };
     outcome.unwrap_or_else(Fault::report)

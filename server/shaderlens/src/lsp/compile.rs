@@ -25,6 +25,7 @@ struct Params {
     emit: Option<String>,
     passes: Option<Vec<String>>,
     source_map: Option<bool>,
+    preserve_bindings: Option<bool>,
 }
 
 #[derive(Default, Serialize)]
@@ -81,6 +82,7 @@ pub fn compile(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
     };
     let request = Request {
         optimisation,
+        preserve_bindings: params.preserve_bindings.unwrap_or(false),
         emit: emit.unwrap_or_default(),
         entry_point: params.entry_point,
         source_map: params.source_map.unwrap_or(false),
@@ -132,7 +134,7 @@ fn run(shared: &Shared, moment: &Moment, answer: Answer<Preparation>, request: &
     })?;
     let entry_points = program.entry_points().into_iter();
     let entry_points = entry_points.map(|entry| EntryPoint { name: entry.name, stage: entry.stage.name() }).collect();
-    let job = Job { program, sources: sources.clone(), request: request.clone() };
+    let job = Job { program, sources: sources.clone(), request: request.clone(), builtins: Vec::new() };
     let Artifact::Text(text, runs) = job.run(&moment.overtaken)? else {
         return Err(Failure::Internal("the output is not text".into()));
     };

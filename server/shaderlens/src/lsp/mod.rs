@@ -14,7 +14,7 @@ mod settings;
 mod state;
 mod tasks;
 mod transport;
-mod uri;
+pub mod uri;
 mod watch;
 
 use std::io;
