@@ -9,6 +9,7 @@ pub mod lower;
 mod optimise;
 pub mod reflect;
 mod sources;
+pub mod spirv_source;
 pub mod wgsl;
 
 pub use emit::{Artifact, Emit, SourceRun};

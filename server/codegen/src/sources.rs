@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use syntax::Source;
 use syntax::preprocess::{FileId, FileRange};
-use workspace::{Db, File};
+use workspace::{Db, File, Language};
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
     pub path: PathBuf,
     pub source: Source,
+    /// Its ranges mean nothing, and `source` is not worth showing.
+    pub is_binary: bool,
     /// The `#include` in the root file that first led here.
     pub included_at: Option<FileRange>,
 }
@@ -47,7 +49,8 @@ impl Sources {
 
     fn add(&mut self, db: &dyn Db, file: File, included_at: Option<FileRange>) {
         let source = file.contents(db).clone().unwrap_or_else(|_| Source::new(""));
-        self.files.insert(file.id(db), SourceFile { path: file.path(db).to_owned(), source, included_at });
+        let is_binary = included_at.is_none() && workspace::language(db, file) == Language::SpirvBinary;
+        self.files.insert(file.id(db), SourceFile { path: file.path(db).to_owned(), source, is_binary, included_at });
     }
 
     pub fn root_id(&self) -> FileId {

@@ -29,6 +29,7 @@ impl Snapshot {
                 Preparation { program: (!diagnostics.iter().any(blocks_compilation)).then(lower), diagnostics }
             },
             |shader| Preparation { diagnostics: shader.diagnostics(), program: shader.program().map(Ok) },
+            |source| Preparation { diagnostics: source.diagnostics().to_vec(), program: source.program().map(Ok) },
             |db, language| Preparation { diagnostics: unsupported_note(db, file, language), program: None },
         )
     }

@@ -28,6 +28,7 @@ impl Snapshot {
             file,
             |db| crate::hover::hover(db, file, offset),
             |shader| shader.builtin_at(offset).map(wgsl_hover),
+            |_| None,
             |_, _| None,
         )
     }
@@ -38,6 +39,7 @@ impl Snapshot {
             file,
             |db| crate::builtins::builtins(db, file),
             |shader| grouped(shader.builtins(entry_point)),
+            |_| Vec::new(),
             |_, _| Vec::new(),
         )
     }

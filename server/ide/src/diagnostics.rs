@@ -14,6 +14,7 @@ impl Snapshot {
             file,
             |db| sema::diagnostics(db, file),
             |shader| shader.diagnostics(),
+            |source| source.diagnostics().to_vec(),
             |db, language| unsupported_note(db, file, language),
         )
     }
@@ -22,14 +23,12 @@ impl Snapshot {
 /// What to tell the user, for a language that has no front end.
 pub fn unsupported_language(language: Language) -> Option<String> {
     let name = match language {
-        Language::Glsl | Language::Wgsl => return None,
+        Language::Glsl | Language::Wgsl | Language::SpirvAssembly | Language::SpirvBinary => return None,
         Language::Hlsl => "HLSL",
         Language::Sksl => "SkSL",
         Language::OpenCl => "OpenCL C",
-        Language::SpirvAssembly => "SPIR-V assembly",
-        Language::SpirvBinary => "SPIR-V",
     };
-    Some(format!("{name} is not supported as a source yet; GLSL and WGSL are"))
+    Some(format!("{name} is not supported as a source yet; GLSL, WGSL and SPIR-V are"))
 }
 
 pub(crate) fn unsupported_note(db: &dyn Db, file: File, language: Language) -> Vec<Diagnostic> {

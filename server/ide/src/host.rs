@@ -4,6 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::Arc;
 
+use codegen::spirv_source::{SpirvSource, spirv_source};
 use codegen::{Sources, wgsl};
 use salsa::Setter;
 use syntax::Source;
@@ -45,6 +46,11 @@ impl Host {
     /// Gives a file text that overrides the disk's.
     pub fn set_text(&mut self, path: &Path, text: &str) -> File {
         self.db.set_text(path, text)
+    }
+
+    /// As [`Host::set_text`], for bytes that may be text or a SPIR-V module.
+    pub fn set_bytes(&mut self, path: &Path, bytes: &[u8]) -> File {
+        self.db.set_bytes(path, bytes)
     }
 
     pub fn set_source(&mut self, file: File, source: Source) {
@@ -101,30 +107,36 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// Answers with the function for the file's language. The one for WGSL calls naga, which cannot
-    /// be cancelled, and so it runs after the database is released.
+    /// Answers with the function for the file's language. naga and the assembler cannot be cancelled,
+    /// so those for WGSL and SPIR-V run after the database is released.
     pub(crate) fn dispatch<T>(
         self,
         file: File,
         glsl: impl FnOnce(&dyn Db) -> T,
         wgsl: impl FnOnce(Arc<wgsl::Shader>) -> T,
+        spirv: impl FnOnce(Arc<SpirvSource>) -> T,
         unsupported: impl FnOnce(&dyn Db, Language) -> T,
     ) -> Cancellable<Answer<T>> {
         enum Progress<T> {
             Done(T),
             Wgsl(Arc<wgsl::Shader>),
+            Spirv(Arc<SpirvSource>),
         }
         let (progress, sources) = salsa::Cancelled::catch(AssertUnwindSafe(move || {
             let db = &{ self }.db;
             match workspace::language(db, file) {
                 Language::Glsl => (Progress::Done(glsl(db)), Sources::with_includes(db, file)),
                 Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::single(db, file)),
+                Language::SpirvAssembly | Language::SpirvBinary => {
+                    (Progress::Spirv(spirv_source(db, file)), Sources::single(db, file))
+                }
                 other => (Progress::Done(unsupported(db, other)), Sources::single(db, file)),
             }
         }))?;
         let value = match progress {
             Progress::Done(value) => value,
             Progress::Wgsl(shader) => wgsl(shader),
+            Progress::Spirv(source) => spirv(source),
         };
         Ok(Answer { value, sources })
     }

@@ -20,4 +20,4 @@ pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
 pub use opt::PASSES;
 pub use syntax::preprocess::{FileId, FileRange};
 pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
-pub use workspace::{Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, decode, glsl, normalise};
+pub use workspace::{Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, glsl, normalise};

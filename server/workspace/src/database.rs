@@ -8,7 +8,8 @@ use salsa::{Durability, Setter};
 use syntax::Source;
 use syntax::preprocess::FileId;
 
-use crate::{Language, SourceOptions, disk};
+use crate::disk::{self, Contents};
+use crate::{Language, SourceOptions};
 
 /// A path that someone asked about. A missing file is an input too, so creating it wakes the askers.
 #[salsa::input(debug)]
@@ -19,6 +20,8 @@ pub struct File {
     pub path: PathBuf,
     /// The text, or why there is none.
     pub contents: Result<Source, String>,
+    /// The bytes, if they start as a SPIR-V module does.
+    pub binary: Option<Arc<[u8]>>,
     /// What the editor takes the file for.
     #[returns(copy)]
     pub language_hint: Option<Language>,
@@ -79,12 +82,30 @@ impl Database {
 
     /// Gives a file text that overrides the disk's, sharing what it can with the text it had.
     pub fn set_text(&mut self, path: &Path, text: &str) -> File {
-        let file = self.file_or(path, |_| Ok(Source::new("")));
+        let file = self.file_or(path, |_| Ok(Contents::of(&[])));
         let source = file.contents(self).as_ref().map_or_else(|_| Some(Source::new(text)), |old| old.replaced(text));
         if let Some(source) = source {
             self.set_source(file, source);
         }
+        self.set_binary(file, None);
         file
+    }
+
+    /// As [`Database::set_text`], for bytes that may be text or a module.
+    pub fn set_bytes(&mut self, path: &Path, bytes: &[u8]) -> File {
+        let Contents { text, binary } = Contents::of(bytes);
+        let file = self.set_text(path, &text);
+        self.set_binary(file, binary);
+        file
+    }
+
+    /// Returns whether it changed.
+    fn set_binary(&mut self, file: File, binary: Option<Arc<[u8]>>) -> bool {
+        let differs = *file.binary(self) != binary;
+        if differs {
+            file.set_binary(self).to(binary);
+        }
+        differs
     }
 
     pub fn set_source(&mut self, file: File, source: Source) {
@@ -93,12 +114,13 @@ impl Database {
 
     /// Reads a file from the disk again. Returns whether it changed.
     pub fn reload(&mut self, file: File) -> bool {
-        let contents = match (disk::read(file.path(self)), file.contents(self)) {
+        let (text, binary) = split(disk::read(file.path(self)));
+        let contents = match (text, file.contents(self)) {
             (Ok(text), Ok(old)) => old.replaced(&text).map(Ok),
             (Ok(text), Err(_)) => Some(Ok(Source::new(&text))),
             (Err(reason), old) => (old.as_ref().err() != Some(&reason)).then_some(Err(reason)),
         };
-        contents.map(|contents| file.set_contents(self).to(contents)).is_some()
+        contents.map(|contents| file.set_contents(self).to(contents)).is_some() | self.set_binary(file, binary)
     }
 
     /// Every file that was ever asked about, missing ones too.
@@ -106,17 +128,23 @@ impl Database {
         self.files().by_id.clone()
     }
 
-    fn file_or(&self, path: &Path, load: fn(&Path) -> Result<Source, String>) -> File {
+    fn file_or(&self, path: &Path, load: fn(&Path) -> Result<Contents, String>) -> File {
         let path = disk::normalise(path);
         let mut files = self.files();
         if let Some(&file) = files.by_path.get(&path) {
             return file;
         }
-        let file = File::new(self, FileId(files.by_id.len() as u32), path.clone(), load(&path), None);
+        let (text, binary) = split(load(&path));
+        let source = text.map(|text| Source::new(&text));
+        let file = File::new(self, FileId(files.by_id.len() as u32), path.clone(), source, binary, None);
         files.by_id.push(file);
         files.by_path.insert(path, file);
         file
     }
+}
+
+fn split(contents: Result<Contents, String>) -> (Result<String, String>, Option<Arc<[u8]>>) {
+    contents.map_or_else(|reason| (Err(reason), None), |Contents { text, binary }| (Ok(text), binary))
 }
 
 #[salsa::db]
@@ -125,7 +153,7 @@ impl salsa::Database for Database {}
 #[salsa::db]
 impl Db for Database {
     fn file(&self, path: &Path) -> File {
-        self.file_or(path, disk::load)
+        self.file_or(path, disk::read)
     }
 
     fn file_by_id(&self, id: FileId) -> File {

@@ -43,7 +43,10 @@ impl Language {
 
 #[salsa::tracked(returns(copy))]
 pub fn language(db: &dyn Db, file: File) -> Language {
-    let stated = db.options().language.or_else(|| Language::of_path(file.path(db))).or(file.language_hint(db));
+    // The magic number outweighs the name: compiled modules get called `a.frag` too.
+    let binary = file.binary(db).as_ref().map(|_| Language::SpirvBinary);
+    let stated =
+        db.options().language.or(binary).or_else(|| Language::of_path(file.path(db))).or(file.language_hint(db));
     stated.unwrap_or_else(|| file.contents(db).as_ref().map_or(Language::Glsl, language_of_contents))
 }
 
@@ -52,7 +55,7 @@ fn language_of_contents(source: &Source) -> Language {
     let telltale = pairs.find_map(|(token, next)| match (token.spelling(), next.spelling()) {
         ("#", "version") => Some(Language::Glsl),
         ("fn", _) if next.kind == TokenKind::Word => Some(Language::Wgsl),
-        ("OpCapability", _) => Some(Language::SpirvAssembly),
+        ("OpCapability" | "OpMemoryModel", _) => Some(Language::SpirvAssembly),
         _ => None,
     });
     telltale.unwrap_or(Language::Glsl)

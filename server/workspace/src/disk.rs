@@ -2,13 +2,32 @@
 
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
-
-use syntax::Source;
+use std::sync::Arc;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
+const SPIRV_MAGIC_NUMBER: u32 = 0x0723_0203;
+
+/// What a file holds.
+pub(crate) struct Contents {
+    pub text: String,
+    /// A SPIR-V module.
+    pub binary: Option<Arc<[u8]>>,
+}
+
+impl Contents {
+    pub fn of(bytes: &[u8]) -> Contents {
+        let magic_numbers = [SPIRV_MAGIC_NUMBER.to_le_bytes(), SPIRV_MAGIC_NUMBER.to_be_bytes()];
+        if magic_numbers.iter().any(|magic| bytes.starts_with(magic)) {
+            // Whoever reads it as text, such as an `#include`, gets one error rather than thousands or none.
+            return Contents { text: char::REPLACEMENT_CHARACTER.into(), binary: Some(bytes.into()) };
+        }
+        Contents { text: decode(bytes), binary: None }
+    }
+}
+
 /// UTF-8, or whatever a byte-order mark says. Other bytes become U+FFFD, which is harmless in comments.
-pub fn decode(bytes: &[u8]) -> String {
+fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
@@ -27,7 +46,7 @@ pub fn normalise(path: &Path) -> PathBuf {
     normal
 }
 
-pub(crate) fn read(path: &Path) -> Result<String, String> {
+pub(crate) fn read(path: &Path) -> Result<Contents, String> {
     let describe = |error: std::io::Error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => NOT_FOUND.to_owned(),
         _ => error.to_string(),
@@ -40,11 +59,7 @@ pub(crate) fn read(path: &Path) -> Result<String, String> {
     if metadata.len() > MAX_FILE_BYTES {
         return Err(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20));
     }
-    std::fs::read(path).map(|bytes| decode(&bytes)).map_err(describe)
+    std::fs::read(path).map(|bytes| Contents::of(&bytes)).map_err(describe)
 }
 
 pub(crate) const NOT_FOUND: &str = "there is no such file";
-
-pub(crate) fn load(path: &Path) -> Result<Source, String> {
-    read(path).map(|text| Source::new(&text))
-}

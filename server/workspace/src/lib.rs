@@ -13,6 +13,6 @@ mod program;
 pub use database::{Database, Db, File};
 pub use detect::{Settings, language, settings};
 pub use diagnostic::Diagnostic;
-pub use disk::{decode, normalise};
+pub use disk::normalise;
 pub use options::{Language, SourceOptions, Stage, TargetEnv};
 pub use program::{Item, included_files, items, preprocessed};

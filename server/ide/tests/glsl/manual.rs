@@ -16,6 +16,8 @@ fn the_manual_lists_every_code() {
     let introduction = "# Diagnostics\n\n\
         Every diagnostic has a stable code. A note marks source that may be valid but that shaderlens cannot\n\
         compile: `check` passes, and `compile` fails. This page is generated from the codes' declarations.\n";
-    let tables = table("GLSL", &[syntax::codes::ALL, sema::codes::ALL]) + &table("WGSL", &[codegen::wgsl::codes::ALL]);
+    let tables = table("GLSL", &[syntax::codes::ALL, sema::codes::ALL])
+        + &table("WGSL", &[codegen::wgsl::codes::ALL])
+        + &table("SPIR-V", &[codegen::spirv_source::codes::ALL]);
     expect_test::expect_file!["../../../../docs/diagnostics.md"].assert_eq(&format!("{introduction}{tables}"));
 }

@@ -74,10 +74,11 @@ fn shaders_in(folder: &Path) -> Vec<Result<PathBuf, Fault>> {
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible) {
         match entry.map(|entry| (Language::of_path(entry.path()), entry.into_path())) {
             Err(error) => found.push(Err(Fault::bad_call(error.to_string()))),
+            // Compiled modules often lie beside their sources.
+            Ok((Some(Language::SpirvBinary), _)) => {}
             Ok((Some(language), path)) if !path.is_dir() => match ide::unsupported_language(language) {
                 None => found.push(Ok(path)),
-                // Compiled modules often lie beside their sources.
-                Some(_) => skipped += usize::from(language != Language::SpirvBinary),
+                Some(_) => skipped += 1,
             },
             Ok(_) => {}
         }
@@ -87,7 +88,10 @@ fn shaders_in(folder: &Path) -> Vec<Result<PathBuf, Fault>> {
         output::to_stderr(&format!("{folder}: skipped {skipped} file(s) in languages that are not supported yet\n"));
     }
     if found.is_empty() {
-        found.push(Err(Fault::bad_call(format!("there are no GLSL or WGSL files in {}", folder.display()))));
+        found.push(Err(Fault::bad_call(format!(
+            "there are no GLSL, WGSL or SPIR-V assembly files in {}",
+            folder.display()
+        ))));
     }
     found
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use ide::{Diagnostic, Encoding, FileId, FileRange, Severity, Sources};
 use serde::Serialize;
 
@@ -75,8 +75,7 @@ impl Reporter<'_> {
             Severity::Warning => Level::WARNING,
             Severity::Note | Severity::Hint => Level::NOTE,
         };
-        let main =
-            level.primary_title(&diagnostic.message).id(diagnostic.code.name).element(self.snippet(diagnostic.at));
+        let main = level.primary_title(&diagnostic.message).id(diagnostic.code.name).element(self.show(diagnostic.at));
         let main = main.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
         let notes =
             self.related(diagnostic).map(|(at, text)| Level::NOTE.primary_title(text).element(self.snippet(at)));
@@ -103,6 +102,14 @@ impl Reporter<'_> {
             column: start.column + 1,
             end_line: end.line + 1,
             end_column: end.column + 1,
+        }
+    }
+
+    fn show<'a>(&self, at: FileRange) -> Element<'a> {
+        if self.sources.get(at.file).is_binary {
+            Origin::path(self.name(at.file)).into()
+        } else {
+            self.snippet(at).into()
         }
     }
 

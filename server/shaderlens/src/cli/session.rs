@@ -45,7 +45,7 @@ impl Session {
             let (name, mut bytes) = ("<stdin>".to_owned(), Vec::new());
             let unreadable = |error| Fault::bad_call(format!("cannot read standard input: {error}"));
             std::io::stdin().read_to_end(&mut bytes).map_err(unreadable)?;
-            Input { file: self.host.set_text(&self.root.join(&name), &ide::decode(&bytes)), name }
+            Input { file: self.host.set_bytes(&self.root.join(&name), &bytes), name }
         } else {
             Input { file: self.host.file(&self.root.join(path)), name: path.display().to_string() }
         };
