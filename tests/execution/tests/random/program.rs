@@ -14,22 +14,30 @@ pub const INPUT_WORDS: usize = 6;
 
 const FUNCTIONS: usize = 3;
 
+/// An invocation's part of the buffer and of shared memory.
+const STORED: &str = "stored[lane]";
+const POOLED: &str = "pooled[lane]";
+/// The driver is slow to compile memory accesses, so programs take turns at them.
+const MEMORY_USES: [&[&str]; 6] = [&[STORED], &[], &[POOLED], &[], &[STORED, POOLED], &[]];
+
 pub fn generate(seed: u64) -> String {
     let mut generator = Generator::new(seed);
     generator.line(&format!("#version 460\n// Seed {seed}.\nlayout(local_size_x = {LANES}) in;"));
     let state = generator.aggregate_types();
-    generator.globals(&state);
+    let memory = MEMORY_USES[seed as usize % MEMORY_USES.len()];
+    generator.globals(&state, memory);
     for index in 0..FUNCTIONS {
         generator.function(index);
     }
-    generator.block("void main()", |this| this.main(&state));
+    generator.block("void main()", |this| this.main(&state, memory));
     generator.text
 }
 
 impl Generator {
     pub fn digest(&mut self, variable: &Variable) {
-        let notes: Vec<_> = variable.ty.words(&variable.name).iter().map(|word| format!("note({word});")).collect();
-        self.line(&notes.join(" "));
+        let words = variable.ty.words(&variable.name).into_iter();
+        let sum = words.reduce(|sum, word| format!("({sum}) * 31u + {word}")).expect("a scalar");
+        self.line(&format!("note({sum});"));
     }
 
     /// Returns the outermost.
@@ -57,7 +65,7 @@ impl Generator {
         Type::Struct(name.into(), members.into())
     }
 
-    fn globals(&mut self, state: &Type) {
+    fn globals(&mut self, state: &Type, memory: &[&str]) {
         let layout = self.pick(&["std140", "std430"]);
         self.line(&format!(
             "layout(binding = 0) readonly buffer Inputs {{ int inputs[{LANES}][{INPUT_WORDS}]; }};\n\
@@ -68,12 +76,13 @@ impl Generator {
              uint hash = 1u;\n\
              void note(uint word) {{ hash = (hash ^ (hash >> 15)) * 2654435761u + word; }}"
         ));
-        // The driver is slow to compile a load from a buffer, so each input is loaded once.
+        // Each input is loaded once, which keeps the driver quick.
         for index in 0..INPUT_WORDS {
             self.line(&format!("int input{index} = inputs[lane][{index}];"));
         }
-        self.declare("stored[lane]", state, true);
-        self.declare("pooled[lane]", state, true);
+        for place in memory {
+            self.declare(place, state, true);
+        }
         for is_writable in [false, true, true] {
             let (name, ty) = (self.fresh_name("global"), self.any_type());
             let (qualifier, value) = (if is_writable { "" } else { "const " }, self.literal(&ty));
@@ -109,8 +118,8 @@ impl Generator {
         self.functions.push(function);
     }
 
-    fn main(&mut self, state: &Type) {
-        for place in ["stored[lane]", "pooled[lane]"] {
+    fn main(&mut self, state: &Type, memory: &[&str]) {
+        for place in memory {
             let value = self.input(state);
             self.line(&format!("{place} = {value};"));
         }
@@ -120,7 +129,7 @@ impl Generator {
             self.local();
             self.statements(2, Context::default());
             self.call(function);
-            if index == neighbours_turn {
+            if index == neighbours_turn && memory.contains(&POOLED) {
                 self.line("barrier();");
                 self.define(state, &format!("pooled[(lane + 1u) % {LANES}u]"));
                 self.line("barrier();");

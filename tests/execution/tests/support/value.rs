@@ -47,9 +47,10 @@ macro_rules! numbers {
 }
 
 numbers!(i8, u8, i16, u16, i32, u32, i64, u64; |actual, expected| actual == expected);
-numbers!(f16, f32, f64; |actual, expected| is_within_tolerance(f64::from(actual), f64::from(expected)));
+numbers!(f16, f32, f64; is_within_tolerance);
 
-fn is_within_tolerance(actual: f64, expected: f64) -> bool {
+fn is_within_tolerance<T: Into<f64>>(actual: T, expected: T) -> bool {
+    let (actual, expected) = (actual.into(), expected.into());
     (actual - expected).abs() <= TOLERANCE * expected.abs().max(1.0)
 }
 
