@@ -1,10 +1,16 @@
 //! What dispatching and drawing share: one command buffer, and the objects that it uses.
 
+use std::io::Write;
+use std::time::Duration;
+
 use ash::prelude::VkResult;
 use ash::{Device, vk};
 
 use super::driver::{MEMORY_TYPE, QUEUE_FAMILY, driver};
 use crate::Module;
+
+/// No test comes near this unless a loop was miscompiled.
+const PATIENCE: Duration = Duration::from_secs(180);
 
 /// Owns its objects, and destroys them newest first.
 pub struct Run {
@@ -141,11 +147,21 @@ impl Run {
             let done = self.own(device.create_fence(&vk::FenceCreateInfo::default(), None)?, Device::destroy_fence);
             let queue = driver().queue.lock().expect("submitting does not panic");
             device.queue_submit(*queue, &[vk::SubmitInfo::default().command_buffers(&commands)], done)?;
-            drop(queue);
-            device.wait_for_fences(&[done], true, u64::MAX)?;
+            // The queue stays locked, so that a shader that hangs is blamed on its own test.
+            match device.wait_for_fences(&[done], true, PATIENCE.as_nanos() as u64) {
+                Err(vk::Result::TIMEOUT) => abandon_tests(),
+                outcome => outcome?,
+            }
             Ok(buffers.iter().map(|buffer| std::slice::from_raw_parts(buffer.start, buffer.size).to_vec()).collect())
         }
     }
+}
+
+/// A running shader cannot be stopped, its objects cannot be freed, and all later work would wait behind it.
+fn abandon_tests() -> ! {
+    // Unlike `eprintln!`, this gets past the test runner's capture.
+    _ = writeln!(std::io::stderr(), "a shader of `{}` does not end", std::thread::current().name().unwrap_or("a test"));
+    std::process::abort()
 }
 
 impl Drop for Run {
