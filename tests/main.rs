@@ -4,5 +4,6 @@
 
 mod command_line;
 mod protocol;
+mod reflect;
 mod support;
 mod wgsl;

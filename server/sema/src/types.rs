@@ -332,6 +332,11 @@ impl Ty {
         }
     }
 
+    /// The same, with a specialised length taken at its default.
+    pub fn default_part_count(self) -> Option<usize> {
+        self.part_count().or_else(|| Some(self.element()?.1.known()? as usize))
+    }
+
     /// A handle to something outside the shader's memory.
     pub fn is_opaque(self) -> bool {
         matches!(

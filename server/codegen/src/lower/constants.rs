@@ -25,7 +25,7 @@ impl Lowerer<'_> {
         if let Some(Numeric { scalar, columns: 1, rows: 1 }) = known.ty.numeric() {
             return self.b.constant(ty, known.lanes[0].bits(scalar));
         }
-        let parts = (0..known.ty.part_count().unwrap_or(0)).filter_map(|index| known.part(index));
+        let parts = (0..known.ty.default_part_count().unwrap_or(0)).filter_map(|index| known.part(index));
         let parts: Vec<Id> = parts.map(|part| self.constant(&part)).collect();
         self.b.constant_composite(ty, &parts)
     }

@@ -5,7 +5,7 @@ use ir::{Id, Op, Version};
 use sema::constant::{SpecKind, Value};
 use sema::definitions::Signature;
 use sema::modes::Aspect;
-use sema::qualifiers::Slot;
+use sema::qualifiers::{Slot, Storage};
 use sema::types::Ty;
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode};
 use syntax::ItemKey;
@@ -30,6 +30,7 @@ impl Lowerer<'_> {
                     }
                 }
                 _ if declared.is_folded() || variable.loose_index.is_some() => {}
+                _ if variable.qualifiers.storage == Storage::RayPayload && stage == Stage::AnyHit => {}
                 _ if declared.builtin.is_some() && !variable.is_used => {}
                 _ => listed.push(self.global_variable(variable)),
             }

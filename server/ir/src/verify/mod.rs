@@ -7,6 +7,7 @@ mod capabilities;
 mod control_flow;
 mod declarations;
 mod ids;
+mod operations;
 #[cfg(test)]
 mod tests;
 mod types;

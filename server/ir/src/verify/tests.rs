@@ -48,6 +48,21 @@ fn mistyped_operands_are_named() {
 }
 
 #[test]
+fn matrix_image_and_atomic_operands_are_checked() {
+    let body = "%v = OpVariable %pointer Function  %pair = OpCompositeConstruct %v2 %half %half
+                %a = OpMatrixTimesVector %v2 %pair %pair  %b = OpImageSampleImplicitLod %v2 %one %pair
+                %c = OpAtomicIAdd %int %v %one %one %half  %d = OpAtomicIAdd %int %v %one %one %one  OpReturn";
+    assert_eq!(
+        findings(body),
+        [
+            "spirv-type at `%pair`: %pair is not a matrix",
+            "spirv-type at `%one`: %one is not a sampled image",
+            "spirv-type at `%half`: %half has the type %float, but %int is expected",
+        ]
+    );
+}
+
+#[test]
 fn a_definition_must_dominate_its_uses() {
     let body = "OpSelectionMerge %end None  OpBranchConditional %true %then %end
                 %then = OpLabel  %a = OpIAdd %int %one %one  OpBranch %end

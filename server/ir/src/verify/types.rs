@@ -16,7 +16,7 @@ pub(super) fn fault(is_wrong: bool, id: Id, complaint: &str) -> Check {
 
 /// A scalar or vector type.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Shape {
+pub(super) struct Shape {
     scalar: Op,
     width: u32,
     count: u32,
@@ -50,7 +50,7 @@ impl Verifier<'_> {
         matches!(self.op_of(ty), Op::TypePointer | Op::TypeUntypedPointerKHR)
     }
 
-    fn type_of(&self, value: Id) -> Check<Id> {
+    pub(super) fn type_of(&self, value: Id) -> Check<Id> {
         let inst = self.definitions.get(value).filter(|inst| inst.ty != NO_ID && inst.op != Op::Function);
         inst.map(|inst| inst.ty).ok_or_else(|| (value, "is not a value".to_owned()))
     }
@@ -62,7 +62,7 @@ impl Verifier<'_> {
         }
     }
 
-    fn result_is(&self, inst: &Inst, expected: Id) -> Check {
+    pub(super) fn result_is(&self, inst: &Inst, expected: Id) -> Check {
         if inst.ty == expected {
             return Ok(());
         }
@@ -117,12 +117,12 @@ impl Verifier<'_> {
             Op::BranchConditional => fault(self.op_of(self.type_of(first)?) != Op::TypeBool, first, "is not a boolean"),
             Op::Switch => fault(self.op_of(self.type_of(first)?) != Op::TypeInt, first, "is not an integer"),
             Op::ExtInst => self.extended(inst),
-            _ => self.arithmetic(inst),
+            _ => self.operation(inst).unwrap_or_else(|| self.arithmetic(inst)),
         }
     }
 
     /// `None` for an untyped pointer.
-    fn pointee(&self, pointer: Id) -> Check<Option<Id>> {
+    pub(super) fn pointee(&self, pointer: Id) -> Check<Option<Id>> {
         let ty = self.type_of(pointer)?;
         fault(!self.is_pointer(ty), pointer, "is not a pointer")?;
         Ok(self.definitions.get(ty).filter(|ty| ty.op == Op::TypePointer).map(|ty| ty.arg(1)))
@@ -265,7 +265,7 @@ impl Verifier<'_> {
             .ok_or_else(|| (blamed, format!("is not {sort} scalar or vector")))
     }
 
-    fn is_of(&self, value: Id, scalar: Op) -> Check<Shape> {
+    pub(super) fn is_of(&self, value: Id, scalar: Op) -> Check<Shape> {
         self.shape_of_sort(self.type_of(value)?, scalar, value)
     }
 

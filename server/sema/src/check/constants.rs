@@ -8,7 +8,7 @@ use crate::codes;
 use crate::constant::{self, Const, Spec, Value};
 use crate::hir::{ExprId, ExprKind, Operands, Operation};
 use crate::qualifiers::Flags;
-use crate::types::Ty;
+use crate::types::{Scalar, Ty};
 
 impl Checker<'_> {
     pub fn known(&self, id: ExprId) -> Option<&Const> {
@@ -74,10 +74,22 @@ impl Checker<'_> {
         }
     }
 
-    /// For what has no value yet: whether it is still a constant expression. An operation on a
-    /// specialisation constant is one only if it can be specialised.
+    /// For what has no value yet: whether it is still a constant expression. Calls and floating-point
+    /// arithmetic are not, once they involve a specialisation constant.
     pub(super) fn is_deferred_constant(&self, id: ExprId) -> bool {
-        self.is_constant_expression(id) && !self.contains_value(id, |value| matches!(value, Value::Specialised(_)))
+        let kind = &self.body[id].kind;
+        let is_float = |id: &ExprId| self.ty(*id).scalar().is_some_and(Scalar::is_float);
+        let computes = match kind {
+            ExprKind::Operation(Operation::Unary(_) | Operation::Binary(_) | Operation::Convert, operands) => {
+                is_float(&id) || operands.iter().any(is_float)
+            }
+            other => matches!(other, ExprKind::Builtin(..)),
+        };
+        self.is_constant_expression(id)
+            && match computes {
+                true => !self.contains_value(id, |value| matches!(value, Value::Specialised(_))),
+                false => kind.operands().iter().all(|&operand| self.is_deferred_constant(operand)),
+            }
     }
 
     /// The value of what must be constant. `None` once the reason why not is reported.

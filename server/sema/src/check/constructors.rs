@@ -100,13 +100,12 @@ impl Checker<'_> {
             _ => ty,
         };
         let noun = if ty.as_struct().is_some() { "member" } else { "element" };
-        match ty.part_count() {
+        match ty.default_part_count() {
             Some(count) if count == parts.len() => {}
             Some(count) => {
                 return Err(format!("{} has {}, but is given {}", self.show(ty), counted(count, noun), parts.len()));
             }
-            None if parts.is_empty() => return Err("an array needs at least one element".into()),
-            None => return Err("an array whose size is a specialisation constant cannot be constructed".into()),
+            None => return Err("an array needs at least one element".into()),
         }
         let wanted = (0..).map_while(|index| ty.part(index));
         let converted: Operands =

@@ -13,7 +13,7 @@ use crate::constant::{Const, Lane, Value};
 use crate::definitions::{DefinitionKind, Global};
 use crate::hir::{ExprId, ExprKind, Operation, Target};
 use crate::modes::Aspect;
-use crate::qualifiers::Flags;
+use crate::qualifiers::{Flags, Storage};
 use crate::types::{Scalar, Ty, TyKind};
 use workspace::Stage;
 
@@ -143,6 +143,14 @@ impl Checker<'_> {
 
     fn global_use(&mut self, global: Arc<Global>, name: Name) -> ExprId {
         self.refer(name.token, Target::Global(global.clone()));
+        // A header that all the stages share may declare it.
+        if global.qualifiers.storage == Storage::RayPayload {
+            self.require_stage(
+                &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss],
+                name.text.as_str(),
+                name.range(),
+            );
+        }
         let ty = if global.ty.is_unsized_array() {
             self.modes().sized(self.stage(), &global.qualifiers, global.ty)
         } else {

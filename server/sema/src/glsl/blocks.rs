@@ -111,13 +111,13 @@ fn complete_member(checker: &mut Checker<'_>, member: &mut Member, name: Name, b
         ))
     } else if inner.is_unsized_array() {
         Some((codes::INVALID_ARRAY_SIZE, "only an array's first size may be left out".into()))
-    } else if member.ty.is_unsized_array() && matches!(block.storage, Storage::Buffer | Storage::ShaderRecord) {
-        (!is_last)
-            .then(|| (codes::INVALID_ARRAY_SIZE, "only a buffer's last member may be an array with no size".into()))
-    } else if member.ty.is_unsized_array() {
-        Some((codes::NOT_SUPPORTED, "an array with no size is not supported in this kind of block".into()))
+    } else if member.ty.is_unsized_array()
+        && !(is_last && matches!(block.storage, Storage::Buffer | Storage::ShaderRecord))
+    {
+        Some((codes::NOT_SUPPORTED, "an array with no size is supported only as a buffer's last member".into()))
     } else {
-        flags_fault(checker, member.ty, own)
+        let access = if block.storage.is_laid_out() { Flags::MEMORY } else { Flags::empty() };
+        flags_fault(checker, member.ty, &Qualifiers::of(own.storage, own.flags - access))
     };
     if let Some((code, message)) = fault {
         checker.report(code, name.range(), message);

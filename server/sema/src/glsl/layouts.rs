@@ -52,6 +52,8 @@ fn applies(slot: Slot, site: Site, storage: Storage) -> bool {
         }
         Slot::Component => is_member || (site == Site::Global && storage.is_varying()),
         Slot::Index => site == Site::Global && storage == Storage::Output,
+        // As in glslang, a default set is accepted and has no effect.
+        Slot::Set if site == Site::Defaults => storage.is_laid_out(),
         Slot::Set | Slot::Binding => is_declaration && matches!(storage, Storage::Uniform | Storage::Buffer),
         Slot::Offset => is_member,
         Slot::Align => is_member || (site == Site::Block && storage.is_laid_out()),

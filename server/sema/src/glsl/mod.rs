@@ -119,7 +119,9 @@ impl Rules for Glsl {
             _ if to.is_float() && from.bits() != 32 => 3,
             _ => 2,
         };
-        const IN_ES: Extensions = "GL_EXT_shader_implicit_conversions GL_EXT_shader_explicit_arithmetic_types";
+        const IN_ES: Extensions = "GL_EXT_shader_implicit_conversions GL_EXT_shader_explicit_arithmetic_types_float16 \
+            GL_EXT_shader_explicit_arithmetic_types_int8 GL_EXT_shader_explicit_arithmetic_types_int16 \
+            GL_EXT_shader_explicit_arithmetic_types_int64";
         (widens && (!features.settings.version.is_es() || features.has(IN_ES))).then_some(rank)
     }
 

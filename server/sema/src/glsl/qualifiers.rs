@@ -69,7 +69,7 @@ const KEYWORDS: &[Keyword] = {
         core("buffer", Stores(Storage::Buffer), 430),
         Keyword { stages: &[Compute, Task, Mesh], ..core("shared", Stores(Storage::Workgroup), 430) },
         added("taskPayloadSharedEXT", Stores(Storage::TaskPayload), "GL_EXT_mesh_shader", &[Task, Mesh]),
-        added("rayPayloadEXT", Stores(Storage::RayPayload), RAYS, &[RayGeneration, ClosestHit, Miss]),
+        added("rayPayloadEXT", Stores(Storage::RayPayload), RAYS, &[RayGeneration, AnyHit, ClosestHit, Miss]),
         added("rayPayloadInEXT", Stores(Storage::IncomingRayPayload), RAYS, &[AnyHit, ClosestHit, Miss]),
         added("hitAttributeEXT", Stores(Storage::HitAttribute), RAYS, &[Intersection, AnyHit, ClosestHit]),
         added("callableDataEXT", Stores(Storage::CallableData), RAYS, &[RayGeneration, ClosestHit, Miss, Callable]),

@@ -116,7 +116,10 @@ impl Parser<'_> {
 
     fn simple_statement(&mut self) -> StmtKind {
         let start = self.at;
-        let is_keyword = self.grammar.is_statement(self.nth(0).text.as_str());
+        // Where an extension is off, its keyword may be a variable.
+        let stands_alone =
+            matches!(self.nth(1).kind, TokenKind::Semicolon | TokenKind::CloseBrace) || self.nth(1).starts_line;
+        let is_keyword = stands_alone && self.grammar.is_statement(self.nth(0).text.as_str());
         let kind = if self.is_at(TokenKind::Semicolon) {
             StmtKind::Empty
         } else if is_keyword && let Some(name) = self.eat_name() {
