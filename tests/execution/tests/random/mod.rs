@@ -1,6 +1,7 @@
 //! Random programs, which must compute the same at every level and with glslang.
 //!
 //! `SHADERLENS_SEEDS=100..500 cargo test -p execution random` tries other programs.
+//! When every level differs from glslang, suspect glslang too: it can fold `==` of boolean constants wrongly.
 
 mod expressions;
 mod program;
