@@ -5,3 +5,4 @@ mod compile;
 mod diagnostics;
 mod includes;
 mod session;
+mod unused;

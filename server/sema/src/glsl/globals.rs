@@ -164,7 +164,7 @@ pub(super) fn varying_fault(checker: &Checker<'_>, ty: Ty, qualifiers: &Qualifie
             && ty.contains_scalar(|scalar| scalar.is_integer() || scalar == Scalar::F64)
     };
     let lacks_flat =
-        members.map_or(true, |members| members.iter().any(|member| needs_flat(member.ty, &member.qualifiers)));
+        members.is_none_or(|members| members.iter().any(|member| needs_flat(member.ty, &member.qualifiers)));
     if is_input && stage == Some(Stage::Fragment) && needs_flat(ty, qualifiers) && lacks_flat {
         return Some((
             codes::INVALID_QUALIFIER,
