@@ -63,6 +63,9 @@ syntax::codes! {
     UNUSED: Hint = "unused";
     /// The source is valid for OpenGL, but Vulkan cannot express it. An error once a Vulkan target is named.
     NOT_EXPRESSIBLE: Note = "not-expressible";
+    /// The shader names a version or an extension that shaderlens lacks, and does not pass without it. This
+    /// stands in for its errors, which might be false.
+    UNSUPPORTED_DIALECT: Note = "not-supported-dialect";
     /// The source may be valid, but shaderlens cannot compile it yet.
     NOT_SUPPORTED: Note = "not-supported";
 }

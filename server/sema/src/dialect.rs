@@ -94,8 +94,6 @@ pub struct Features {
     pub settings: Settings,
     /// Sorted. One that is ever enabled counts for the whole program.
     pub(crate) extensions: Vec<&'static str>,
-    /// The program uses a version or an extension that we lack, so our errors might be false.
-    pub(crate) is_beyond_us: bool,
     pub is_all_invariant: bool,
 }
 

@@ -22,13 +22,9 @@ fn interface_problems(db: &dyn Db, file: File) -> Vec<(Option<Anchor>, Problem)>
 pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let (program, items) = (preprocessed(db, file), items(db, file));
     let (features, of_directives) = checked_directives(db, file);
-    let mut found: Vec<Diagnostic> =
-        program.problems.iter().map(Diagnostic::from).chain(of_directives.iter().cloned()).collect();
-    if features.is_beyond_us {
-        // It may well be there to test for what we lack.
-        found.retain(|diagnostic| diagnostic.code != syntax::codes::ERROR_DIRECTIVE);
-        return found;
-    }
+    let (lacking, of_directives): (Vec<_>, Vec<_>) =
+        of_directives.iter().cloned().partition(|found| found.code == codes::UNSUPPORTED_DIALECT);
+    let mut found: Vec<Diagnostic> = program.problems.iter().map(Diagnostic::from).chain(of_directives).collect();
     for (&item, (key, _)) in items.iter().zip(&program.items) {
         let problems = bodies(db, item).flat_map(|body| &body.problems);
         found.extend(problems.filter_map(|problem| place(program, Anchor { item: *key, tokens: problem.at }, problem)));
@@ -54,6 +50,11 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
             .for_each(|found| found.severity = Severity::Error);
     }
 
+    // Many shaders enable more than they use, so what we lack matters only once something fails.
+    if !lacking.is_empty() && found.iter().any(|found| found.severity == Severity::Error) {
+        found.retain(|found| found.code == syntax::codes::MISSING_INCLUDE);
+        found.extend(lacking);
+    }
     // In broken code, something may only seem unused.
     if found.iter().all(|found| found.severity == Severity::Warning) {
         found.extend(unused(db, file).iter().filter_map(|(at, hint)| place(program, *at, hint)));

@@ -310,9 +310,6 @@ impl Lowerer<'_> {
             return self.unexpected("the length of what is no member");
         };
         let block = self.place(operands[0]);
-        if block.align.is_some() {
-            return self.unsupported("the length of an array behind a reference");
-        }
         let pointer = self.pointer(&block);
         let length = self.emit(Op::ArrayLength, Scalar::U32.ty(), &[pointer, *member]);
         self.emit(Op::Bitcast, Scalar::I32.ty(), &[length])

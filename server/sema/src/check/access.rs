@@ -211,6 +211,13 @@ impl Checker<'_> {
                 };
                 self.push(ExprKind::Value(length.map_or(Value::Error, Value::Specialised)), int, range)
             }
+            Length::Unsized if self.place(base).is_some_and(|place| place.is_behind_reference) => {
+                return self.fail(
+                    codes::INVALID_ARRAY_SIZE,
+                    range,
+                    "an array behind a reference has no known length".into(),
+                );
+            }
             Length::Unsized if matches!(self.body[base].kind, ExprKind::Operation(Operation::Member(_), _)) => {
                 return self.push(ExprKind::RuntimeLength(base), int, range);
             }

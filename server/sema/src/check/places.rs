@@ -16,6 +16,7 @@ pub(crate) struct Place {
     /// Those of the variable and of every member on the way.
     pub flags: Flags,
     pub local: Option<LocalId>,
+    pub is_behind_reference: bool,
     repeats_component: bool,
     /// The index applied to the variable itself.
     first_index: Option<ExprId>,
@@ -24,7 +25,15 @@ pub(crate) struct Place {
 impl Checker<'_> {
     pub fn place(&self, id: ExprId) -> Option<Place> {
         let root = |name, storage, flags, local| {
-            Some(Place { name, storage, flags, local, repeats_component: false, first_index: None })
+            Some(Place {
+                name,
+                storage,
+                flags,
+                local,
+                is_behind_reference: false,
+                repeats_component: false,
+                first_index: None,
+            })
         };
         match &self.body[id].kind {
             ExprKind::Local(id) => {
@@ -35,7 +44,8 @@ impl Checker<'_> {
             }
             ExprKind::Dereference(reference) => {
                 let TyKind::Reference(block) = self.ty(*reference).kind() else { return None };
-                root("", Storage::Buffer, self.referent(*block)?.qualifiers.flags, None)
+                let place = root("", Storage::Buffer, self.referent(*block)?.qualifiers.flags, None)?;
+                Some(Place { is_behind_reference: true, ..place })
             }
             ExprKind::NonUniform(inner) if self.ty(id).is_opaque() || self.ty(id).is_block() => self.place(*inner),
             ExprKind::Operation(Operation::Index, operands) => {

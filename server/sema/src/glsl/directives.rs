@@ -17,7 +17,7 @@ struct Reader {
 }
 
 pub(super) fn features(settings: Settings, program: &Preprocessed) -> (Features, Vec<Diagnostic>) {
-    let features = Features { settings, extensions: Vec::new(), is_beyond_us: false, is_all_invariant: false };
+    let features = Features { settings, extensions: Vec::new(), is_all_invariant: false };
     let mut reader = Reader { features, diagnostics: Vec::new() };
     for (index, directive) in program.directives.iter().enumerate() {
         let words: Vec<&str> = directive.arguments.iter().map(|(token, _)| token.spelling()).collect();
@@ -45,9 +45,8 @@ pub(super) fn features(settings: Settings, program: &Preprocessed) -> (Features,
     }
     if settings.version.is_legacy() {
         let at = program.directives.first().map_or(program.start, |first| first.at);
-        let message = format!("{} is not supported yet, so only its directives are checked", settings.version);
-        reader.diagnostics.push(Diagnostic::new(codes::NOT_SUPPORTED, at, message));
-        reader.features.is_beyond_us = true;
+        let message = format!("{} is not supported yet, and this shader needs it or has errors", settings.version);
+        reader.diagnostics.push(Diagnostic::new(codes::UNSUPPORTED_DIALECT, at, message));
     }
     reader.features.extensions.sort_unstable();
     reader.features.extensions.dedup();
@@ -82,11 +81,10 @@ impl Reader {
                 "expected an extension's name; `all` takes only `warn` or `disable`",
             )
         } else if glsl::is_unsupported_extension(name) {
-            self.features.is_beyond_us = true;
             self.report(
-                codes::NOT_SUPPORTED,
+                codes::UNSUPPORTED_DIALECT,
                 directive,
-                &format!("`{name}` is not supported yet, so only this shader's directives are checked"),
+                &format!("`{name}` is not supported yet, and this shader needs it or has errors"),
             )
         } else {
             let diagnostic =
