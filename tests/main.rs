@@ -5,5 +5,6 @@
 mod command_line;
 mod protocol;
 mod reflect;
+mod spirv;
 mod support;
 mod wgsl;

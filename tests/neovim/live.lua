@@ -9,7 +9,7 @@ vim.cmd("filetype on | syntax on")
 
 local folder = vim.fn.tempname()
 vim.fn.mkdir(folder .. "/include", "p")
-for _, name in ipairs({ "lit.frag", "ripples.wgsl", "include/lighting.glsl" }) do
+for _, name in ipairs({ "lit.frag", "ripples.wgsl", "tint.spvasm", "include/lighting.glsl" }) do
   assert(vim.uv.fs_copyfile("examples/" .. name, folder .. "/" .. name))
 end
 
@@ -82,3 +82,45 @@ local header = folder .. "/include/lighting.glsl"
 local changed = table.concat(vim.fn.readfile(header), "\n"):gsub("reach %* reach", "reach * FROM_SETTINGS")
 vim.fn.writefile(vim.split(changed, "\n"), header)
 await_listing("; lit.frag", " 0.625")
+
+---Puts the cursor at the end of `text` in the current buffer, and waits for a hover that has `wanted`.
+---@param text string
+---@param wanted string
+local function await_hover(text, wanted)
+  assert(vim.fn.search("\\V" .. text, "ew") > 0, text)
+  local buffer = vim.api.nvim_get_current_buf()
+  vim.lsp.buf.hover()
+  await(("a hover on `%s` that has `%s`"):format(text, wanted), function()
+    local window = vim.b[buffer].lsp_floating_preview
+    local lines = window and vim.api.nvim_win_is_valid(window) and vim.fn.getbufline(vim.fn.winbufnr(window), 1, "$")
+    return table.concat(lines or {}, "\n"):find(wanted, 1, true) ~= nil
+  end)
+  vim.api.nvim_win_close(vim.b[buffer].lsp_floating_preview, true)
+end
+
+local function server_has_listing()
+  return #vim.lsp.get_clients({ bufnr = vim.fn.winbufnr(2) }) > 0
+end
+
+assert(not server_has_listing())
+vim.cmd("wincmd l")
+await_hover("OpStore %color", "Location 0")
+vim.lsp.buf.definition()
+await("the definition in the listing", function()
+  return vim.api.nvim_get_current_line():find("%color = OpVariable", 1, true) ~= nil
+end)
+
+vim.cmd("wincmd h")
+replace("0.375", "0.875")
+await_listing("; lit.frag", " 0.875")
+assert(not server_has_listing())
+vim.cmd("wincmd l")
+await_hover("\\w\\ze = OpConstant %float 0.875", "OpConstant %float 0.875")
+assert(#vim.diagnostic.get() == 0)
+
+vim.cmd("wincmd h | silent write | silent only | edit " .. vim.fn.fnameescape(folder .. "/tint.spvasm"))
+replace("Sqrt", "Root")
+await("an error in an assembly file", function()
+  return #vim.diagnostic.get(0) == 1 and vim.diagnostic.get(0)[1].code == "spirv-assembly"
+end)
+await_hover("OpExtInst %vec4", "vec4<f32>")

@@ -5,4 +5,5 @@ mod compile;
 mod diagnostics;
 mod includes;
 mod session;
+mod spvasm;
 mod unused;

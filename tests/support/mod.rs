@@ -27,6 +27,8 @@ pub const WGSL: &str = "fn scaled(x: f32) -> f32 { return x * 0.25; }
 }
 ";
 
+pub const ASSEMBLY: &str = include_str!("../../examples/tint.spvasm");
+
 /// One small valid shader in each language. Both scale a square root by 0.25, in a function.
 pub const SHADERS: [(&str, &str); 2] = [("a.frag", FRAGMENT), ("a.wgsl", WGSL)];
 

@@ -107,3 +107,42 @@ void test("the listing follows a header on the disk, and the settings", async ()
   await errors().waitFor({ state: "detached" });
   await awaitInListing(" 0.625");
 });
+
+/** Leaves the cursor at the end of the first `text` after it, in one editor group. */
+async function goTo(side: number, text: string): Promise<void> {
+  await page.keyboard.press(`Control+${String(side + 1)}`);
+  await page.keyboard.press("Control+f");
+  await group(side).getByRole("textbox", { name: "Find" }).fill(text);
+  await group(side).locator(".matchesCount", { hasText: " of " }).waitFor();
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("ArrowRight");
+}
+
+async function awaitHover(side: number, text: string, wanted: string): Promise<void> {
+  await goTo(side, text);
+  await page.keyboard.press("Control+k");
+  await page.keyboard.press("Control+i");
+  await page.locator(".monaco-hover:visible", { hasText: wanted }).waitFor();
+  await screenshot(`hover-${String(side)}`);
+  await page.keyboard.press("Escape");
+}
+
+void test("the listing has hover and definition, also after it changes", async () => {
+  await awaitHover(1, "OpStore %col", "Location 0");
+  await page.keyboard.press("F12");
+  await group(1).locator(".view-line", { hasText: /%color\s=\sOpVariable/ }).waitFor();
+
+  await replace("0.375", "0.875");
+  await awaitHover(1, "%float_0_87", "OpConstant %float 0.875");
+  await page.locator("#status\\.problems", { hasText: /^\s*0\s+0\s*$/ }).waitFor();
+});
+
+void test("an assembly file is checked and explained", async () => {
+  await page.keyboard.press("Control+1");
+  await page.locator(".explorer-item", { hasText: "tint.spvasm" }).dblclick();
+  await group(0).locator(".view-line", { hasText: "OpCapability" }).waitFor();
+  await replace("Sqrt", "Root");
+  await errors().waitFor();
+  await awaitHover(0, "OpVectorTimes", "Multiplies every component");
+});

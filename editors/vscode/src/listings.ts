@@ -2,9 +2,7 @@
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { LANGUAGES, type Server } from "./server.ts";
-
-const SCHEME = "shaderlens";
+import { LANGUAGES, LISTING_SCHEME, type Server } from "./server.ts";
 
 class Listing {
   readonly uri: vscode.Uri;
@@ -18,7 +16,8 @@ class Listing {
 
   /** A listing's URI holds its source's, so VS Code can restore the tab after a reload. */
   static uriFor(source: vscode.Uri): vscode.Uri {
-    return vscode.Uri.from({ scheme: SCHEME, path: `${posix.basename(source.path)}.spvasm`, query: source.toString() });
+    const path = `${posix.basename(source.path)}.spvasm`;
+    return vscode.Uri.from({ scheme: LISTING_SCHEME, path, query: source.toString() });
   }
 
   constructor(uri: vscode.Uri) {
@@ -91,7 +90,7 @@ export class Listings implements vscode.TextDocumentContentProvider, vscode.Disp
       this.dimmed,
       this.flagged,
       this.status,
-      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+      vscode.workspace.registerTextDocumentContentProvider(LISTING_SCHEME, this),
       server.onDidInform(catchUp),
       vscode.window.onDidChangeVisibleTextEditors(catchUp),
       // This is how we hear that an included file changed on the disk.
@@ -121,8 +120,11 @@ export class Listings implements vscode.TextDocumentContentProvider, vscode.Disp
   }
 
   async show(source = vscode.window.activeTextEditor?.document.uri): Promise<void> {
+    if (source?.scheme === LISTING_SCHEME) {
+      return;
+    }
     if (!source || !LANGUAGES.includes((await vscode.workspace.openTextDocument(source)).languageId)) {
-      void vscode.window.showInformationMessage("Open a GLSL or WGSL shader first.");
+      void vscode.window.showInformationMessage("Open a GLSL, WGSL or SPIR-V assembly file first.");
       return;
     }
     const placement = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };

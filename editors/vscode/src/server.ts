@@ -3,9 +3,16 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient, State } from "vscode-languageclient/node";
+import {
+  DidChangeConfigurationNotification,
+  DidCloseTextDocumentNotification,
+  DidOpenTextDocumentNotification,
+  LanguageClient,
+  State,
+} from "vscode-languageclient/node";
 
-export const LANGUAGES = ["glsl", "wgsl"];
+export const LANGUAGES = ["glsl", "wgsl", "spvasm"];
+export const LISTING_SCHEME = "shaderlens";
 const SECTION = "shaderlens";
 const PATH_SETTING = "serverPath";
 
@@ -21,6 +28,8 @@ export class Server {
   private client: LanguageClient | undefined;
   private running: Promise<void> = Promise.resolve();
   private readonly output = vscode.window.createOutputChannel("shaderlens", { log: true });
+  /** The version of each listing that the running server has. */
+  private readonly shared = new Map<vscode.TextDocument, number>();
   private readonly informed = new vscode.EventEmitter<void>();
 
   /** Fires once the server has been sent something that may change a shader's code. */
@@ -50,12 +59,36 @@ export class Server {
   }
 
   async compile(document: vscode.TextDocument, optimize: boolean): Promise<Compilation> {
+    const client = await this.connected();
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    return client.sendRequest<Compilation>("shaderlens/compile", { textDocument, optimize });
+  }
+
+  /** Gives the server a listing's present text, unless it has that already. */
+  async share(listing: vscode.TextDocument): Promise<LanguageClient> {
+    const client = await this.connected();
+    if (this.shared.get(listing) !== listing.version) {
+      const withdrawn = this.withdraw(listing);
+      this.shared.set(listing, listing.version);
+      const params = client.code2ProtocolConverter.asOpenTextDocumentParams(listing);
+      await Promise.all([withdrawn, client.sendNotification(DidOpenTextDocumentNotification.type, params)]);
+    }
+    return client;
+  }
+
+  async withdraw(listing: vscode.TextDocument): Promise<void> {
+    if (this.shared.delete(listing) && this.client) {
+      const params = this.client.code2ProtocolConverter.asCloseTextDocumentParams(listing);
+      await this.client.sendNotification(DidCloseTextDocumentNotification.type, params);
+    }
+  }
+
+  private async connected(): Promise<LanguageClient> {
     await this.running;
     if (!this.client) {
       throw new Error("the shaderlens server is not running");
     }
-    const textDocument = this.client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-    return this.client.sendRequest<Compilation>("shaderlens/compile", { textDocument, optimize });
+    return this.client;
   }
 
   private async start(): Promise<void> {
@@ -84,6 +117,7 @@ export class Server {
       middleware: { didOpen: thenInform, didChange: thenInform, didClose: thenInform },
     });
     client.onDidChangeState(({ newState }) => {
+      this.shared.clear();
       if (newState === State.Running) {
         this.informed.fire();
       }

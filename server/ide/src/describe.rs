@@ -28,7 +28,7 @@ impl Snapshot {
             file,
             |db| crate::hover::hover(db, file, offset),
             |shader| shader.builtin_at(offset).map(wgsl_hover),
-            |_| None,
+            |source| crate::spvasm::hover(source.text()?, offset as usize),
             |_, _| None,
         )
     }

@@ -9,7 +9,9 @@ mod describe;
 mod diagnostics;
 mod host;
 mod hover;
+mod navigate;
 mod render;
+mod spvasm;
 
 pub use codegen::reflect::{Builtin, BuiltinKind, Place, Reflection};
 pub use codegen::{Artifact, Emit, EntryPoint, Failure, Job, Optimisation, Request, SourceFile, SourceRun, Sources};
@@ -17,6 +19,7 @@ pub use compile::{Preparation, blocks_compilation};
 pub use describe::{BuiltinUse, Hover};
 pub use diagnostics::unsupported_language;
 pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
+pub use navigate::{Completion, CompletionKind, Completions, Occurrence, Refusal, TextEdit};
 pub use opt::PASSES;
 pub use syntax::preprocess::{FileId, FileRange};
 pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};

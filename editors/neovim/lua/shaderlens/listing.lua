@@ -37,6 +37,25 @@ local function set_lines(buffer, lines)
   vim.bo[buffer].modifiable = false
 end
 
+---@param buffer integer
+---@return vim.lsp.Client?
+local function client_of(buffer)
+  return vim.lsp.get_clients({ bufnr = buffer, name = "shaderlens" })[1]
+end
+
+---The server has a listing only while the cursor is in it, where questions are asked. Otherwise each keystroke
+---in the shader would send the listing too.
+---@param listing shaderlens.Listing
+local function share_if_current(listing)
+  local attached, client = client_of(listing.buffer), client_of(listing.source)
+  local is_current = vim.api.nvim_get_current_buf() == listing.buffer
+  if attached and not is_current then
+    vim.lsp.buf_detach_client(listing.buffer, attached.id)
+  elseif client and is_current and not attached then
+    vim.lsp.buf_attach_client(listing.buffer, client.id)
+  end
+end
+
 ---The heading is always one line, so that the code does not jump when it turns stale.
 ---@param listing shaderlens.Listing
 ---@param stale_reason? string
@@ -44,6 +63,7 @@ local function draw(listing, stale_reason)
   local name = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(listing.source), ":t")
   local heading = stale_reason and "; STALE: " .. stale_reason:gsub("%s+", " ")
     or ("; %s, %s"):format(name, listing.optimised and "optimised" or "not optimised")
+  share_if_current(listing)
   set_lines(listing.buffer, vim.list_extend({ heading }, listing.code))
   vim.api.nvim_buf_clear_namespace(listing.buffer, namespace, 0, -1)
   if stale_reason then
@@ -73,7 +93,7 @@ end
 ---At most one request is in flight: the server answers it for the newest text that it has.
 ---@param listing shaderlens.Listing
 local function update(listing)
-  local client = vim.lsp.get_clients({ bufnr = listing.source, name = "shaderlens" })[1]
+  local client = client_of(listing.source)
   if not client then
     return draw(listing, "waiting for the shaderlens server; see :checkhealth vim.lsp")
   end
@@ -123,7 +143,14 @@ local function create(source)
       listings[source] = nil
     end,
   })
-  return { source = source, buffer = buffer, optimised = true, code = {}, outdated = false }
+  local listing = { source = source, buffer = buffer, optimised = true, code = {}, outdated = false }
+  vim.api.nvim_create_autocmd("BufEnter", {
+    buffer = buffer,
+    callback = function()
+      share_if_current(listing)
+    end,
+  })
+  return listing
 end
 
 ---@param buffer integer A shader or its listing.
@@ -140,7 +167,7 @@ end
 function M.show(buffer)
   local listing = find(buffer)
   if not listing and not vim.list_contains(vim.lsp.config.shaderlens.filetypes, vim.bo[buffer].filetype) then
-    return vim.notify("Shaderlens: this buffer is not a GLSL or WGSL shader", vim.log.levels.ERROR)
+    return vim.notify("Shaderlens: this buffer is not GLSL, WGSL or SPIR-V assembly", vim.log.levels.ERROR)
   end
   listing = listing or create(buffer)
   listings[listing.source] = listing

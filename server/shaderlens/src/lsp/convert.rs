@@ -1,7 +1,7 @@
 //! Between our offsets and the protocol's positions.
 
 use gen_lsp_types as lsp;
-use ide::{Encoding, FileId, FileRange, Position, Source, Sources};
+use ide::{Encoding, FileId, FileRange, Position, Source, Sources, TextRange};
 use rustc_hash::FxHashMap;
 
 use super::state::State;
@@ -37,6 +37,11 @@ impl<'a> Places<'a> {
             lsp::Position { line, character: column }
         });
         lsp::Range { start, end }
+    }
+
+    /// A range of the document that was asked about.
+    pub fn own_range(&self, range: TextRange) -> lsp::Range {
+        self.range(FileRange { file: self.sources.root_id(), range })
     }
 
     pub fn location(&self, at: FileRange) -> lsp::Location {

@@ -7,7 +7,7 @@ use ide::{Answer, Diagnostic, FileRange, Severity};
 use serde_json::{Value, json};
 
 use super::convert::Places;
-use super::rpc::{self, Error};
+use super::rpc::{self, Error, Reply};
 use super::state::{Moment, Shared, State};
 use super::tasks::{Attempt, contain_panic};
 use super::transport::Client;
@@ -54,6 +54,9 @@ pub fn pull(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
     let params: lsp::DocumentDiagnosticParams = rpc::params(params)?;
     let mut state = shared.state.lock();
     let file = state.find(&params.text_document.uri)?;
+    if state.document(file)?.is_listing() {
+        return Ok(Box::new(|| Some(full_report(Vec::new()))));
+    }
     if !std::mem::replace(&mut state.client_pulls, true) {
         state.unchecked.clear();
         for document in state.documents.values().filter(|document| document.sources.is_some()) {
@@ -70,8 +73,12 @@ pub fn pull(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
         let answer = snapshot.diagnostics(file).ok()?;
         let mut state = shared.state.lock();
         let items = (!moment.is_overtaken()).then(|| accept(&mut state, &moment, answer))?;
-        Some(rpc::reply(json!({ "kind": "full", "items": items })))
+        Some(full_report(items))
     }))
+}
+
+fn full_report(items: Vec<lsp::Diagnostic>) -> Reply {
+    rpc::reply(json!({ "kind": "full", "items": items }))
 }
 
 /// Converts an answer that is up to date, and notes which files it depends on.

@@ -13,9 +13,9 @@ use serde_json::{Value, json};
 use super::rpc::{self, Error, ErrorCode, Id, Incoming};
 use super::settings::{self, Settings};
 use super::state::{Edit, Shared, State};
-use super::tasks::{Lane, contain_panic};
+use super::tasks::{Attempt, Lane, contain_panic};
 use super::transport::Client;
-use super::{compile, diagnostics, features, uri, watch};
+use super::{compile, diagnostics, features, navigate, uri, watch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -104,11 +104,8 @@ impl Dispatcher {
                 self.phase = Phase::ShutDown;
                 shared.client.respond(Some(id), rpc::reply(()));
             }
-            (_, "textDocument/diagnostic") => self.quick_lane.push(id.clone(), diagnostics::pull(shared, params)?),
-            (_, "textDocument/hover") => self.quick_lane.push(id.clone(), features::hover(shared, params)?),
-            (_, "shaderlens/builtins") => self.quick_lane.push(id.clone(), features::builtins(shared, params)?),
             (_, "shaderlens/compile") => self.compile_lane.push(id.clone(), compile::compile(shared, params)?),
-            _ => return Err(ErrorCode::MethodNotFound.with(format!("`{method}` is not supported"))),
+            _ => self.quick_lane.push(id.clone(), quick_request(shared, method, params)?),
         }
         Ok(())
     }
@@ -171,6 +168,7 @@ impl Dispatcher {
         let capabilities = &params["capabilities"];
         let encodings = capabilities["general"]["positionEncodings"].as_array();
         let is_utf8 = encodings.is_some_and(|encodings| encodings.iter().any(|encoding| encoding == "utf-8"));
+        let can_prepare_rename = capabilities["textDocument"]["rename"]["prepareSupport"] == true;
         let folder = params["workspaceFolders"][0]["uri"].as_str().or(params["rootUri"].as_str());
         self.shared.change(|state| {
             state.encoding = if is_utf8 { Encoding::Utf8 } else { Encoding::Utf16 };
@@ -188,6 +186,11 @@ impl Dispatcher {
                 "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental },
                 "diagnosticProvider": { "interFileDependencies": true, "workspaceDiagnostics": false },
                 "hoverProvider": true,
+                "definitionProvider": true,
+                "referencesProvider": true,
+                "documentHighlightProvider": true,
+                "renameProvider": if can_prepare_rename { json!({ "prepareProvider": true }) } else { json!(true) },
+                "completionProvider": { "triggerCharacters": ["%", "|"] },
             },
             "serverInfo": { "name": "shaderlens", "version": env!("CARGO_PKG_VERSION") },
         })
@@ -211,6 +214,22 @@ impl Dispatcher {
         let warn = |fault| self.shared.client.show_warning(&format!("shaderlens ignores its settings: {fault}"));
         applied.map_err(warn).ok()
     }
+}
+
+fn quick_request(shared: &Arc<Shared>, method: &str, params: Value) -> Result<Attempt, Error> {
+    let handler = match method {
+        "textDocument/diagnostic" => diagnostics::pull,
+        "textDocument/hover" => features::hover,
+        "textDocument/definition" => navigate::definition,
+        "textDocument/references" => navigate::references,
+        "textDocument/documentHighlight" => navigate::highlights,
+        "textDocument/prepareRename" => navigate::prepare_rename,
+        "textDocument/rename" => navigate::rename,
+        "textDocument/completion" => navigate::completion,
+        "shaderlens/builtins" => features::builtins,
+        _ => return Err(ErrorCode::MethodNotFound.with(format!("`{method}` is not supported"))),
+    };
+    handler(shared, params)
 }
 
 fn language_of_id(id: &str) -> Option<Language> {

@@ -3,29 +3,23 @@
 use std::sync::Arc;
 
 use gen_lsp_types as lsp;
-use ide::{Answer, BuiltinKind, Cancellable, File, FileRange, Snapshot};
-use serde::{Deserialize, Serialize};
+use ide::{Answer, BuiltinKind, Cancellable, File, Snapshot};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::convert::Places;
-use super::rpc::{self, Error, ErrorCode};
+use super::rpc::{self, Error, ErrorCode, Reply};
 use super::state::Shared;
 use super::tasks::Attempt;
 
 /// `textDocument/hover`.
 pub fn hover(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
-    let params: lsp::TextDocumentPositionParams = rpc::params(params)?;
-    let mut state = shared.state.lock();
-    let file = state.find(&params.text_document.uri)?;
-    let offset = state.offset(file, params.position)?;
-    let version = Some(state.document(file)?.version);
-    let ask = move |snapshot: Snapshot| snapshot.hover(file, offset);
-    Ok(question(shared, file, version, ask, |hover, places| {
-        hover.map(|hover| lsp::Hover {
-            range: Some(places.range(FileRange { file: places.sources.root_id(), range: hover.range })),
+    at_position(shared, params, Snapshot::hover, |hover, places| {
+        rpc::reply(hover.map(|hover| lsp::Hover {
+            range: Some(places.own_range(hover.range)),
             contents: lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value: hover.markdown }.into(),
-        })
-    }))
+        }))
+    })
 }
 
 /// `shaderlens/builtins`.
@@ -50,17 +44,32 @@ pub fn builtins(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
                 "uses": builtin.uses.iter().map(|&at| places.location(at)).collect::<Vec<_>>(),
             })
         };
-        builtins.into_iter().map(describe).collect::<Vec<_>>()
+        rpc::reply(builtins.into_iter().map(describe).collect::<Vec<_>>())
     }))
 }
 
+/// A request whose parameters name a document and a position in it.
+pub fn at_position<T>(
+    shared: &Arc<Shared>,
+    params: Value,
+    ask: impl Fn(Snapshot, File, u32) -> Cancellable<Answer<T>> + Send + 'static,
+    present: impl Fn(T, &Places) -> Reply + Send + 'static,
+) -> Result<Attempt, Error> {
+    let params: lsp::TextDocumentPositionParams = rpc::params(params)?;
+    let mut state = shared.state.lock();
+    let file = state.find(&params.text_document.uri)?;
+    let offset = state.offset(file, params.position)?;
+    let version = Some(state.document(file)?.version);
+    Ok(question(shared, file, version, move |snapshot| ask(snapshot, file, offset), present))
+}
+
 /// A question about a position holds only for the `version` that it was asked of.
-fn question<T, R: Serialize>(
+fn question<T>(
     shared: &Arc<Shared>,
     file: File,
     version: Option<i32>,
     ask: impl Fn(Snapshot) -> Cancellable<Answer<T>> + Send + 'static,
-    present: impl Fn(T, &Places) -> R + Send + 'static,
+    present: impl Fn(T, &Places) -> Reply + Send + 'static,
 ) -> Attempt {
     let shared = shared.clone();
     Box::new(move || {
@@ -72,6 +81,6 @@ fn question<T, R: Serialize>(
         };
         let Answer { value, sources } = ask(snapshot).ok()?;
         let places = Places::new(&shared.state.lock(), &sources);
-        Some(rpc::reply(present(value, &places)))
+        Some(present(value, &places))
     })
 }

@@ -9,6 +9,7 @@ mod convert;
 mod diagnostics;
 mod dispatch;
 mod features;
+mod navigate;
 mod rpc;
 mod settings;
 mod state;

@@ -35,6 +35,7 @@ pub enum ErrorCode {
     NotInitialized = -32002,
     Cancelled = -32800,
     ContentModified = -32801,
+    RequestFailed = -32803,
 }
 
 #[derive(Debug, Serialize)]

@@ -68,6 +68,13 @@ pub struct Document {
     pub compiled: Vec<Compiled>,
 }
 
+impl Document {
+    /// A listing is never checked and no shader reads it, so a change to it calls for no work and stops none.
+    pub fn is_listing(&self) -> bool {
+        uri::is_listing(&self.uri.0)
+    }
+}
+
 #[derive(Deserialize)]
 pub struct Edit {
     /// Without one, the text is the whole document.
@@ -130,17 +137,25 @@ impl State {
     }
 
     pub fn open(&mut self, uri: lsp::Uri, language: Option<Language>, version: i32, text: &str) {
-        self.interrupt();
+        let is_listing = uri::is_listing(&uri.0);
+        if !is_listing {
+            self.interrupt();
+        }
         let file = self.host.set_text(&uri::to_document_path(&uri.0, &self.root), text);
         self.host.set_language_hint(file, language);
         let source = self.host.contents(file).map_or_else(|_| Source::new(text), Source::clone);
         self.documents.insert(file, Document { uri, version, source, sources: None, compiled: Vec::new() });
-        self.recheck_readers_of(file, true);
+        if !is_listing {
+            self.recheck_readers_of(file, true);
+        }
     }
 
     pub fn edit(&mut self, uri: &lsp::Uri, version: i32, edits: &[Edit]) -> Result<(), Error> {
         let (file, encoding) = (self.find(uri)?, self.encoding);
-        self.interrupt();
+        let is_listing = uri::is_listing(&uri.0);
+        if !is_listing {
+            self.interrupt();
+        }
         let document = self.document(file)?;
         document.version = version;
         for Edit { range, text } in edits {
@@ -155,15 +170,20 @@ impl State {
         }
         let source = document.source.clone();
         self.host.set_source(file, source);
-        self.recheck_readers_of(file, false);
+        if !is_listing {
+            self.recheck_readers_of(file, false);
+        }
         Ok(())
     }
 
     /// From now on the disk's text counts.
     pub fn close(&mut self, uri: &lsp::Uri) -> Result<(), Error> {
         let file = self.find(uri)?;
+        if self.documents.remove(&file).is_some_and(|document| document.is_listing()) {
+            self.host.reload(file);
+            return Ok(());
+        }
         self.interrupt();
-        self.documents.remove(&file);
         self.unchecked.retain(|&other| other != file);
         self.reload(file);
         Ok(())
@@ -199,7 +219,7 @@ impl State {
     fn recheck(&mut self, changed: Option<File>, is_affected: impl Fn(&Document) -> bool) {
         for (&file, document) in &self.documents {
             let is_other = changed != Some(file);
-            if is_other && !is_affected(document) {
+            if document.is_listing() || (is_other && !is_affected(document)) {
                 continue;
             }
             self.affects_other_documents |= is_other;

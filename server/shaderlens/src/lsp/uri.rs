@@ -21,6 +21,11 @@ pub fn to_document_path(uri: &str, root: &Path) -> PathBuf {
     })
 }
 
+/// Whether a document is a client's copy of what `shaderlens/compile` gave it.
+pub fn is_listing(uri: &str) -> bool {
+    uri.starts_with("shaderlens:")
+}
+
 pub fn from_path(path: &Path) -> String {
     uri_text(&path.to_string_lossy(), cfg!(windows))
 }
