@@ -13,10 +13,15 @@ for _, name in ipairs({ "lit.frag", "ripples.wgsl", "tint.spvasm", "include/ligh
   assert(vim.uv.fs_copyfile("examples/" .. name, folder .. "/" .. name))
 end
 
+---@param window integer
 ---@return string
-local function listing()
-  local buffer = vim.fn.winbufnr(2)
+local function text_in(window)
+  local buffer = vim.fn.winbufnr(window)
   return buffer == -1 and "" or table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")
+end
+
+local function listing()
+  return text_in(2)
 end
 
 ---@param what string
@@ -92,8 +97,7 @@ local function await_hover(text, wanted)
   vim.lsp.buf.hover()
   await(("a hover on `%s` that has `%s`"):format(text, wanted), function()
     local window = vim.b[buffer].lsp_floating_preview
-    local lines = window and vim.api.nvim_win_is_valid(window) and vim.fn.getbufline(vim.fn.winbufnr(window), 1, "$")
-    return table.concat(lines or {}, "\n"):find(wanted, 1, true) ~= nil
+    return window ~= nil and text_in(window):find(wanted, 1, true) ~= nil
   end)
   vim.api.nvim_win_close(vim.b[buffer].lsp_floating_preview, true)
 end

@@ -19,7 +19,7 @@ pub use compile::{Preparation, blocks_compilation};
 pub use describe::{BuiltinUse, Hover};
 pub use diagnostics::unsupported_language;
 pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
-pub use navigate::{Completion, CompletionKind, Completions, Occurrence, Refusal, TextEdit};
+pub use navigate::{Completion, CompletionKind, Completions, Occurrence, Refusal, Renaming, TextEdit};
 pub use opt::PASSES;
 pub use syntax::preprocess::{FileId, FileRange};
 pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};

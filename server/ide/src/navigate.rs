@@ -26,6 +26,9 @@ pub struct TextEdit {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal(pub String);
 
+/// `None` in a language that has no rename.
+pub type Renaming<T> = Option<Result<T, Refusal>>;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completions {
     /// The text that choosing an item replaces. The editor filters the items by it.
@@ -61,16 +64,11 @@ impl Snapshot {
     }
 
     /// The part of the text that a rename at `offset` would replace.
-    pub fn prepare_rename(self, file: File, offset: u32) -> Cancellable<Answer<Option<Result<TextRange, Refusal>>>> {
+    pub fn prepare_rename(self, file: File, offset: u32) -> Cancellable<Answer<Renaming<TextRange>>> {
         self.in_assembly(file, |text| Some(spvasm::prepare_rename(text, offset as usize)))
     }
 
-    pub fn rename(
-        self,
-        file: File,
-        offset: u32,
-        new_name: &str,
-    ) -> Cancellable<Answer<Option<Result<Vec<TextEdit>, Refusal>>>> {
+    pub fn rename(self, file: File, offset: u32, new_name: &str) -> Cancellable<Answer<Renaming<Vec<TextEdit>>>> {
         self.in_assembly(file, |text| Some(spvasm::rename(text, offset as usize, new_name)))
     }
 
