@@ -123,8 +123,8 @@ pub(super) fn apply(
     checker.require_extension(entry.extensions, word, at);
     let least = match entry.aspect {
         Aspect::WorkgroupSize(_) | Aspect::Invocations => Some(1),
-        Aspect::OutputVertices => Some(u32::from(word == "vertices")),
-        Aspect::WorkgroupSizeId(_) | Aspect::OutputPrimitives => Some(0),
+        Aspect::OutputVertices | Aspect::OutputPrimitives => Some(u32::from(checker.stage() != Some(Geometry))),
+        Aspect::WorkgroupSizeId(_) => Some(0),
         _ => None,
     };
     let value = match least {
