@@ -139,7 +139,7 @@ impl Reflector<'_> {
     fn entry_point(&self, entry: &ir::EntryPoint) -> EntryPoint {
         let sizes = |ids: &[Id]| ids.iter().map(|&id| self.index.number(id)).collect::<Option<Vec<u32>>>();
         let modes = self.module.execution_modes.iter().filter(|mode| mode.arg(0) == entry.function);
-        let declared = modes.filter_map(|mode| match ExecutionMode::from_u32(mode.arg(1))? {
+        let mut declared = modes.filter_map(|mode| match ExecutionMode::from_u32(mode.arg(1))? {
             ExecutionMode::LocalSize => Some(mode.args_from(2).to_vec()),
             ExecutionMode::LocalSizeId => sizes(mode.args_from(2)),
             _ => None,
@@ -160,7 +160,7 @@ impl Reflector<'_> {
         EntryPoint {
             name: entry.name.clone(),
             stage,
-            workgroup_size: declared.last().map(|size| overriding.unwrap_or(size)),
+            workgroup_size: declared.next_back().map(|size| overriding.unwrap_or(size)),
         }
     }
 
