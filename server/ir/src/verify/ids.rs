@@ -29,11 +29,12 @@ impl Verifier<'_> {
             {
                 *scope = Scope::Module;
             }
-            if !may_be_global(inst) {
+            let only_describes = self.only_describes(inst);
+            if !may_be_global(inst) && !only_describes {
                 self.report_inst(Rule::Layout, inst, "must be inside a function");
             }
             self.check_uses(inst, &scopes, |scope| match scope {
-                _ if inst.is_extended() => None,
+                _ if only_describes => None,
                 Scope::Global(at) if at >= index => Some("is used before its definition"),
                 Scope::Function(_) => Some("belongs to a function"),
                 _ => None,
@@ -42,8 +43,9 @@ impl Verifier<'_> {
         for function in &module.functions {
             let foreign = |scope| matches!(scope, Scope::Function(owner) if owner != function.id());
             for inst in function.insts() {
+                let only_describes = self.only_describes(inst);
                 self.check_uses(inst, &scopes, |scope| {
-                    (foreign(scope) && !inst.is_extended()).then_some("belongs to another function")
+                    (foreign(scope) && !only_describes).then_some("belongs to another function")
                 });
             }
             function.blocks.iter().enumerate().for_each(|(index, block)| self.check_block(block, index == 0));
@@ -54,6 +56,12 @@ impl Verifier<'_> {
             }
         }
         self.check_completeness();
+    }
+
+    /// An extended instruction that computes nothing. It may stand anywhere, and name any id.
+    fn only_describes(&self, inst: &Inst) -> bool {
+        let describes = |name: String| name.starts_with("NonSemantic.") || name.contains("DebugInfo");
+        inst.is_extended() && self.definitions.get(inst.arg(0)).is_some_and(|set| describes(set.string(0)))
     }
 
     fn define_all(&mut self) -> Vec<Scope> {
@@ -116,8 +124,8 @@ impl Verifier<'_> {
             self.report_id(Rule::Layout, block.position, block.label, "doesn't end with a branch or a return");
         }
         // Debug instructions may come among the variables and phis.
-        let lead = |op| block.insts.iter().take_while(|inst| inst.op == op || inst.is_extended()).count();
-        let variables = block.insts.iter().take_while(|inst| inst.is_variable() || inst.is_extended()).count();
+        let lead = |op| block.insts.iter().take_while(|inst| inst.op == op || self.only_describes(inst)).count();
+        let variables = block.insts.iter().take_while(|inst| inst.is_variable() || self.only_describes(inst)).count();
         let phis = lead(Op::Phi);
         for (index, inst) in block.insts.iter().enumerate() {
             let next = block.insts.get(index + 1).map(|next| next.op);
@@ -162,9 +170,5 @@ impl Verifier<'_> {
 fn may_be_global(inst: &Inst) -> bool {
     // Vendors' extensions add declarations of other sorts.
     let is_vendors = inst.op as u32 >= grammar::FIRST_VENDOR_OPCODE && !inst.is_terminator();
-    inst.op.is_type()
-        || inst.op.is_constant()
-        || inst.is_extended()
-        || is_vendors
-        || matches!(inst.op, Op::Variable | Op::Undef)
+    inst.op.is_type() || inst.op.is_constant() || is_vendors || matches!(inst.op, Op::Variable | Op::Undef)
 }

@@ -2,6 +2,7 @@ use crate::assemble;
 
 const PREAMBLE: &str = r#"
     OpCapability Shader
+    %glsl = OpExtInstImport "GLSL.std.450"
     OpMemoryModel Logical GLSL450
     OpEntryPoint GLCompute %main "main"
     %void = OpTypeVoid  %fn = OpTypeFunction %void  %bool = OpTypeBool  %true = OpConstantTrue %bool
@@ -60,6 +61,13 @@ fn matrix_image_and_atomic_operands_are_checked() {
             "spirv-type at `%half`: %half has the type %float, but %int is expected",
         ]
     );
+}
+
+#[test]
+fn an_extended_instruction_cannot_use_another_functions_value() {
+    let body = "%a = OpFAdd %float %half %half  OpReturn  OpFunctionEnd
+                %other = OpFunction %void None %fn  %start = OpLabel  %b = OpExtInst %float %glsl Sqrt %a  OpReturn";
+    assert_eq!(findings(body), ["spirv-undefined-id at `%a`: %a belongs to another function"]);
 }
 
 #[test]
