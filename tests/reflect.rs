@@ -114,6 +114,32 @@ fn unused_bindings_stay_only_on_request() {
 }
 
 #[test]
+fn wgsl_keeps_the_resources_that_it_declares() {
+    let text = "struct Scene { gain: f32, spare: vec3f }
+        override scale: f32 = 2.0;
+        @group(0) @binding(0) var<uniform> scene: Scene;
+        @group(0) @binding(1) var albedo: texture_2d<f32>;
+        @group(1) @binding(0) var<storage> data: array<u32>;
+        @fragment fn paint() -> @location(0) vec4f { return vec4f(scene.gain * scale); }
+        @compute @workgroup_size(1) fn idle() {}";
+    let project = Project::new(&[("a.wgsl", text)]);
+    project.assert_compiles_validly("vulkan1.3", "-O --preserve-bindings --entry paint a.wgsl");
+    for arguments in ["a.wgsl", "--entry paint a.wgsl", "out.spv"] {
+        let found = reflect(&project, arguments);
+        let summary: Vec<_> =
+            found["resources"].as_array().unwrap().iter().map(|r| json!([r["name"], r["type"], r["used"]])).collect();
+        assert_eq!(
+            json!(summary),
+            json!([["scene", "Scene", true], ["albedo", "texture2D", false], ["data", "uint[]", false]])
+        );
+        assert_eq!(
+            found["resources"][0]["members"][1],
+            json!({ "name": "spare", "type": "vec3", "used": false, "offset": 16, "size": 12 })
+        );
+    }
+}
+
+#[test]
 fn a_shader_with_errors_has_no_interface() {
     let outcome = Project::new(&[("a.frag", "void main() { oops; }")]).run("reflect a.frag");
     assert_eq!((outcome.status, outcome.stdout.as_str()), (1, ""));

@@ -195,14 +195,23 @@ impl Reflector<'_> {
     fn block(&self, variable: &Inst) -> Block {
         let (ty, _) = self.index.without_arrays(self.index.pointee(variable));
         let used = self.usage.is_used(variable.id);
-        let members = self.members(ty, used, 0);
-        Block {
-            name: self.index.name(variable.id),
-            ty: self.type_name(ty),
-            used,
-            size: types::end_of(&members),
-            members,
+        let (name, mut type_name, mut members) =
+            (self.index.name(variable.id), self.type_name(ty), self.members(ty, used, 0));
+        let size = types::end_of(&members);
+        // naga wraps a buffer's contents in a struct that the source does not have.
+        if let [wrapped] = members.as_mut_slice()
+            && wrapped.name.is_empty()
+            && wrapped.offset == Some(0)
+            && self.index.name(ty).is_empty()
+            && !name.is_empty()
+        {
+            type_name.clone_from(&wrapped.ty);
+            wrapped.name.clone_from(&name);
+            if wrapped.array_stride.is_none() && !wrapped.members.is_empty() {
+                members = std::mem::take(&mut wrapped.members);
+            }
         }
+        Block { name, ty: type_name, used, size, members }
     }
 
     fn resource(&self, variable: &Inst) -> Resource {

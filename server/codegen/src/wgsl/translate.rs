@@ -26,11 +26,15 @@ impl Program for Translation {
     fn link(self: Box<Self>, entry_points: &[EntryPoint], with_positions: bool) -> Result<Linked, Failure> {
         let shader = self.0;
         let whole = shader.checked().ok_or_else(|| Failure::Internal("the source has errors".into()))?;
-        let is_partial = entry_points.len() < whole.module.entry_points.len();
-        let part = is_partial.then(|| with_only(entry_points, whole.module.clone())).transpose()?;
+        // naga drops what is unused both when it narrows a module and when it applies overrides.
+        let is_compacted = entry_points.len() < whole.module.entry_points.len() || !whole.module.overrides.is_empty();
+        let part = is_compacted.then(|| with_only(entry_points, whole.module.clone())).transpose()?;
         let Checked { module, info } = part.as_ref().unwrap_or(whole);
         let (mut module, info) =
             overrides::resolve(&shader, module, info).map_err(|note| Failure::Uncompilable(note.message))?;
+        if is_compacted {
+            module.to_mut().entry_points.truncate(entry_points.len());
+        }
         let statements = with_positions.then(|| Statements::number(module.to_mut()));
 
         let options = spv::Options {
@@ -60,11 +64,32 @@ impl Program for Translation {
     }
 }
 
+/// Also adds, at the end, entry points that hold on to the resources. The caller removes them.
 fn with_only(entry_points: &[EntryPoint], mut module: naga::Module) -> Result<Checked, Failure> {
     module.entry_points.retain(|entry| entry_points.iter().any(|wanted| wanted.name == entry.name));
+    let resources = module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
+    module.entry_points.extend(resources.map(|(handle, _)| holder(handle)));
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
     Ok(Checked { info: info.map_err(|error| Failure::Internal(error.to_string()))?, module })
+}
+
+/// An entry point that only mentions one resource. Two in one entry point could clash by their bindings.
+fn holder(resource: naga::Handle<naga::GlobalVariable>) -> naga::EntryPoint {
+    let mut function = naga::Function::default();
+    let mention = function.expressions.append(naga::Expression::GlobalVariable(resource), naga::Span::UNDEFINED);
+    function.named_expressions.insert(mention, String::new());
+    naga::EntryPoint {
+        name: format!("<holder {}>", resource.index()),
+        stage: ShaderStage::Compute,
+        early_depth_test: None,
+        workgroup_size: [1; 3],
+        workgroup_size_overrides: None,
+        function,
+        mesh_info: None,
+        task_payload: None,
+        incoming_ray_payload: None,
+    }
 }
 
 fn stage(stage: ShaderStage) -> Stage {
