@@ -91,11 +91,6 @@ impl Macros {
         self.0.get(&name)
     }
 
-    /// In no particular order.
-    pub fn iter(&self) -> impl Iterator<Item = &Macro> {
-        self.0.values().map(|definition| &**definition)
-    }
-
     pub(super) fn set(&mut self, name: Symbol, definition: Option<Arc<Macro>>) {
         match definition {
             Some(definition) => self.0.insert(name, definition),
