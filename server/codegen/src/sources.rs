@@ -48,7 +48,7 @@ impl Sources {
     }
 
     fn add(&mut self, db: &dyn Db, file: File, included_at: Option<FileRange>) {
-        let source = file.contents(db).clone().unwrap_or_else(|_| Source::new(""));
+        let source = file.source(db);
         let is_binary = included_at.is_none() && workspace::language(db, file) == Language::SpirvBinary;
         self.files.insert(file.id(db), SourceFile { path: file.path(db).to_owned(), source, is_binary, included_at });
     }

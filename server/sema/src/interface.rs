@@ -247,11 +247,10 @@ impl Interface {
         let end = |ty, qualifiers: &Qualifiers| {
             Some(qualifiers.get(Slot::XfbOffset)?.saturating_add(Layout::new(Packing::Scalar).extent(ty).size))
         };
-        let captured_end =
-            |variable: &Variable| match variable.ty.innermost().as_struct().filter(|block| block.is_block) {
-                Some(block) => block.members.iter().filter_map(|member| end(member.ty, &member.qualifiers)).max(),
-                None => end(variable.ty, &variable.qualifiers),
-            };
+        let captured_end = |variable: &Variable| match variable.ty.block() {
+            Some(block) => block.members.iter().filter_map(|member| end(member.ty, &member.qualifiers)).max(),
+            None => end(variable.ty, &variable.qualifiers),
+        };
         let mut strides: FxHashMap<u32, u32> = FxHashMap::default();
         let needed = self.variables.iter().map(|variable| (&variable.qualifiers, captured_end(variable)));
         for (qualifiers, end) in needed.chain(self.defaults.iter().map(|defaults| (defaults, None))) {

@@ -1,7 +1,7 @@
 //! Gathers a program's problems and places them in its files.
 
 use rustc_hash::FxHashSet;
-use syntax::preprocess::{FileRange, Preprocessed};
+use syntax::preprocess::Preprocessed;
 use syntax::{Anchor, Problem, Severity};
 use workspace::{Db, Diagnostic, File, TargetEnv, items, preprocessed};
 
@@ -60,11 +60,10 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         found.extend(unused(db, file).iter().filter_map(|(at, hint)| place(program, *at, hint)));
     }
 
-    let in_root = |at: FileRange| program.included_at.get(&at.file).map_or(at, |include| *include).range.start;
     found.sort_by_cached_key(|diagnostic| {
-        let is_included = diagnostic.at.file != file.id(db);
-        let start = if is_included { in_root(diagnostic.at) } else { diagnostic.at.range.start };
-        (start, db.file_by_id(diagnostic.at.file).path(db), diagnostic.at.range.start)
+        let at = diagnostic.at;
+        let include = program.included_at.get(&at.file).filter(|_| at.file != file.id(db));
+        (include.unwrap_or(&at).range.start, db.file_by_id(at.file).path(db), at.range.start)
     });
     // A macro may repeat its argument, and one `#extension` mends every use.
     let mut seen = FxHashSet::default();

@@ -297,9 +297,13 @@ impl Ty {
         self.as_array().map_or(self, |(element, _)| element.innermost())
     }
 
-    /// Whether an array, or an array of them, is a block.
+    /// The block that it is, or is an array of.
+    pub fn block(self) -> Option<&'static Struct> {
+        self.innermost().as_struct().filter(|structure| structure.is_block)
+    }
+
     pub fn is_block(self) -> bool {
-        self.innermost().as_struct().is_some_and(|structure| structure.is_block)
+        self.block().is_some()
     }
 
     /// What indexing gives, and how many there are.

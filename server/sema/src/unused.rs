@@ -62,7 +62,7 @@ pub(crate) fn unused(db: &dyn Db, file: File) -> Vec<(Anchor, Problem)> {
         for global in declared.globals.iter().filter(|global| is_supplied_from_outside(global)) {
             let block = global.ty.innermost();
             if let Some(at) = global.at.filter(|_| !used.globals.contains(&global.key)) {
-                let name = block.as_struct().filter(|block| block.is_block).map_or(global.name, |block| block.name);
+                let name = block.block().map_or(global.name, |block| block.name);
                 fade(at, format!("no entry point uses `{name}`"));
             }
             for (token, target) in head(db, item).references.iter().filter(|_| block.is_block()) {

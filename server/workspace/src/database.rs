@@ -27,6 +27,13 @@ pub struct File {
     pub language_hint: Option<Language>,
 }
 
+impl File {
+    /// The text, which is empty for a file that cannot be read.
+    pub fn source(self, db: &dyn Db) -> Source {
+        self.contents(db).clone().unwrap_or_else(|_| Source::new(""))
+    }
+}
+
 #[salsa::input(singleton)]
 struct Configuration {
     options: SourceOptions,

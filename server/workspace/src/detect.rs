@@ -64,7 +64,7 @@ fn language_of_contents(source: &Source) -> Language {
 #[salsa::tracked(returns(copy))]
 pub fn settings(db: &dyn Db, file: File) -> Settings {
     let options = db.options();
-    let source = file.contents(db).clone().unwrap_or_else(|_| Source::new(""));
+    let source = file.source(db);
     let name = file.path(db).file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let stated_version = glsl::stated_version(&source);
     let stated_stage = options

@@ -37,7 +37,7 @@ fn predefined_macros(db: &dyn Db, file: File) -> (Macros, Vec<String>) {
 /// It changes with every keystroke. A query that should outlive one reads [`items`] instead.
 #[salsa::tracked(no_eq)]
 pub fn preprocessed(db: &dyn Db, file: File) -> Arc<Preprocessed> {
-    let source = file.contents(db).clone().unwrap_or_else(|_| Source::new(""));
+    let source = file.source(db);
     let (macros, faults) = predefined_macros(db, file);
     let mut output = preprocess(file.id(db), &source, macros, &mut Resolver { db });
     let at = output.start;

@@ -121,7 +121,7 @@ impl Lowerer<'_> {
             .map(|builtin| self.builtin_decorations(builtin, &mut qualifiers))
             .unwrap_or_default();
         decorations.extend(varying_decorations(&qualifiers));
-        if let Some(block) = variable.ty.innermost().as_struct().filter(|block| block.is_block) {
+        if let Some(block) = variable.ty.block() {
             // The members have the rest.
             let has_locations = block.members.iter().any(|member| member.qualifiers.get(Slot::Location).is_some());
             decorations.retain(|Decorated { decoration, .. }| match decoration {

@@ -58,7 +58,7 @@ impl AssembledText {
 pub fn spirv_source(db: &dyn Db, file: File) -> Arc<SpirvSource> {
     let input = match workspace::language(db, file) {
         Language::SpirvBinary => Input::Binary(file.binary(db).clone().unwrap_or_default()),
-        _ => Input::Text(file.contents(db).clone().unwrap_or_else(|_| Source::new(""))),
+        _ => Input::Text(file.source(db)),
     };
     let target = db.options().target_env;
     Arc::new(SpirvSource { file: file.id(db), input, target, content: OnceLock::new(), diagnostics: OnceLock::new() })

@@ -66,7 +66,7 @@ struct Checked {
 pub fn shader(db: &dyn Db, file: File) -> Arc<Shader> {
     Arc::new(Shader {
         file: file.id(db),
-        source: file.contents(db).clone().unwrap_or_else(|_| Source::new("")),
+        source: file.source(db),
         defines: db.options().defines.clone(),
         target: db.options().target_env.unwrap_or(TargetEnv::DEFAULT),
         parsed_text: OnceLock::new(),

@@ -158,7 +158,7 @@ pub(super) fn varying_fault(checker: &Checker<'_>, ty: Ty, qualifiers: &Qualifie
         let stage = stage.map_or(String::new(), |stage| format!(" of the {stage} stage"));
         return Some((codes::INVALID_TYPE, format!("an {direction}{stage} cannot be or hold {}", checker.show(ty))));
     }
-    let members = ty.innermost().as_struct().filter(|block| block.is_block).map(|block| &block.members);
+    let members = ty.block().map(|block| &block.members);
     let needs_flat = |ty: Ty, qualifiers: &Qualifiers| {
         !qualifiers.has(Flags::FLAT | Flags::PER_VERTEX)
             && ty.contains_scalar(|scalar| scalar.is_integer() || scalar == Scalar::F64)

@@ -135,7 +135,7 @@ impl Review<'_> {
                     (Storage::RayPayload | Storage::CallableData, _, Some(location)) => {
                         format!("a {} variable at location {location}", keyword())
                     }
-                    _ => match ty.innermost().as_struct().filter(|block| block.is_block) {
+                    _ => match ty.block() {
                         Some(block) => format!("a {} block named `{}`", keyword(), block.name),
                         None => continue,
                     },
