@@ -23,12 +23,13 @@ impl Snapshot {
 /// What to tell the user, for a language that has no front end.
 pub fn unsupported_language(language: Language) -> Option<String> {
     let name = match language {
-        Language::Glsl | Language::Wgsl | Language::SpirvAssembly | Language::SpirvBinary => return None,
-        Language::Hlsl => "HLSL",
+        Language::Glsl | Language::Hlsl | Language::Wgsl | Language::SpirvAssembly | Language::SpirvBinary => {
+            return None;
+        }
         Language::Sksl => "SkSL",
         Language::OpenCl => "OpenCL C",
     };
-    Some(format!("{name} is not supported as a source yet; GLSL, WGSL and SPIR-V are"))
+    Some(format!("{name} is not supported as a source yet; GLSL, HLSL, WGSL and SPIR-V are"))
 }
 
 pub(crate) fn unsupported_note(db: &dyn Db, file: File, language: Language) -> Vec<Diagnostic> {

@@ -125,7 +125,7 @@ impl Snapshot {
         let (progress, sources) = salsa::Cancelled::catch(AssertUnwindSafe(move || {
             let db = &{ self }.db;
             match workspace::language(db, file) {
-                Language::Glsl => (Progress::Done(glsl(db)), Sources::with_includes(db, file)),
+                Language::Glsl | Language::Hlsl => (Progress::Done(glsl(db)), Sources::with_includes(db, file)),
                 Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::single(db, file)),
                 Language::SpirvAssembly | Language::SpirvBinary => {
                     (Progress::Spirv(spirv_source(db, file)), Sources::single(db, file))

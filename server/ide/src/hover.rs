@@ -65,6 +65,8 @@ fn describe(features: &Features, body: &Body, target: &Target) -> (String, Vec<S
         Target::BlockMember(block, index) => {
             return (member(&render, block.ty, *index), Vec::from_iter(placement(block, *index)));
         }
+        Target::Named(definition) => definition.name.to_string(),
+        Target::BitField(owner, _) => render.ty(*owner),
         Target::Swizzle(ty) => render.ty(*ty),
         Target::Type(ty) => render.definition(*ty),
         Target::Function(signature) => {

@@ -23,4 +23,4 @@ pub use navigate::{Completion, CompletionKind, Completions, Occurrence, Refusal,
 pub use opt::PASSES;
 pub use syntax::preprocess::{FileId, FileRange};
 pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
-pub use workspace::{Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, glsl, normalise};
+pub use workspace::{BufferLayout, Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, glsl, hlsl, normalise};

@@ -1,21 +1,116 @@
-//! Who calls whom: the entry point, recursion, and functions that are never defined.
+//! Who calls whom: what the entry points reach, recursion, and functions that are never defined.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{Anchor, Problem, Symbol, TokenRange};
 use workspace::{Db, File, Item, items};
 
-use crate::codes;
-use crate::hir::Target;
-use crate::queries::{bodies, declared, head, is_declaration, usage};
+use crate::dialect::Latitude;
+use crate::entry_points::entry_points;
+use crate::hir::{Body, ExprKind};
+use crate::queries::{Routine, functions, head, own_bodies, usage};
+use crate::{codes, features};
+
+/// A function, or the initialisers of an item's globals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Code {
+    /// By its index in the program.
+    pub item: usize,
+    /// Its index among the item's [`functions`]; `None` for the item's own code.
+    pub function: Option<usize>,
+}
+
+/// All the program's code, with what each part calls.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Calls {
+    nodes: Vec<(Code, Routine)>,
+    /// The node that defines each function, by the function's key.
+    definitions: FxHashMap<Symbol, usize>,
+    /// The nodes that give globals their first values at run time.
+    initialisers: Vec<usize>,
+    /// The methods that may change `this`.
+    writers: FxHashSet<Symbol>,
+}
+
+#[salsa::tracked]
+pub fn calls(db: &dyn Db, file: File) -> Calls {
+    let mut calls = Calls::default();
+    for (index, &item) in items(db, file).iter().enumerate() {
+        calls.initialisers.extend((!head(db, item).statements.is_empty()).then_some(calls.nodes.len()));
+        for (position, routine) in usage(db, item).routines.iter().enumerate() {
+            if let Some(key) = routine.key {
+                calls.definitions.entry(key).or_insert(calls.nodes.len());
+            }
+            calls.nodes.push((Code { item: index, function: position.checked_sub(1) }, routine.clone()));
+        }
+    }
+    // A call may be on another object than `this`. Assuming the worst only costs a copy.
+    let methods: Vec<&Routine> =
+        calls.nodes.iter().map(|(_, routine)| routine).filter(|routine| routine.writes_receiver.is_some()).collect();
+    let mut pending: Vec<Symbol> =
+        methods.iter().filter(|method| method.writes_receiver == Some(true)).filter_map(|method| method.key).collect();
+    while let Some(writer) = pending.pop() {
+        if calls.writers.insert(writer) {
+            pending
+                .extend(methods.iter().filter(|method| method.calls.contains(&writer)).filter_map(|method| method.key));
+        }
+    }
+    calls
+}
+
+impl Calls {
+    pub fn definition(&self, key: Symbol) -> Option<Code> {
+        self.definitions.get(&key).map(|&node| self.nodes[node].0)
+    }
+
+    pub fn initialisers(&self) -> impl Iterator<Item = Code> {
+        self.initialisers.iter().map(|&node| self.nodes[node].0)
+    }
+
+    pub(crate) fn only_reads(&self, method: Symbol) -> bool {
+        !self.writers.contains(&method)
+    }
+
+    pub(crate) fn is_called(&self, key: Symbol) -> bool {
+        self.nodes.iter().any(|(_, routine)| routine.calls.contains(&key))
+    }
+
+    /// The functions with these keys, the initialisers, and all that those call.
+    pub(crate) fn reached_from(&self, roots: &[Symbol]) -> Vec<(Code, &Routine)> {
+        let defined = |key: &Symbol| self.definitions.get(key).copied();
+        let mut pending: Vec<usize> =
+            roots.iter().filter_map(defined).chain(self.initialisers.iter().copied()).collect();
+        let (mut seen, mut reached) = (FxHashSet::default(), Vec::new());
+        while let Some(node) = pending.pop() {
+            let (code, routine) = &self.nodes[node];
+            if seen.insert(node) {
+                reached.push((*code, routine));
+                pending.extend(routine.calls.iter().filter_map(defined));
+            }
+        }
+        reached
+    }
+}
+
+impl Code {
+    /// Its checked bodies, each with the item whose tokens it counts.
+    pub(crate) fn bodies<'db>(self, db: &'db dyn Db, items: &[Item<'db>]) -> Vec<(syntax::ItemKey, &'db Body)> {
+        let item = items[self.item];
+        match self.function {
+            Some(index) => functions(db, item)
+                .nth(index)
+                .map(|function| (function.signature.at.item, &function.body))
+                .into_iter()
+                .collect(),
+            None => own_bodies(db, item).map(|body| (item.key(db), body)).collect(),
+        }
+    }
+}
 
 /// Items are given by their index in the program.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct CallGraph {
-    /// The item that defines each function, by the function's key.
-    pub definitions: FxHashMap<Symbol, usize>,
+    /// That of the first entry point.
     pub entry_point: Option<usize>,
-    /// The items whose globals get their first values at run time.
-    pub initialisers: Vec<usize>,
     /// For each item: whether running the program can reach its code.
     pub is_reachable: Vec<bool>,
     /// For each item: whether everything that it calls, at any depth, is defined and free of recursion.
@@ -25,94 +120,117 @@ pub struct CallGraph {
 
 #[derive(Debug, PartialEq, Eq)]
 struct Fault {
-    caller: usize,
+    caller: Code,
     callee: Symbol,
-    /// The items of a cycle, from the callee to the caller; empty if the callee has no definition.
-    cycle: Vec<usize>,
+    /// The functions of a cycle, from the callee to the caller; empty if the callee has no definition.
+    cycle: Vec<Symbol>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visit {
     Pending,
     Open,
-    Done,
+    Done { is_complete: bool },
 }
 
 #[salsa::tracked]
 pub fn call_graph(db: &dyn Db, file: File) -> CallGraph {
-    let items = items(db, file);
-    let mut graph = CallGraph { is_complete: vec![true; items.len()], ..CallGraph::default() };
-    for (index, &item) in items.iter().enumerate() {
-        if let Some(function) = &declared(db, item).function {
-            graph.definitions.entry(function.key).or_insert(index);
-            graph.entry_point = graph.entry_point.or((function.name == "main").then_some(index));
-        }
-        graph.initialisers.extend((!head(db, item).statements.is_empty()).then_some(index));
+    let (calls, entry_points, features) = (calls(db, file), entry_points(db, file), features(db, file));
+    let roots: Vec<usize> = entry_points.roots.iter().filter_map(|key| calls.definitions.get(key).copied()).collect();
+    let count = items(db, file).len();
+    let entry_point = roots.first().filter(|_| !entry_points.found.is_empty()).map(|&node| calls.nodes[node].0.item);
+    let mut graph =
+        CallGraph { entry_point, is_reachable: vec![false; count], is_complete: vec![true; count], faults: Vec::new() };
+    let mut visits = vec![Visit::Pending; calls.nodes.len()];
+    for &root in calls.initialisers.iter().chain(&roots) {
+        graph.walk(root, calls, &mut visits, true);
     }
-    let calls: Vec<&[Symbol]> = items.iter().map(|&item| usage(db, item).calls.as_slice()).collect();
-    let mut visits = vec![Visit::Pending; items.len()];
-    for root in graph.initialisers.clone().into_iter().chain(graph.entry_point) {
-        graph.walk(root, &calls, &mut visits, true);
+    for ((code, _), _) in calls.nodes.iter().zip(&visits).filter(|(_, visit)| **visit != Visit::Pending) {
+        graph.is_reachable[code.item] = true;
     }
-    graph.is_reachable = visits.iter().map(|&visit| visit == Visit::Done).collect();
-    for root in 0..items.len() {
-        graph.walk(root, &calls, &mut visits, false);
+    let reached_faults = graph.faults.len();
+    for root in 0..calls.nodes.len() {
+        graph.walk(root, calls, &mut visits, false);
+    }
+    if features.rules().allows(Latitude::UnreachableRecursion, features) {
+        graph.faults.truncate(reached_faults);
+    }
+    for ((code, _), visit) in calls.nodes.iter().zip(visits) {
+        graph.is_complete[code.item] &= visit == Visit::Done { is_complete: true };
     }
     graph
 }
 
 impl CallGraph {
-    /// Recursion is wrong anywhere, but a missing definition only where it would be run.
-    fn walk(&mut self, root: usize, calls: &[&[Symbol]], visits: &mut [Visit], is_run: bool) {
+    /// A missing definition is wrong only where it would be run.
+    fn walk(&mut self, root: usize, calls: &Calls, visits: &mut [Visit], is_run: bool) {
         if visits[root] != Visit::Pending {
             return;
         }
-        let mut path = vec![(root, 0)];
-        while let Some((caller, next)) = path.pop() {
-            let Some(&callee) = calls[caller].get(next) else {
-                visits[caller] = Visit::Done;
+        let mut path = vec![(root, 0, true)];
+        while let Some((node, next, is_complete)) = path.pop() {
+            let (caller, routine) = &calls.nodes[node];
+            let Some(&callee) = routine.calls.get(next) else {
+                visits[node] = Visit::Done { is_complete };
                 continue;
             };
-            visits[caller] = Visit::Open;
-            let definition = self.definitions.get(&callee).map(|&index| (index, visits[index]));
+            visits[node] = Visit::Open;
+            let definition = calls.definitions.get(&callee).map(|&index| (index, visits[index]));
             if let Some((index, Visit::Pending)) = definition {
-                path.extend([(caller, next), (index, 0)]);
+                path.extend([(node, next, is_complete), (index, 0, true)]);
                 continue;
             }
-            path.push((caller, next + 1));
-            self.is_complete[caller] &= matches!(definition, Some((index, Visit::Done)) if self.is_complete[index]);
+            path.push((
+                node,
+                next + 1,
+                is_complete && matches!(definition, Some((_, Visit::Done { is_complete: true }))),
+            ));
             match definition {
                 Some((index, Visit::Open)) => {
-                    let cycle = path.iter().map(|&(item, _)| item).skip_while(|&item| item != index).collect();
-                    self.faults.push(Fault { caller, callee, cycle });
+                    let members = path.iter().map(|&(node, ..)| node).skip_while(|&node| node != index);
+                    let cycle = members.filter_map(|node| calls.nodes[node].1.key).collect();
+                    self.faults.push(Fault { caller: *caller, callee, cycle });
                 }
                 None if is_run && self.faults.iter().all(|fault| fault.callee != callee) => {
-                    self.faults.push(Fault { caller, callee, cycle: Vec::new() });
+                    self.faults.push(Fault { caller: *caller, callee, cycle: Vec::new() });
                 }
                 _ => {}
             }
         }
     }
 
-    pub(crate) fn problems(&self, db: &dyn Db, items: &[Item<'_>]) -> Vec<(Option<Anchor>, Problem)> {
+    pub(crate) fn problems(&self, db: &dyn Db, file: File, items: &[Item<'_>]) -> Vec<(Option<Anchor>, Problem)> {
         let problem = |fault: &Fault| {
-            let key = items[fault.caller].key(db);
-            let mut references = bodies(db, items[fault.caller]).flat_map(|body| &body.references);
-            let (at, callee) = references.find_map(|(token, target)| match target {
-                Target::Function(callee) if callee.key == fault.callee && !is_declaration(key, *token, callee.at) => {
-                    Some((TokenRange::single(*token), callee))
-                }
-                _ => None,
+            let (call, callee) = fault.caller.bodies(db, items).into_iter().find_map(|(item, body)| {
+                body.exprs.iter().find_map(|expr| match &expr.kind {
+                    ExprKind::Call(callee, _) if callee.key == fault.callee => {
+                        Some((Anchor { item, tokens: TokenRange::single(expr.range.start) }, callee))
+                    }
+                    _ => None,
+                })
             })?;
-            let mut problem = if fault.cycle.is_empty() {
-                Problem::new(codes::UNDEFINED_FUNCTION, at, format!("`{}` is called, but never defined", callee.key))
+            if fault.cycle.is_empty() {
+                let mut problem = Problem::new(
+                    codes::UNDEFINED_FUNCTION,
+                    call.tokens,
+                    format!("`{}` is called, but never defined", callee.key),
+                );
+                problem.related(callee.at, "declared here");
+                return Some((Some(call), problem));
+            }
+            let names = fault.cycle.iter().chain([&callee.key]).filter_map(|key| key.as_str().split('(').next());
+            let message = format!("shaders cannot recurse: {}", names.collect::<Vec<_>>().join(" → "));
+            // Where some recursion is allowed, the fault is that of the function as a whole.
+            let features = features(db, file);
+            let blames_function = features.rules().allows(Latitude::UnreachableRecursion, features);
+            let (at, other, label) = if blames_function {
+                (callee.at, call, "called again here")
             } else {
-                let names = fault.cycle.iter().filter_map(|&index| declared(db, items[index]).function.as_ref());
-                let chain: Vec<_> = names.chain([callee]).map(|function| function.name.as_str()).collect();
-                Problem::new(codes::RECURSION, at, format!("shaders cannot recurse: {}", chain.join(" → ")))
+                (call, callee.at, "declared here")
             };
-            problem.related(callee.at, "declared here");
-            Some((Some(Anchor { item: key, tokens: at }), problem))
+            let mut problem = Problem::new(codes::RECURSION, at.tokens, message);
+            problem.related(other, label);
+            Some((Some(at), problem))
         };
         self.faults.iter().filter_map(problem).collect()
     }

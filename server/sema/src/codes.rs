@@ -47,8 +47,18 @@ syntax::codes! {
     RECURSION: Error = "recursion";
     /// A function is declared and called, but never defined.
     UNDEFINED_FUNCTION: Error = "undefined-function";
-    /// The program has no `main`, or `main` has parameters or a result.
+    /// The program has no `main`, or an entry point lacks an attribute or has the wrong parameters or result.
     INVALID_ENTRY_POINT: Error = "invalid-entry-point";
+    /// An input or output of an entry point has no semantic, a repeated one, or one that does not fit it.
+    INVALID_SEMANTIC: Error = "invalid-semantic";
+    /// The condition of a `_Static_assert` is false.
+    FAILED_ASSERTION: Error = "failed-assertion";
+    /// A vector or matrix loses components without a cast.
+    IMPLICIT_TRUNCATION: Warning = "implicit-truncation";
+    /// A variable that the host or other invocations fill has an initialiser, which has no effect.
+    IGNORED_INITIALISER: Warning = "ignored-initialiser";
+    /// A derivative or an implicit level of detail is asked for in a stage that has none. It counts as zero.
+    NO_DERIVATIVES: Warning = "no-derivatives";
     /// A built-in or a qualifier belongs to another shader stage.
     WRONG_STAGE: Error = "wrong-stage";
     /// A feature belongs to another API, or needs a newer target than the one named.
@@ -61,7 +71,7 @@ syntax::codes! {
     UNKNOWN_ATTRIBUTE: Warning = "unknown-attribute";
     /// No entry point uses this function, uniform, input or member of a block. Editors fade it.
     UNUSED: Hint = "unused";
-    /// The source is valid for OpenGL, but Vulkan cannot express it. An error once a Vulkan target is named.
+    /// The source is valid for OpenGL or Direct3D, but Vulkan cannot express it. An error once a Vulkan target is named.
     NOT_EXPRESSIBLE: Note = "not-expressible";
     /// The shader names a version or an extension that shaderlens lacks, and does not pass without it. This
     /// stands in for its errors, which might be false.

@@ -4,17 +4,20 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use syntax::{Anchor, Symbol};
+use syntax::{Anchor, Symbol, tree};
 
 use crate::builtins::BuiltinVariable;
 use crate::constant::Value;
 use crate::modes::Mode;
-use crate::qualifiers::{Flags, Qualifiers, Storage};
+use crate::qualifiers::{Flags, Qualifiers, Role, Storage};
+use crate::scope::Scope;
 use crate::types::Ty;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Definition {
     pub name: Symbol,
+    /// The path of the namespace or class that it belongs to; empty at file scope.
+    pub scope: Symbol,
     pub at: Anchor,
     pub kind: DefinitionKind,
 }
@@ -26,6 +29,22 @@ pub enum DefinitionKind {
     BlockMember(Arc<Global>, u32),
     Type(Ty),
     Function(Arc<Signature>),
+    /// Another name for a type, with the qualifiers that come with it.
+    Alias(Ty, Flags),
+    Namespace(Scope),
+    Template(Arc<Template>),
+}
+
+/// A template as it is written. Its expressions are in the tree of `at`'s item.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Template {
+    pub written: Arc<tree::Template>,
+    pub name: Symbol,
+    pub at: Anchor,
+    /// Where its names are looked up.
+    pub scope: Option<Scope>,
+    /// For a member of a class that is not static.
+    pub receiver: Option<Ty>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,13 +63,17 @@ pub struct Global {
 }
 
 impl Global {
+    pub fn new(name: Symbol, key: Symbol, ty: Ty, qualifiers: Qualifiers) -> Global {
+        Global { name, key, ty, qualifiers, value: None, builtin: None, at: None }
+    }
+
     /// Whether its uses are replaced by its value, so that it takes no memory.
     pub fn is_folded(&self) -> bool {
         self.qualifiers.has(Flags::CONST) && self.value.is_some()
     }
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     pub name: Symbol,
     /// The name with the parameters' types: what a prototype and its definition share.
@@ -60,6 +83,32 @@ pub struct Signature {
     pub is_precise: bool,
     pub has_body: bool,
     pub at: Anchor,
+    /// The type of `this`. In a call and among the locals, `this` follows the parameters.
+    pub receiver: Option<Ty>,
+    /// Where its names are looked up.
+    pub scope: Option<Scope>,
+    /// Those of the result, and the function's own. An exported function is an output of its library.
+    pub qualifiers: Qualifiers,
+    pub attributes: Vec<Attribute>,
+    /// The body of a method or of a template's instance, in the tree of `at`'s item.
+    pub(crate) statements: Option<Arc<[tree::Stmt]>>,
+}
+
+/// An attribute of a function, with the values of its arguments.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attribute {
+    /// In lower case.
+    pub name: Symbol,
+    pub numbers: Vec<u32>,
+    /// Its string, or an empty one.
+    pub text: Symbol,
+    pub at: Anchor,
+}
+
+impl Signature {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +120,20 @@ pub struct Parameter {
     pub flags: Flags,
     /// Its name's token, for a parameter of the program's own.
     pub token: Option<u32>,
+    /// All of them, where a parameter can be an input or output of the stage.
+    pub qualifiers: Option<Arc<Qualifiers>>,
+    /// In the tree of the function's item.
+    pub default: Option<tree::ExprId>,
+}
+
+impl Parameter {
+    pub(crate) fn new(name: Symbol, ty: Ty, passing: Passing, flags: Flags) -> Parameter {
+        Parameter { name, ty, passing, flags, token: None, qualifiers: None, default: None }
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.qualifiers.as_ref()?.role
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +164,11 @@ pub enum Ambient {
     /// Default qualifiers for one kind of storage.
     Defaults(Qualifiers),
     Referent(Arc<Referent>),
+    /// `using namespace`, in the scope with the path `within`.
+    Using {
+        within: Symbol,
+        namespace: Scope,
+    },
 }
 
 /// The block that a reference type points to.

@@ -7,15 +7,18 @@ use syntax::parser::Grammar;
 use syntax::preprocess::Preprocessed;
 use syntax::tree::{self, Name};
 use syntax::{Anchor, Code, Problem, TokenRange};
-use workspace::{Db, Diagnostic, File, Settings, Stage, preprocessed, settings};
+use workspace::hlsl::Shift;
+use workspace::{Db, Diagnostic, File, Language, Settings, Stage, preprocessed, settings};
 
-use crate::builtins::{Library, Overload};
+use crate::builtins::{Family, Library, Overload};
 use crate::check::{Checker, Site};
 use crate::definitions::Global;
+use crate::entry_points::EntryPoints;
 use crate::glsl::Glsl;
-use crate::hir::{Exit, ExprId, Hint};
+use crate::hir::{Exit, ExprId, Hint, Stmt};
+use crate::hlsl::Hlsl;
 use crate::interface::Interface;
-use crate::qualifiers::Qualifiers;
+use crate::qualifiers::{Packing, Qualifiers};
 use crate::types::{Scalar, Ty};
 
 /// Extensions of which any one makes a feature available, separated by spaces. Empty if it is core.
@@ -26,7 +29,28 @@ pub trait Dialect: Grammar + Sync {
     /// The language's name in a Markdown code fence.
     fn id(&self) -> &'static str;
 
+    fn language(&self) -> Language;
+
     fn library(&self) -> &'static Library;
+
+    /// The built-in methods of a type. Where one is generic, an example stands for it.
+    fn methods_of(&self, _ty: Ty) -> Vec<&'static Overload> {
+        Vec::new()
+    }
+
+    /// The sets of letters that name a vector's components.
+    fn component_names(&self) -> &'static [&'static str] {
+        &["xyzw", "rgba", "stpq"]
+    }
+
+    /// The overloads that a line under `grammar/` declares. `None` if it is malformed.
+    fn overloads(&self, family: &Family) -> Option<Vec<Overload>>;
+
+    /// The layouts that a buffer of this packing may have when the user has named no target: each with the name
+    /// of its API, where there are several.
+    fn packings(&self, packing: Packing, _settings: &Settings) -> Vec<(&'static str, Packing)> {
+        vec![("", packing)]
+    }
 
     fn type_named(&self, name: &str) -> Option<(Ty, Extensions)>;
 
@@ -44,19 +68,79 @@ pub(crate) enum Construct {
     UnsizedResourceArray,
 }
 
+/// What some dialects allow and others do not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Latitude {
+    LoopVariableOutlivesLoop,
+    LoopBodyHasOwnScope,
+    /// `return f();` where both give `void`.
+    ReturnOfVoid,
+    CodeBeforeFirstCase,
+    /// `(a = b) = c` and `++(++a)`.
+    AssignmentIsPlace,
+    AnyIndexOfUnsizedArray,
+    /// In a function that no entry point calls.
+    UnreachableRecursion,
+}
+
+/// Implicit conversions that may change a value's shape, or go from any scalar type to any other.
+pub(crate) trait Conversions {
+    /// As [`Checker::rank`], for different types.
+    fn rank(&self, checker: &Checker<'_>, from: Ty, to: Ty) -> Option<u8>;
+
+    /// Only for what has a rank.
+    fn convert(&self, checker: &mut Checker<'_>, value: ExprId, to: Ty) -> ExprId;
+}
+
 /// The rules in which languages differ.
 pub(crate) trait Rules: Dialect {
-    fn features(&self, settings: Settings, program: &Preprocessed) -> (Features, Vec<Diagnostic>);
+    fn allows(&self, _latitude: Latitude, _features: &Features) -> bool {
+        false
+    }
+
+    /// `None` where only [`Rules::conversion_rank`] converts.
+    fn conversions(&self) -> Option<&'static dyn Conversions> {
+        None
+    }
+
+    /// Checks a kind of expression that the dialect treats its own way. `None` leaves it to the shared checker.
+    fn expression(&self, _checker: &mut Checker<'_>, _written: tree::ExprId) -> Option<ExprId> {
+        None
+    }
+
+    /// The same for declarations; says whether it did.
+    fn declaration(&self, _checker: &mut Checker<'_>, _written: &tree::Declaration, _out: &mut Vec<Stmt>) -> bool {
+        false
+    }
+
+    /// Reports what the parser takes and this version of the dialect does not.
+    fn check_syntax(&self, _checker: &mut Checker<'_>) {}
+
+    /// Makes a problem of the preprocessor's milder, where the dialect is lenient.
+    fn soften(&self, _diagnostic: &mut Diagnostic) {}
+
+    /// Gathers loose uniforms, and assigns what the source leaves open.
+    fn complete_interface(&self, interface: &mut Interface, features: &Features);
+
+    fn entry_points(&self, db: &dyn Db, file: File) -> EntryPoints;
+
+    fn features(&self, features: Features, program: &Preprocessed) -> (Features, Vec<Diagnostic>);
 
     fn literal_type(&self, number: Number, suffix: &str) -> Option<Scalar>;
 
     /// How good an implicit conversion between different scalars is, lower being better.
-    fn conversion_rank(&self, from: Scalar, to: Scalar, features: &Features) -> Option<u8>;
+    fn conversion_rank(&self, _from: Scalar, _to: Scalar, _features: &Features) -> Option<u8> {
+        None
+    }
 
     /// The extensions that arithmetic on a scalar type needs.
-    fn scalar_extensions(&self, scalar: Scalar) -> Extensions;
+    fn scalar_extensions(&self, _scalar: Scalar) -> Extensions {
+        ""
+    }
 
-    fn construct_extensions(&self, construct: Construct) -> Extensions;
+    fn construct_extensions(&self, _construct: Construct) -> Extensions {
+        ""
+    }
 
     /// What to say of a built-in name that the language has or had, and that we do not declare.
     fn missing_builtin(&self, name: &str, features: &Features) -> Option<(&'static Code, String)>;
@@ -64,23 +148,31 @@ pub(crate) trait Rules: Dialect {
     /// Why the program may not declare this name, if it may not.
     fn reserved(&self, name: &str, features: &Features) -> Option<&'static str>;
 
-    fn qualifiers(&self, checker: &mut Checker<'_>, written: &[tree::Qualifier], site: Site) -> Qualifiers;
+    fn qualifiers(&self, _checker: &mut Checker<'_>, _written: &[tree::Qualifier], _site: Site) -> Qualifiers {
+        Qualifiers::default()
+    }
 
     /// Checks a variable at file scope, completes it and declares it.
-    fn declare_global(&self, checker: &mut Checker<'_>, global: Global, name: Name, has_initialiser: bool);
+    fn declare_global(&self, _checker: &mut Checker<'_>, _global: Global, _name: Name, _has_initialiser: bool) {}
 
     /// Checks a declaration that is neither of variables nor of a function.
-    fn special_declaration(&self, checker: &mut Checker<'_>, declaration: &tree::Declaration);
+    fn special_declaration(&self, _checker: &mut Checker<'_>, _declaration: &tree::Declaration) {}
 
     /// Whether a declaration can matter to items that name nothing that it declares.
     fn is_ambient(&self, declaration: &tree::Declaration) -> bool;
 
-    fn function_attributes(&self, checker: &mut Checker<'_>, attributes: &[tree::Attribute]);
+    fn function_attributes(&self, _checker: &mut Checker<'_>, _attributes: &[tree::Attribute]) {}
 
     fn statement_attribute(&self, checker: &mut Checker<'_>, attribute: &tree::Attribute) -> Option<Hint>;
 
     /// The rules of a built-in function that its declaration cannot state.
-    fn check_builtin_call(&self, checker: &mut Checker<'_>, overload: &Overload, arguments: &[ExprId], at: TokenRange);
+    fn check_builtin_call(
+        &self,
+        checker: &mut Checker<'_>,
+        overload: &'static Overload,
+        arguments: &[ExprId],
+        at: TokenRange,
+    );
 
     fn exit_statement(&self, checker: &mut Checker<'_>, keyword: Name) -> Option<Exit>;
 
@@ -95,6 +187,7 @@ pub struct Features {
     /// Sorted. One that is ever enabled counts for the whole program.
     pub(crate) extensions: Vec<&'static str>,
     pub is_all_invariant: bool,
+    pub(crate) shifts: Vec<Shift>,
 }
 
 impl fmt::Debug for Features {
@@ -104,12 +197,20 @@ impl fmt::Debug for Features {
 }
 
 impl Features {
+    pub(crate) fn new(settings: Settings) -> Features {
+        Features { settings, extensions: Vec::new(), is_all_invariant: false, shifts: Vec::new() }
+    }
+
     pub fn dialect(&self) -> &'static dyn Dialect {
         self.rules()
     }
 
     pub(crate) fn rules(&self) -> &'static dyn Rules {
-        &Glsl
+        match self.settings.language {
+            Language::Hlsl if self.settings.hlsl.has_16_bit_types => &Hlsl { has_16_bit_types: true },
+            Language::Hlsl => &Hlsl { has_16_bit_types: false },
+            _ => &Glsl,
+        }
     }
 
     pub fn has(&self, any: Extensions) -> bool {
@@ -127,7 +228,8 @@ impl Features {
 /// It reads positions, so it reruns on every edit; [`features`] shields the checker from that.
 #[salsa::tracked]
 pub(crate) fn checked_directives(db: &dyn Db, file: File) -> (Features, Vec<Diagnostic>) {
-    Glsl.features(settings(db, file), preprocessed(db, file))
+    let features = Features { shifts: db.options().shifts.clone(), ..Features::new(settings(db, file)) };
+    features.rules().features(features, preprocessed(db, file))
 }
 
 #[salsa::tracked]

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 pub use syntax::tree::{BinaryOp, UnaryOp};
 use syntax::{Anchor, Problem, Symbol, TokenRange};
+use workspace::Stage;
 
 use crate::builtins::Overload;
 use crate::constant::Value;
 use crate::definitions::{Ambient, Definition, Global, Signature};
 use crate::modes::Mode;
 use crate::qualifiers::{Flags, Storage};
-use crate::types::Ty;
+use crate::types::{Bits, Ty};
 
 /// The result of checking an item's head or a function's body.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -32,6 +33,39 @@ pub struct Body {
     pub(crate) payload_uses: Vec<PayloadUse>,
     /// Modes that its calls need, unless the program declares another of the same aspect.
     pub(crate) default_modes: Vec<Mode>,
+    /// The methods that it defines, and the instances of templates that it needs.
+    pub functions: Vec<Function>,
+    /// What is wrong in the templates that it uses, which lie in other items.
+    pub(crate) foreign_problems: Vec<(Anchor, Problem)>,
+    /// The variable that it hands to mesh shaders.
+    pub(crate) task_payload: Option<Symbol>,
+    /// What it uses that only some stages have, where the stage is not known until an entry point calls it.
+    pub(crate) stage_uses: Vec<(StageUse, TokenRange)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct StageUse {
+    pub name: &'static str,
+    pub stages: &'static [Stage],
+    /// It compares neighbouring invocations, and has a plain answer where there are none.
+    pub is_derivative: bool,
+}
+
+/// A function that is no item of its own. Its tokens are those of the signature's item.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Function {
+    pub signature: Arc<Signature>,
+    pub body: Body,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Method,
+    /// A template, with the arguments of one use.
+    Instance,
+    /// A template with unknown arguments, checked only to tell what its names mean.
+    Pattern,
 }
 
 /// A ray-tracing call that names its payload by location.
@@ -70,9 +104,13 @@ pub enum Target {
     Type(Ty),
     Function(Arc<Signature>),
     Builtin(&'static Overload),
+    /// An alias, a namespace, a template or a template's parameter.
+    Named(Arc<Definition>),
+    /// By its index in the struct's list of them.
+    BitField(Ty, u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExprId(pub(crate) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,14 +160,25 @@ pub enum ExprKind {
     Global(Arc<Global>),
     /// The block that a reference points to.
     Dereference(ExprId),
+    /// The image, sampler or buffer that a resource stands for.
+    Contents(ExprId),
+    /// The block that holds a structured buffer's counter.
+    Counter(ExprId),
+    /// The same place or value, as another type that SPIR-V does not tell apart.
+    Retyped(ExprId),
+    /// A texture, coordinates, and perhaps a level or a sample. It can be assigned to.
+    Texel(Operands),
+    /// Some bits of an integer. They can be assigned to.
+    Bits(ExprId, Bits),
     Operation(Operation, Operands),
     /// The number of elements in an array whose size only the bound buffer decides.
     RuntimeLength(ExprId),
     /// The value may differ between invocations that run together.
     NonUniform(ExprId),
-    /// With an operator, `value` has the type that the operator needs.
+    /// With an operation, `value` has the type that it needs, and the old value is converted to and from
+    /// that scalar type.
     Assign {
-        op: Option<BinaryOp>,
+        op: Option<Operation>,
         target: ExprId,
         value: ExprId,
         gives_old_value: bool,
@@ -146,13 +195,24 @@ pub enum Operation {
     Unary(UnaryOp),
     /// Both operands have one scalar type, except in a shift. `&&` and `||` may skip the second.
     Binary(BinaryOp),
+    /// On each pair of scalars of two operands of one shape, both evaluated. A remainder has the sign of
+    /// the dividend.
+    Lanewise(BinaryOp),
     /// `?:`, which evaluates one of its alternatives.
     Select,
+    /// Picks each scalar by a condition of the same shape, with all three evaluated.
+    Blend,
+    /// Fills any type with the scalars and objects of the operands, in order, converting each. Any left over
+    /// are dropped, and a lone one fills everything. Bit-fields count one by one, or by the members that hold them.
+    Flatten {
+        splits_bit_fields: bool,
+    },
     /// To the same shape of another scalar type, or between references and integers.
     Convert,
     /// Of a vector or matrix, from values of its scalar type; of an aggregate, from its parts; of a
     /// combined image, from a texture and a sampler.
     Construct,
+    /// Of a matrix, it counts the scalars column by column.
     Swizzle(Swizzle),
     Member(u32),
     Index,
@@ -230,6 +290,8 @@ pub enum Hint {
 pub enum Exit {
     Discard,
     Demote,
+    /// Demotes where the target can, and else discards.
+    DemoteOrDiscard,
     Terminate,
     IgnoreIntersection,
     TerminateRay,
@@ -250,13 +312,18 @@ impl ExprKind {
     pub fn operands(&self) -> Operands {
         match self {
             ExprKind::Value(_) | ExprKind::String(_) | ExprKind::Local(_) | ExprKind::Global(_) => Operands::new(),
-            ExprKind::Dereference(a) | ExprKind::RuntimeLength(a) | ExprKind::NonUniform(a) => {
-                Operands::from_slice(&[*a])
-            }
+            ExprKind::Dereference(a)
+            | ExprKind::RuntimeLength(a)
+            | ExprKind::NonUniform(a)
+            | ExprKind::Contents(a)
+            | ExprKind::Counter(a)
+            | ExprKind::Retyped(a)
+            | ExprKind::Bits(a, _) => Operands::from_slice(&[*a]),
             ExprKind::Assign { target: a, value: b, .. } | ExprKind::Sequence(a, b) => Operands::from_slice(&[*a, *b]),
-            ExprKind::Operation(_, operands) | ExprKind::Call(_, operands) | ExprKind::Builtin(_, operands) => {
-                operands.clone()
-            }
+            ExprKind::Operation(_, operands)
+            | ExprKind::Call(_, operands)
+            | ExprKind::Builtin(_, operands)
+            | ExprKind::Texel(operands) => operands.clone(),
         }
     }
 }

@@ -6,13 +6,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Symbol;
 use workspace::{Db, File, Item, Stage, items};
 
+use crate::call_graph::calls;
 use crate::definitions::{Ambient, Global, Referent};
 use crate::features;
-use crate::hir::{PayloadUse, Target};
+use crate::hir::{ExprKind, PayloadUse};
 use crate::layout::{Layout, locations};
 use crate::modes::{Mode, Modes};
 use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage};
-use crate::queries::{bodies, declared, usage};
+use crate::queries::{code, declared, usage};
 use crate::types::{Length, Member, Ty};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -25,6 +26,8 @@ pub struct Interface {
     referents: Vec<Arc<Referent>>,
     pub(crate) defaults: Vec<Qualifiers>,
     pub(crate) payload_uses: Vec<PayloadUse>,
+    /// The methods that leave `this` as it is, by key.
+    pub reading_methods: Vec<Symbol>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,20 +38,23 @@ pub struct Variable {
     pub ty: Ty,
     /// With the location or binding that was left to us.
     pub qualifiers: Qualifiers,
-    /// A uniform outside any block is this member of [`Interface::LOOSE_UNIFORMS`].
+    /// A uniform outside any block is this member of [`Interface::loose_uniforms`].
     pub loose_index: Option<u32>,
     /// For a built-in, whether any code names it.
     pub is_used: bool,
+    /// Tells a resource from the program's others, as a value. Never 0.
+    pub handle: u32,
 }
 
 impl Variable {
-    fn new(global: &Arc<Global>) -> Variable {
+    pub fn new(global: &Arc<Global>) -> Variable {
         Variable {
             declared: global.clone(),
             ty: global.ty,
             qualifiers: global.qualifiers.clone(),
             loose_index: None,
             is_used: false,
+            handle: 0,
         }
     }
 
@@ -81,6 +87,12 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
                 Ambient::Mode(mode) => interface.modes.0.push(*mode),
                 Ambient::Referent(referent) => interface.referents.push(referent.clone()),
                 Ambient::Defaults(defaults) => interface.defaults.push(defaults.clone()),
+                Ambient::Using { .. } => {}
+            }
+        }
+        for payload in &usage.task_payloads {
+            if let Some(&index) = interface.indices.get(payload) {
+                interface.variables[index].qualifiers.storage = Storage::TaskPayload;
             }
         }
         default_modes.extend(&usage.default_modes);
@@ -102,16 +114,12 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
         let source = global.builtin.and_then(|builtin| features(db, file).dialect().library().source_of(builtin));
         interface.entry(&source.map_or_else(|| global.clone(), |source| Arc::new(source.global()))).is_used = true;
     }
-    for variable in &mut interface.variables {
+    for variable in interface.variables.iter_mut().filter(|variable| !variable.ty.innermost().is_object()) {
         let ty = interface.modes.sized(interface.stage, &variable.qualifiers, variable.ty);
         variable.ty =
             sized_by_use(ty, &variable.qualifiers, highest.get(&variable.declared.key).copied().unwrap_or(Some(0)));
     }
-    interface.gather_loose_uniforms();
-    interface.assign_bindings();
-    interface.assign_strides();
-    interface.assign_locations(Storage::Input);
-    interface.assign_locations(Storage::Output);
+    features(db, file).rules().complete_interface(&mut interface, features(db, file));
     interface
 }
 
@@ -125,18 +133,26 @@ pub fn item_interface<'db>(db: &'db dyn Db, item: Item<'db>) -> Interface {
             part.entry(&variable.declared).clone_from(variable);
         }
     };
-    for body in bodies(db, item) {
-        for (_, target) in &body.references {
-            let (Target::Global(global) | Target::BlockMember(global, _)) = target else { continue };
-            let source = global.builtin.and_then(|builtin| library.source_of(builtin)).map(|source| source.key);
-            let variable = whole.variable(source.unwrap_or(global.key));
-            add(variable);
-            add(variable.and_then(|variable| variable.loose_index).and_then(|_| whole.loose_uniforms()));
+    let mut reading_methods = Vec::new();
+    for body in code(db, item) {
+        for expr in &body.exprs {
+            match &expr.kind {
+                ExprKind::Global(global) => {
+                    let source = global.builtin.and_then(|builtin| library.source_of(builtin)).map(|source| source.key);
+                    let variable = whole.variable(source.unwrap_or(global.key));
+                    add(variable);
+                    add(variable.and_then(|variable| variable.loose_index).and_then(|_| whole.loose_uniforms()));
+                }
+                ExprKind::Call(callee, _) if callee.receiver.is_some() => {
+                    reading_methods.extend(calls(db, item.root(db)).only_reads(callee.key).then_some(callee.key));
+                }
+                _ => {}
+            }
         }
         body.payload_uses.iter().for_each(|used| add(whole.payload(used.storage, used.location)));
     }
     add(whole.task_payload());
-    part
+    Interface { reading_methods, ..part }
 }
 
 fn sized_by_use(ty: Ty, qualifiers: &Qualifiers, highest: HighestIndex) -> Ty {
@@ -152,8 +168,17 @@ fn sized_by_use(ty: Ty, qualifiers: &Qualifiers, highest: HighestIndex) -> Ty {
 }
 
 impl Interface {
-    /// The key and type name of the block that gathers OpenGL's loose uniforms.
-    pub const LOOSE_UNIFORMS: &str = "gl_DefaultUniformBlock";
+    /// The key of the block that gathers loose uniforms.
+    const LOOSE_UNIFORMS: &str = "<loose uniforms>";
+
+    /// As OpenGL does when it links a program.
+    pub(crate) fn complete(&mut self) {
+        self.gather_loose_uniforms("gl_DefaultUniformBlock", Packing::Std140);
+        self.assign_bindings();
+        self.assign_strides();
+        self.assign_locations(Storage::Input);
+        self.assign_locations(Storage::Output);
+    }
 
     pub fn variable(&self, key: Symbol) -> Option<&Variable> {
         self.indices.get(&key).map(|&index| &self.variables[index])
@@ -206,24 +231,32 @@ impl Interface {
         &mut self.variables[index]
     }
 
-    fn gather_loose_uniforms(&mut self) {
+    /// Those with an offset of their own come first, in the order of those offsets.
+    pub(crate) fn gather_loose_uniforms(&mut self, name: &str, packing: Packing) {
         let is_loose = |variable: &Variable| {
             variable.qualifiers.storage == Storage::Uniform
                 && !variable.ty.is_block()
-                && !variable.ty.contains(&Ty::is_opaque)
+                && !variable.ty.contains(&|part| part.is_opaque() || part.is_object())
         };
         let Some(first) = self.variables.iter().position(is_loose) else { return };
+        let mut loose: Vec<&mut Variable> = self.variables.iter_mut().filter(|variable| is_loose(variable)).collect();
+        loose.sort_by_key(|variable| variable.qualifiers.get(Slot::Offset).unwrap_or(u32::MAX));
         let mut members = Vec::new();
-        for variable in self.variables.iter_mut().filter(|variable| is_loose(variable)) {
+        for variable in loose {
             variable.loose_index = Some(members.len() as u32);
-            members.push(Member { name: variable.declared.name, ty: variable.ty, qualifiers: Qualifiers::default() });
+            let mut qualifiers = Qualifiers::of(Storage::Private, variable.qualifiers.flags & Flags::MAJORNESS);
+            qualifiers.inherit(&variable.qualifiers, &[Slot::Offset]);
+            members.push(Member { name: variable.declared.name, ty: variable.ty, qualifiers });
         }
-        let key = Symbol::new(Interface::LOOSE_UNIFORMS);
         let mut qualifiers = Qualifiers::of(Storage::Uniform, Flags::empty());
-        qualifiers.packing = Some(Packing::Std140);
-        let ty = Ty::structure(key, members, true);
-        let block = Global { name: Symbol::empty(), key, ty, qualifiers, value: None, builtin: None, at: None };
-        self.variables.insert(first, Variable::new(&Arc::new(block)));
+        qualifiers.packing = Some(packing);
+        let (key, ty) = (Symbol::new(Interface::LOOSE_UNIFORMS), Ty::structure(Symbol::new(name), members, true));
+        self.variables.insert(first, Variable::new(&Arc::new(Global::new(Symbol::empty(), key, ty, qualifiers))));
+        self.reindex();
+    }
+
+    /// To be called once variables have been added or moved.
+    pub(crate) fn reindex(&mut self) {
         self.indices =
             self.variables.iter().enumerate().map(|(index, variable)| (variable.declared.key, index)).collect();
     }

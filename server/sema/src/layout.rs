@@ -1,7 +1,7 @@
-//! Where values lie in buffers (std140, std430, scalar) and how many locations they take.
+//! Where values lie in buffers and how many locations they take.
 
 use crate::qualifiers::{Flags, Packing, Slot};
-use crate::types::{Member, Numeric, Struct, Ty, TyKind};
+use crate::types::{Guise, Member, Numeric, Struct, Ty, TyKind};
 
 /// The rules in force for one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,18 @@ pub struct Extent {
 
 fn round_up(value: u32, align: u32) -> u32 {
     value.checked_next_multiple_of(align).unwrap_or(u32::MAX)
+}
+
+impl Packing {
+    /// Whether everything is aligned as its scalars are.
+    fn is_tight(self) -> bool {
+        matches!(self, Packing::Scalar | Packing::Direct3dStructured)
+    }
+
+    /// Whether what follows an array or a struct may begin in the padding at its end.
+    fn shares_padding(self) -> bool {
+        matches!(self, Packing::Scalar | Packing::Direct3dConstant)
+    }
 }
 
 impl Layout {
@@ -39,9 +51,13 @@ impl Layout {
                 let (vector, count) = self.matrix_vectors(*matrix);
                 self.array_extent(vector, count)
             }
+            TyKind::Numeric(vector) if self.spreads(*vector) => {
+                self.array_extent(vector.scalar.ty(), vector.rows.into())
+            }
             TyKind::Numeric(Numeric { scalar, rows, .. }) => {
                 let (bytes, rows) = (scalar.bits() / 8, u32::from(*rows));
-                let slots = if self.packing == Packing::Scalar { 1 } else { rows.next_power_of_two() };
+                let is_tight = self.packing.is_tight() || self.packing == Packing::Direct3dConstant;
+                let slots = if is_tight { 1 } else { rows.next_power_of_two() };
                 Extent { size: bytes * rows, align: bytes * slots }
             }
             TyKind::Array(element, length) => self.array_extent(*element, length.known().unwrap_or(0)),
@@ -51,15 +67,33 @@ impl Layout {
         }
     }
 
+    /// Whether it is a matrix of one row or column that takes a register for each scalar.
+    pub fn spreads(self, vector: Numeric) -> bool {
+        let across = if self.is_row_major { Guise::Row } else { Guise::Column };
+        self.packing == Packing::Direct3dConstant && vector.is_vector() && vector.guise == across
+    }
+
     fn aggregate_align(self, align: u32) -> u32 {
-        if self.packing == Packing::Std140 { align.max(16) } else { align }
+        let takes_registers = matches!(self.packing, Packing::Std140 | Packing::Relaxed140 | Packing::Direct3dConstant);
+        if takes_registers { align.max(16) } else { align }
+    }
+
+    /// The first offset from `next` on at which a member can lie.
+    fn aligned(self, next: u32, ty: Ty, extent: Extent) -> u32 {
+        let is_relaxed = matches!(self.packing, Packing::Relaxed140 | Packing::Relaxed430 | Packing::Direct3dConstant);
+        let Some(vector) = ty.numeric().filter(|&numeric| is_relaxed && numeric.is_vector() && !self.spreads(numeric))
+        else {
+            return round_up(next, extent.align);
+        };
+        let offset = round_up(next, if vector.scalar.bits() > 32 { extent.align } else { vector.scalar.bits() / 8 });
+        if offset % 16 + extent.size > 16 { round_up(offset, 16) } else { offset }
     }
 
     fn array_extent(self, element: Ty, count: u32) -> Extent {
         let element = self.extent(element);
         let align = self.aggregate_align(element.align);
         let stride = round_up(element.size, align);
-        let last = if self.packing == Packing::Scalar { element.size } else { stride };
+        let last = if self.packing.shares_padding() { element.size } else { stride };
         Extent {
             size: count.checked_sub(1).map_or(0, |others| stride.saturating_mul(others).saturating_add(last)),
             align,
@@ -68,12 +102,14 @@ impl Layout {
 
     pub fn array_stride(self, element: Ty) -> u32 {
         let extent = self.extent(element);
-        round_up(extent.size, self.aggregate_align(extent.align))
+        // SPIR-V has no stride of 0, which an empty struct would give.
+        round_up(extent.size.max(1), self.aggregate_align(extent.align))
     }
 
     fn matrix_vectors(self, matrix: Numeric) -> (Ty, u32) {
         let (width, count) =
-            if self.is_row_major { (matrix.columns, matrix.rows) } else { (matrix.rows, matrix.columns) };
+            // One that is not of floats is an array of its columns, which cannot be turned.
+            if self.is_row_major && matrix.scalar.is_float() { (matrix.columns, matrix.rows) } else { (matrix.rows, matrix.columns) };
         (Ty::vector(matrix.scalar, width), count.into())
     }
 
@@ -91,13 +127,14 @@ impl Layout {
             let extent = self.of_member(member).extent(member.ty);
             let (stated, forced) =
                 (member.qualifiers.get(Slot::Offset), member.qualifiers.get(Slot::Align).unwrap_or(1));
-            let offset = round_up(stated.unwrap_or(round_up(next, extent.align)), forced);
+            let offset =
+                round_up(stated.unwrap_or_else(|| self.of_member(member).aligned(next, member.ty, extent)), forced);
             next = offset.saturating_add(extent.size);
             (end, align) = (next.max(end), align.max(extent.align));
             offset
         };
         let offsets = structure.members.iter().map(place).collect();
-        let size = if self.packing == Packing::Scalar { end } else { round_up(end, align) };
+        let size = if self.packing.shares_padding() { end } else { round_up(end, align) };
         (offsets, Extent { size, align })
     }
 }
@@ -145,6 +182,17 @@ mod tests {
         assert_eq!(offsets(Packing::Std140), [0, 16, 28, 32, 64, 96, 112]);
         assert_eq!(offsets(Packing::Std430), [0, 16, 28, 32, 40, 56, 60]);
         assert_eq!(offsets(Packing::Scalar), [0, 4, 16, 20, 28, 44, 48]);
+    }
+
+    #[test]
+    fn direct3d_and_the_relaxed_rules_pack_vectors_tightly() {
+        let (float, vec2, vec3) = (Scalar::F32.ty(), Ty::vector(Scalar::F32, 2), Ty::vector(Scalar::F32, 3));
+        let members = [float, vec3, vec3, vec2, Ty::array(float, Length::Fixed(2)), float, structure(&[float]), float];
+        let offsets = |packing| Layout::new(packing).offsets(structure(&members).as_struct().unwrap());
+        assert_eq!(offsets(Packing::Relaxed140), [0, 4, 16, 32, 48, 80, 96, 112]);
+        assert_eq!(offsets(Packing::Relaxed430), [0, 4, 16, 32, 40, 48, 52, 56]);
+        assert_eq!(offsets(Packing::Direct3dConstant), [0, 4, 16, 32, 48, 68, 80, 84]);
+        assert_eq!(offsets(Packing::Direct3dStructured), [0, 4, 16, 28, 36, 44, 48, 52]);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! What a declaration says besides its type, in terms that all dialects share.
 
+use syntax::Symbol;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Storage {
     /// An ordinary variable, local or global.
@@ -59,6 +61,19 @@ bitflags::bitflags! {
         const PRECISION = 1 << 20;
         /// Its declaration had an error, so what seems to be missing from it is not reported.
         const FAULTY = 1 << 21;
+        /// A member that holds what its struct inherits.
+        const BASE = 1 << 22;
+        const STATIC = 1 << 23;
+        /// A parameter of an entry point that is a constant of the whole draw.
+        const UNIFORM = 1 << 24;
+        /// A texture and a sampler that share one descriptor.
+        const COMBINED = 1 << 25;
+        /// A member that only holds bit-fields.
+        const BIT_FIELDS = 1 << 26;
+        /// A variable whose plain struct serves as a block.
+        const BLOCK = 1 << 27;
+        /// A global that holds resources among other things, each of which is a variable of its own.
+        const SPLIT = 1 << 28;
     }
 }
 
@@ -86,6 +101,10 @@ pub enum Slot {
     XfbOffset,
     XfbStride,
     Stream,
+    CounterBinding,
+    /// Direct3D's binding and set, which count for less than Vulkan's.
+    Register,
+    Space,
     ReferenceAlign,
 }
 
@@ -94,6 +113,44 @@ pub enum Packing {
     Std140,
     Std430,
     Scalar,
+    /// As std140 and std430, but a vector is aligned as its scalars unless it would cross 16 bytes.
+    Relaxed140,
+    Relaxed430,
+    /// Direct3D's, for constant buffers and for structured ones.
+    Direct3dConstant,
+    Direct3dStructured,
+}
+
+/// What an input or output of HLSL's is, such as `TEXCOORD1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Semantic {
+    /// Without the number.
+    pub name: Symbol,
+    pub index: u32,
+}
+
+impl Semantic {
+    pub fn is(self, name: &str) -> bool {
+        self.name.as_str().eq_ignore_ascii_case(name)
+    }
+}
+
+/// What a parameter of a geometry or mesh shader holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// With the execution mode for that primitive, and its number of vertices.
+    Primitive(&'static str, u32),
+    Vertices,
+    Primitives,
+    Indices,
+    Payload,
+}
+
+impl Role {
+    /// All invocations write to it together, so it is never copied.
+    pub fn is_mesh_output(self) -> bool {
+        matches!(self, Role::Vertices | Role::Primitives | Role::Indices)
+    }
 }
 
 /// The format of a storage image's texels.
@@ -103,13 +160,33 @@ pub struct ImageFormat {
     pub spirv: &'static str,
 }
 
+/// Each format's name in GLSL, and then in SPIR-V.
+const FORMATS: &str = "rgba32f Rgba32f rgba16f Rgba16f rg32f Rg32f rg16f Rg16f r11f_g11f_b10f R11fG11fB10f r32f R32f r16f R16f \
+    rgba16 Rgba16 rgb10_a2 Rgb10A2 rgba8 Rgba8 rg16 Rg16 rg8 Rg8 r16 R16 r8 R8 rgba16_snorm Rgba16Snorm rgba8_snorm Rgba8Snorm \
+    rg16_snorm Rg16Snorm rg8_snorm Rg8Snorm r16_snorm R16Snorm r8_snorm R8Snorm rgba32i Rgba32i rgba16i Rgba16i rgba8i Rgba8i \
+    rg32i Rg32i rg16i Rg16i rg8i Rg8i r32i R32i r16i R16i r8i R8i rgba32ui Rgba32ui rgba16ui Rgba16ui rgb10_a2ui Rgb10a2ui \
+    rgba8ui Rgba8ui rg32ui Rg32ui rg16ui Rg16ui rg8ui Rg8ui r32ui R32ui r16ui R16ui r8ui R8ui r64i R64i r64ui R64ui";
+
+impl ImageFormat {
+    pub const UNKNOWN: ImageFormat = ImageFormat { name: "unknown", spirv: "Unknown" };
+
+    pub(crate) fn all() -> impl Iterator<Item = ImageFormat> {
+        let mut words = FORMATS.split(' ');
+        std::iter::from_fn(move || Some(ImageFormat { name: words.next()?, spirv: words.next()? }))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Qualifiers {
     pub storage: Storage,
     pub flags: Flags,
     pub packing: Option<Packing>,
     pub format: Option<ImageFormat>,
-    slots: [Option<u32>; Slot::ReferenceAlign as usize + 1],
+    pub semantic: Option<Semantic>,
+    /// The SPIR-V `BuiltIn` that an attribute names, whatever the semantic.
+    pub builtin: Option<Symbol>,
+    pub role: Option<Role>,
+    pub(crate) slots: [Option<u32>; Slot::ReferenceAlign as usize + 1],
 }
 
 impl Qualifiers {

@@ -6,50 +6,127 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use syntax::parser::{parse_body, parse_head};
+use syntax::parser::{Grammar, Words, parse_body, parse_head};
 use syntax::tree::{self, BaseType, DeclarationKind, Tree};
 use syntax::{ItemKey, Symbol, Token, TokenKind};
 use workspace::{Db, File, Item, items};
 
-use crate::check::{Context, check_body, check_head};
-use crate::definitions::{Environment, Global};
-use crate::features;
-use crate::hir::{Body, Declared, PayloadUse, Target, UnsizedUse};
+use crate::check::{Context, Program, check_body, check_head};
+use crate::definitions::{Definition, Environment, Global, Signature};
+use crate::hir::{Body, Declared, ExprKind, Function, PayloadUse, Purpose, StageUse, Target, UnsizedUse};
 use crate::modes::Mode;
+use crate::objects::Access;
+use crate::scope::Scope;
+use crate::{Dialect, features};
+
+#[salsa::tracked]
+fn item_words<'db>(db: &'db dyn Db, item: Item<'db>) -> Words {
+    Words::declared_in(item.head(db))
+}
+
+#[salsa::tracked]
+fn program_words(db: &dyn Db, file: File) -> Words {
+    let mut words = Words::default();
+    items(db, file).iter().for_each(|&item| words.extend(item_words(db, item)));
+    words
+}
+
+/// A dialect's grammar, with the program's own types. Only an item that asks of those depends on them.
+struct Reader<'db> {
+    db: &'db dyn Db,
+    file: File,
+    dialect: &'static dyn Dialect,
+}
+
+impl<'db> Reader<'db> {
+    fn new(db: &'db dyn Db, file: File) -> Reader<'db> {
+        Reader { db, file, dialect: features(db, file).dialect() }
+    }
+}
+
+impl Grammar for Reader<'_> {
+    fn is_qualifier(&self, word: &str) -> bool {
+        self.dialect.is_qualifier(word)
+    }
+
+    fn is_statement(&self, word: &str) -> bool {
+        self.dialect.is_statement(word)
+    }
+
+    fn has_classes(&self) -> bool {
+        self.dialect.has_classes()
+    }
+
+    fn is_contextual(&self, word: &str) -> bool {
+        self.dialect.is_contextual(word)
+    }
+
+    fn is_type(&self, word: Symbol) -> bool {
+        self.dialect.is_type(word) || program_words(self.db, self.file).types.contains(&word)
+    }
+
+    fn is_template(&self, word: Symbol) -> bool {
+        self.dialect.is_template(word) || program_words(self.db, self.file).templates.contains(&word)
+    }
+}
 
 #[salsa::tracked]
 fn head_tree<'db>(db: &'db dyn Db, item: Item<'db>) -> (Tree, Vec<tree::Declaration>) {
-    parse_head(item.head(db), features(db, item.root(db)).rules())
+    let tokens: &[Token] = if item.surroundings(db).closes_namespace { &[] } else { item.head(db) };
+    parse_head(tokens, &Reader::new(db, item.root(db)))
 }
 
 /// The names that an item declares, as far as its syntax shows, and whether it is ambient.
 #[salsa::tracked]
 fn declared_names<'db>(db: &'db dyn Db, item: Item<'db>) -> (Vec<Symbol>, bool) {
-    let declarations = &head_tree(db, item).1;
+    let (tree, declarations) = head_tree(db, item);
     let mut names = Vec::new();
-    declarations.iter().for_each(|declaration| collect_names(declaration, &mut names));
+    declarations.iter().for_each(|declaration| collect_names(tree, declaration, &mut names));
     let rules = features(db, item.root(db)).rules();
     (names, declarations.iter().any(|declaration| rules.is_ambient(declaration)))
 }
 
-fn collect_names(declaration: &tree::Declaration, names: &mut Vec<Symbol>) {
-    let struct_name = |ty: &tree::TypeSpec| if let BaseType::Struct { name, .. } = ty.base { name } else { None };
+fn collect_names(tree: &Tree, declaration: &tree::Declaration, names: &mut Vec<Symbol>) {
     match &declaration.kind {
         DeclarationKind::Variables { ty, declarators } => {
-            names.extend(struct_name(ty).into_iter().chain(declarators.iter().map(|d| d.name)).map(|name| name.text));
+            collect_type_names(tree, ty, names);
+            names.extend(declarators.iter().map(|declarator| declarator.name.text));
         }
         DeclarationKind::Function(function) => {
-            names.extend(struct_name(&function.result).into_iter().chain([function.name]).map(|name| name.text));
+            collect_type_names(tree, &function.result, names);
+            names.push(function.name.text);
         }
         DeclarationKind::Block(block) => {
             names.push(block.name.text);
             match &block.instance {
                 Some(instance) => names.push(instance.name.text),
-                None => block.members.iter().for_each(|member| collect_names(member, names)),
+                None => block.members.iter().for_each(|member| collect_names(tree, member, names)),
             }
         }
-        DeclarationKind::Qualifiers { names: qualified } => names.extend(qualified.iter().map(|name| name.text)),
-        DeclarationKind::Precision(_) => {}
+        DeclarationKind::Qualifiers { names: listed } | DeclarationKind::Namespace(listed) => {
+            names.extend(listed.iter().map(|name| name.text))
+        }
+        DeclarationKind::Using { path, .. } => names.extend(tree.name_of(*path).map(|name| name.text)),
+        DeclarationKind::Template(template) => collect_names(tree, &template.declaration, names),
+        DeclarationKind::Precision(_) | DeclarationKind::Assertion(_) | DeclarationKind::Ignored => {}
+    }
+}
+
+fn collect_type_names(tree: &Tree, ty: &tree::TypeSpec, names: &mut Vec<Symbol>) {
+    match &ty.base {
+        BaseType::Struct { name, .. } => names.extend(name.map(|name| name.text)),
+        BaseType::Class(class) => {
+            names.extend(class.name.map(|name| name.text));
+            for member in class.members.iter().flatten() {
+                match &member.kind {
+                    DeclarationKind::Variables { ty, .. } if member.is_field() => collect_type_names(tree, ty, names),
+                    _ => collect_names(tree, member, names),
+                }
+            }
+        }
+        BaseType::Enum(listed) => names
+            .extend(listed.name.iter().chain(listed.enumerators.iter().map(|(name, _)| name)).map(|name| name.text)),
+        BaseType::Error | BaseType::Named(_) | BaseType::Path(_) => {}
     }
 }
 
@@ -107,17 +184,66 @@ fn body_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
     environment(db, item, item.definition(db).as_deref().unwrap_or_default(), true)
 }
 
-fn with_context<R>(db: &dyn Db, item: Item<'_>, environment: &Environment, check: impl FnOnce(Context<'_>) -> R) -> R {
-    let file = item.root(db);
-    // Called only to word an error, so only broken items depend on every name.
-    let global_names = || file_scope(db, file).declarers.keys().copied().collect();
-    check(Context { item: item.key(db), features: features(db, file), environment, global_names: &global_names })
+/// The program as one item sees it.
+struct View<'db> {
+    db: &'db dyn Db,
+    item: Item<'db>,
+    is_body: bool,
+}
+
+impl<'db> View<'db> {
+    fn find(&self, key: ItemKey) -> Option<Item<'db>> {
+        let file = self.item.root(self.db);
+        if key == self.item.key(self.db) {
+            Some(self.item)
+        } else {
+            Some(items(self.db, file)[*file_scope(self.db, file).indices.get(&key)?])
+        }
+    }
+}
+
+impl<'a, 'db: 'a> Program<'a> for View<'db> {
+    fn names(&self) -> Vec<Symbol> {
+        file_scope(self.db, self.item.root(self.db)).declarers.keys().copied().collect()
+    }
+
+    fn definitions(&self, name: Symbol, looks_ahead: bool) -> Vec<&'a Definition> {
+        let (db, file) = (self.db, self.item.root(self.db));
+        let (items, scope) = (items(db, file), file_scope(db, file));
+        let own = scope.indices.get(&self.item.key(db)).copied().unwrap_or(0);
+        let is_visible = |&&index: &&usize| index < own || (self.is_body && (index == own || looks_ahead));
+        let declarers = scope.declarers.get(&name).into_iter().flatten().filter(is_visible);
+        declarers
+            .flat_map(|&index| &declared(db, items[index]).definitions)
+            .filter(|definition| definition.name == name)
+            .collect()
+    }
+
+    fn tree(&self, item: ItemKey) -> Option<&'a Tree> {
+        Some(&head_tree(self.db, self.find(item)?).0)
+    }
+
+    fn packs_rows(&self, item: ItemKey) -> bool {
+        self.find(item).is_some_and(|item| item.surroundings(self.db).packs_rows)
+    }
+}
+
+fn with_context<R>(
+    db: &dyn Db,
+    item: Item<'_>,
+    is_body: bool,
+    tree: &Tree,
+    check: impl for<'a> FnOnce(Context<'a>, &'a Tree) -> R,
+) -> R {
+    let environment = if is_body { body_environment(db, item) } else { head_environment(db, item) };
+    let (features, namespace) = (features(db, item.root(db)), Scope::namespace(item.surroundings(db).namespace));
+    check(Context { item: item.key(db), features, environment, program: &View { db, item, is_body }, namespace }, tree)
 }
 
 #[salsa::tracked]
 fn checked_head<'db>(db: &'db dyn Db, item: Item<'db>) -> (Declared, Body) {
     let (tree, declarations) = head_tree(db, item);
-    with_context(db, item, head_environment(db, item), |context| check_head(context, tree, declarations))
+    with_context(db, item, false, tree, |context, tree| check_head(context, tree, declarations))
 }
 
 /// It may check earlier items first. Asking for a program's items in order keeps that shallow.
@@ -134,48 +260,106 @@ pub fn head<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db Body {
 #[salsa::tracked(returns(as_ref))]
 pub fn body<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Body> {
     let (tokens, signature) = (item.definition(db).as_ref()?, declared(db, item).function.as_ref()?);
-    let (tree, statements) = parse_body(tokens, item.head(db).len() as u32 - 1, features(db, item.root(db)).rules());
-    Some(with_context(db, item, body_environment(db, item), |context| {
-        check_body(context, &tree, &statements, signature)
-    }))
+    let (tree, statements) = parse_body(tokens, item.head(db).len() as u32 - 1, &Reader::new(db, item.root(db)));
+    Some(with_context(db, item, true, &tree, |context, tree| check_body(context, tree, &statements, signature)))
 }
 
 /// The checked head of an item, and then its body if it has one.
-pub fn bodies<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Body> {
+pub fn own_bodies<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Body> {
     std::iter::once(head(db, item)).chain(body(db, item))
+}
+
+/// The methods that an item defines and the instances of templates that it needs.
+pub fn functions<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Function> {
+    own_bodies(db, item).flat_map(|body| &body.functions).filter(|function| function.purpose != Purpose::Pattern)
+}
+
+/// All the checked code whose text is the item's: its head, its body, its methods and the template that it is.
+pub fn bodies<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Body> {
+    let key = item.key(db);
+    let is_written_here =
+        move |function: &&Function| function.purpose != Purpose::Instance && function.signature.at.item == key;
+    let inner = own_bodies(db, item).flat_map(|body| &body.functions).filter(is_written_here);
+    own_bodies(db, item).chain(inner.map(|function| &function.body))
+}
+
+/// All the code that the item gives the program: its own, and that of [`functions`].
+pub fn code<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Body> {
+    own_bodies(db, item).chain(functions(db, item).map(|function| &function.body))
 }
 
 /// What the program as a whole needs to know of an item's code. Most edits leave it as it was.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Usage {
-    /// The keys of the functions that it calls.
-    pub calls: Vec<Symbol>,
+    /// Of the item's own code, and then of each of its [`functions`].
+    pub routines: Vec<Routine>,
     pub builtin_variables: Vec<Arc<Global>>,
     pub unsized_uses: Vec<UnsizedUse>,
     pub payload_uses: Vec<PayloadUse>,
     pub default_modes: Vec<Mode>,
+    pub task_payloads: Vec<Symbol>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Routine {
+    /// The function's key; `None` for an item that is no function.
+    pub key: Option<Symbol>,
+    /// The keys of the functions that it calls.
+    pub calls: Vec<Symbol>,
+    pub stage_uses: Vec<StageUse>,
+    /// For a method, whether its own statements write to `this`.
+    pub writes_receiver: Option<bool>,
+    /// It reads or writes a view that keeps the order of the primitives.
+    pub is_ordered: bool,
+}
+
+impl Routine {
+    fn new<'a>(signature: Option<&Arc<Signature>>, bodies: impl Iterator<Item = &'a Body>) -> Routine {
+        let mut routine = Routine { key: signature.map(|signature| signature.key), ..Routine::default() };
+        for body in bodies {
+            for expr in &body.exprs {
+                match &expr.kind {
+                    ExprKind::Call(callee, _) if !routine.calls.contains(&callee.key) => routine.calls.push(callee.key),
+                    ExprKind::Global(global) => {
+                        routine.is_ordered |=
+                            global.ty.innermost().object().is_some_and(|object| object.access == Access::Ordered)
+                    }
+                    _ => {}
+                }
+            }
+            for (used, _) in &body.stage_uses {
+                if !routine.stage_uses.contains(used) {
+                    routine.stage_uses.push(*used);
+                }
+            }
+            let receiver = signature
+                .filter(|method| method.receiver.is_some())
+                .and_then(|method| body.locals.get(method.parameters.len()));
+            routine.writes_receiver = receiver.map(|this| this.is_written);
+        }
+        routine
+    }
 }
 
 #[salsa::tracked]
 pub(crate) fn usage<'db>(db: &'db dyn Db, item: Item<'db>) -> Usage {
-    let mut usage = Usage::default();
-    for body in bodies(db, item) {
-        for (token, target) in &body.references {
-            match target {
-                Target::Function(callee)
-                    if !is_declaration(item.key(db), *token, callee.at) && !usage.calls.contains(&callee.key) =>
-                {
-                    usage.calls.push(callee.key);
-                }
-                Target::Global(global) if global.builtin.is_some() && !usage.builtin_variables.contains(global) => {
-                    usage.builtin_variables.push(global.clone());
-                }
-                _ => {}
+    let own = Routine::new(declared(db, item).function.as_ref(), own_bodies(db, item));
+    let inner =
+        functions(db, item).map(|function| Routine::new(Some(&function.signature), std::iter::once(&function.body)));
+    let mut usage = Usage { routines: std::iter::once(own).chain(inner).collect(), ..Usage::default() };
+    for body in code(db, item) {
+        for (_, target) in &body.references {
+            if let Target::Global(global) = target
+                && global.builtin.is_some()
+                && !usage.builtin_variables.contains(global)
+            {
+                usage.builtin_variables.push(global.clone());
             }
         }
         usage.unsized_uses.extend(&body.unsized_uses);
         usage.payload_uses.extend(&body.payload_uses);
         usage.default_modes.extend(&body.default_modes);
+        usage.task_payloads.extend(body.task_payload);
     }
     usage
 }

@@ -7,8 +7,9 @@ use workspace::{Db, Diagnostic, File, TargetEnv, items, preprocessed};
 
 use crate::call_graph::call_graph;
 use crate::dialect::checked_directives;
+use crate::entry_points::entry_points;
 use crate::interface::interface;
-use crate::queries::{bodies, declared};
+use crate::queries::own_bodies;
 use crate::unused::unused;
 use crate::{codes, features};
 
@@ -25,9 +26,16 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let (lacking, of_directives): (Vec<_>, Vec<_>) =
         of_directives.iter().cloned().partition(|found| found.code == codes::UNSUPPORTED_DIALECT);
     let mut found: Vec<Diagnostic> = program.problems.iter().map(Diagnostic::from).chain(of_directives).collect();
+    found.iter_mut().for_each(|diagnostic| features.rules().soften(diagnostic));
     for (&item, (key, _)) in items.iter().zip(&program.items) {
-        let problems = bodies(db, item).flat_map(|body| &body.problems);
-        found.extend(problems.filter_map(|problem| place(program, Anchor { item: *key, tokens: problem.at }, problem)));
+        for body in own_bodies(db, item) {
+            found.extend(
+                body.problems
+                    .iter()
+                    .filter_map(|problem| place(program, Anchor { item: *key, tokens: problem.at }, problem)),
+            );
+            found.extend(body.foreign_problems.iter().filter_map(|(at, problem)| place(program, *at, problem)));
+        }
     }
 
     let (wrong, missing) = whole_program_diagnostics(db, file);
@@ -77,9 +85,12 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
 /// What no single item shows: first what is wrong, then what is missing.
 fn whole_program_diagnostics(db: &dyn Db, file: File) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
     let (program, items, graph) = (preprocessed(db, file), items(db, file), call_graph(db, file));
-    let main = graph.entry_point.and_then(|index| declared(db, items[index]).function.as_ref()).map(|main| main.at);
+    let entry_points = entry_points(db, file);
+    let main = entry_points.found.first().map(|main| main.function.at);
     let (mut wrong, mut missing) = (Vec::new(), Vec::new());
-    for (at, problem) in graph.problems(db, items).iter().chain(interface_problems(db, file)) {
+    for (at, problem) in
+        graph.problems(db, file, items).iter().chain(interface_problems(db, file)).chain(&entry_points.problems)
+    {
         let list = if at.is_none() || problem.code == codes::UNDEFINED_FUNCTION { &mut missing } else { &mut wrong };
         list.extend(at.or(main).and_then(|at| place(program, at, problem)));
     }

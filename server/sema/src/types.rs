@@ -6,7 +6,9 @@ use syntax::Symbol;
 
 use crate::constant::Spec;
 use crate::intern::{Interned, Table};
-use crate::qualifiers::Qualifiers;
+use crate::objects::{Object, ObjectKind};
+use crate::qualifiers::{Flags, Qualifiers};
+use crate::scope::Scope;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
@@ -22,20 +24,26 @@ pub enum Scalar {
     F16,
     F32,
     F64,
+    /// HLSL's `half` where that has 32 bits: another type than `float`, with the same values.
+    Half,
+    /// These have 32 bits, but a device may compute with 16.
+    RelaxedF32,
+    RelaxedI32,
+    RelaxedU32,
 }
 
 impl Scalar {
-    pub const ALL: [Scalar; 12] = {
+    pub const ALL: [Scalar; 16] = {
         use Scalar::*;
-        [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64]
+        [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64, Half, RelaxedF32, RelaxedI32, RelaxedU32]
     };
 
     pub fn is_float(self) -> bool {
-        matches!(self, Scalar::F16 | Scalar::F32 | Scalar::F64)
+        matches!(self.stored(), Scalar::F16 | Scalar::F32 | Scalar::F64)
     }
 
     pub fn is_signed(self) -> bool {
-        matches!(self, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64)
+        matches!(self.stored(), Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64)
     }
 
     pub fn is_integer(self) -> bool {
@@ -47,9 +55,23 @@ impl Scalar {
         match self {
             Scalar::I8 | Scalar::U8 => 8,
             Scalar::I16 | Scalar::U16 | Scalar::F16 => 16,
-            Scalar::Bool | Scalar::I32 | Scalar::U32 | Scalar::F32 => 32,
             Scalar::I64 | Scalar::U64 | Scalar::F64 => 64,
+            _ => 32,
         }
+    }
+
+    /// The type that it is in a module.
+    pub fn stored(self) -> Scalar {
+        match self {
+            Scalar::Half | Scalar::RelaxedF32 => Scalar::F32,
+            Scalar::RelaxedI32 => Scalar::I32,
+            Scalar::RelaxedU32 => Scalar::U32,
+            other => other,
+        }
+    }
+
+    pub fn is_relaxed(self) -> bool {
+        matches!(self, Scalar::RelaxedF32 | Scalar::RelaxedI32 | Scalar::RelaxedU32)
     }
 
     pub fn ty(self) -> Ty {
@@ -76,17 +98,39 @@ pub enum TyKind {
     RayQuery,
     /// The address of a buffer block. It goes by name, because such blocks can refer to themselves.
     Reference(Symbol),
+    Object(Object),
 }
 
-/// A scalar (1 by 1), a vector (one column) or a matrix.
+/// A scalar (1 by 1), a vector (one column) or a matrix, as SPIR-V sees it. Its columns are HLSL's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Numeric {
     pub scalar: Scalar,
     pub columns: u8,
     pub rows: u8,
+    pub guise: Guise,
+}
+
+/// What a scalar or a vector is to the source, where SPIR-V has no such type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Guise {
+    Plain,
+    /// HLSL's `float1`.
+    Vector,
+    /// HLSL's `float1x3`, and `float1x1`.
+    Row,
+    /// HLSL's `float3x1`.
+    Column,
+    Enum(Scope),
 }
 
 impl Numeric {
+    pub fn ty(self) -> Ty {
+        match self.guise {
+            Guise::Plain => Ty::matrix(self.scalar, self.columns, self.rows),
+            _ => TYPES.intern(TyKind::Numeric(self)),
+        }
+    }
+
     pub fn is_scalar(self) -> bool {
         self.count() == 1
     }
@@ -107,8 +151,10 @@ impl Numeric {
         (self.columns, self.rows) == (other.columns, other.rows)
     }
 
+    /// The same shape of another scalar type. An enum becomes a number.
     pub fn with(self, scalar: Scalar) -> Ty {
-        Ty::matrix(scalar, self.columns, self.rows)
+        let guise = if matches!(self.guise, Guise::Enum(_)) { Guise::Plain } else { self.guise };
+        Numeric { scalar, guise, ..self }.ty()
     }
 
     pub fn column(self) -> Ty {
@@ -142,6 +188,42 @@ pub struct Struct {
     pub is_block: bool,
     /// How many members it has at any depth. Bounding this bounds every walk over a type.
     pub(crate) weight: u32,
+    /// Where its methods and static members are declared, if it can have any.
+    pub scope: Option<Scope>,
+    pub bit_fields: Vec<BitField>,
+    /// False while only its name is declared.
+    pub is_complete: bool,
+}
+
+/// Some bits of a member, which only exists to hold them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BitField {
+    pub name: Symbol,
+    pub ty: Ty,
+    pub member: u32,
+    pub bits: Bits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bits {
+    pub offset: u8,
+    pub width: u8,
+}
+
+impl Struct {
+    pub fn new(name: Symbol, members: Vec<Member>) -> Struct {
+        let weight = members.iter().fold(0u32, |sum, member| sum.saturating_add(member.ty.weight()));
+        Struct { name, members, is_block: false, weight, scope: None, bit_fields: Vec::new(), is_complete: true }
+    }
+
+    /// Those that it inherits from, each with the index of the member that holds it.
+    pub fn bases(&self) -> impl Iterator<Item = (u32, Ty)> {
+        self.members
+            .iter()
+            .take_while(|member| member.qualifiers.has(Flags::BASE))
+            .zip(0..)
+            .map(|(member, index)| (index, member.ty))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -159,6 +241,8 @@ pub struct Image {
     pub is_arrayed: bool,
     pub is_multisampled: bool,
     pub is_shadow: bool,
+    /// The sampler that it is used with decides.
+    pub may_be_shadow: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -199,15 +283,17 @@ static TYPES: Table<TyKind> = Table::new();
 
 /// Indexed without a lock: nearly every expression asks for one.
 static NUMERIC_TYPES: LazyLock<Vec<TyKind>> = LazyLock::new(|| {
-    let shapes =
-        |scalar| (0..16).map(move |n| TyKind::Numeric(Numeric { scalar, columns: n / 4 + 1, rows: n % 4 + 1 }));
+    let shapes = |scalar| {
+        (0..16)
+            .map(move |n| TyKind::Numeric(Numeric { scalar, columns: n / 4 + 1, rows: n % 4 + 1, guise: Guise::Plain }))
+    };
     Scalar::ALL.into_iter().flat_map(shapes).collect()
 });
 
 impl Ty {
     pub fn new(kind: TyKind) -> Ty {
         match kind {
-            TyKind::Numeric(numeric) => numeric.with(numeric.scalar),
+            TyKind::Numeric(numeric) => numeric.ty(),
             TyKind::Array(element, _) if element.is_error() => element,
             kind => TYPES.intern(kind),
         }
@@ -235,8 +321,7 @@ impl Ty {
     }
 
     pub fn structure(name: Symbol, members: Vec<Member>, is_block: bool) -> Ty {
-        let weight = members.iter().fold(0u32, |sum, member| sum.saturating_add(member.ty.weight()));
-        Ty::new(TyKind::Struct(Struct { name, members, is_block, weight }))
+        Ty::new(TyKind::Struct(Struct { is_block, ..Struct::new(name, members) }))
     }
 
     pub fn kind(self) -> &'static TyKind {
@@ -247,6 +332,7 @@ impl Ty {
         match self.kind() {
             TyKind::Array(element, _) => element.weight().saturating_add(1),
             TyKind::Struct(structure) => structure.weight.saturating_add(1),
+            TyKind::Object(object) => object.element.weight().saturating_add(1),
             _ => 1,
         }
     }
@@ -278,6 +364,60 @@ impl Ty {
 
     pub fn image(self) -> Option<Image> {
         if let TyKind::Image(image) = self.kind() { Some(*image) } else { None }
+    }
+
+    pub fn object(self) -> Option<Object> {
+        if let TyKind::Object(object) = self.kind() { Some(*object) } else { None }
+    }
+
+    pub fn is_object(self) -> bool {
+        self.object().is_some()
+    }
+
+    pub fn is_resource(self) -> bool {
+        self.object().is_some_and(Object::is_resource)
+    }
+
+    pub fn is_ray_query(self) -> bool {
+        *self.kind() == TyKind::RayQuery || self.object().is_some_and(|object| object.kind == ObjectKind::RayQuery)
+    }
+
+    /// How many scalars and objects it is made of.
+    pub fn leaf_count(self) -> usize {
+        match self.kind() {
+            TyKind::Numeric(numeric) => numeric.count(),
+            TyKind::Array(element, length) => element.leaf_count().saturating_mul(length.known().unwrap_or(0) as usize),
+            TyKind::Struct(structure) => {
+                structure.members.iter().fold(0, |sum, member| sum.saturating_add(member.ty.leaf_count()))
+            }
+            _ => 1,
+        }
+    }
+
+    /// Those scalars and objects, in order. It stops after [`Ty::MOST_LEAVES`].
+    pub fn leaves(self) -> Vec<Ty> {
+        let mut leaves = Vec::new();
+        self.add_leaves(&mut leaves);
+        leaves
+    }
+
+    /// A larger value is not taken apart.
+    pub const MOST_LEAVES: usize = 1 << 17;
+
+    fn add_leaves(self, leaves: &mut Vec<Ty>) {
+        match self.kind() {
+            TyKind::Numeric(numeric) => leaves.extend(std::iter::repeat_n(numeric.scalar.ty(), numeric.count())),
+            TyKind::Array(element, _) if element.leaf_count() == 0 => {}
+            TyKind::Array(..) | TyKind::Struct(_) => {
+                for part in (0..self.default_part_count().unwrap_or(0)).filter_map(|index| self.part(index)) {
+                    if leaves.len() >= Ty::MOST_LEAVES {
+                        return;
+                    }
+                    part.add_leaves(leaves);
+                }
+            }
+            _ => leaves.push(self),
+        }
     }
 
     pub fn as_struct(self) -> Option<&'static Struct> {

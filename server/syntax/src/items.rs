@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use crate::{Symbol, Token, TokenKind};
 
+/// How deep namespaces may nest. The `}` of a deeper one is an error.
+const MOST_NAMESPACES: usize = 256;
+
 /// Names an item without saying where it is, so that it survives edits elsewhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ItemKey {
@@ -43,12 +46,33 @@ pub struct ItemTokens {
     pub tokens: Tokens,
     /// The index of the `{` that opens a function's body.
     pub body_start: Option<u32>,
+    /// The namespace that it stands in, such as `a::b`; empty at file scope.
+    pub namespace: Symbol,
+    /// It is only the `}` of a namespace.
+    pub closes_namespace: bool,
+    /// It was ended where a `}` seemed to be missing.
+    is_cut: bool,
 }
 
 impl ItemTokens {
-    fn new(all: &Arc<[Token]>, range: Range<usize>, body_start: Option<u32>) -> ItemTokens {
+    fn new(all: &Arc<[Token]>, range: Range<usize>, scanner: &Scanner) -> ItemTokens {
         let tokens = Tokens { all: all.clone(), range };
-        ItemTokens { name: guess_name(&tokens), tokens, body_start }
+        // A template's statements are needed wherever it is used, so they are part of its head.
+        let is_template = || {
+            tokens
+                .windows(2)
+                .take_while(|pair| pair[0].kind != TokenKind::OpenBrace)
+                .any(|pair| pair[0].is_word("template") && pair[1].kind == TokenKind::Less)
+        };
+        let body_start = scanner.body_start.filter(|_| !is_template());
+        ItemTokens {
+            name: guess_name(&tokens),
+            tokens,
+            body_start,
+            namespace: Symbol::empty(),
+            closes_namespace: false,
+            is_cut: scanner.is_cut,
+        }
     }
 
     /// Everything but a function's statements: what other items can depend on. It includes the `{`.
@@ -67,6 +91,7 @@ fn guess_name(tokens: &[Token]) -> Symbol {
             TokenKind::OpenParen | TokenKind::OpenBracket => depth += 1,
             TokenKind::CloseParen | TokenKind::CloseBracket => depth -= 1,
             TokenKind::OpenBrace | TokenKind::Assign | TokenKind::Comma if depth == 0 => break,
+            TokenKind::Colon if depth == 0 && token.after_space => break,
             _ => {}
         }
     }
@@ -79,7 +104,14 @@ struct Scanner {
     scanned: usize,
     braces: u32,
     in_parameters: bool,
+    /// Between the `<` and `>` of an effect's annotations, where a `;` ends nothing.
+    in_annotations: bool,
     body_start: Option<u32>,
+    /// It needs no `;` after its `}`.
+    ends_at_brace: bool,
+    is_cut: bool,
+    /// Its braces are known to match, so it is never cut.
+    is_balanced: bool,
 }
 
 impl Scanner {
@@ -89,7 +121,11 @@ impl Scanner {
             let at = self.scanned;
             self.scanned += 1;
             match token.kind {
-                TokenKind::Semicolon if self.braces == 0 => return Some(at + 1),
+                TokenKind::Semicolon if self.braces == 0 && !self.in_annotations => return Some(at + 1),
+                TokenKind::Assign if self.braces == 0 => self.in_annotations |= opens_annotations(&tokens[..at]),
+                TokenKind::Greater if at > 0 && tokens[at - 1].kind == TokenKind::Semicolon => {
+                    self.in_annotations = false
+                }
                 TokenKind::OpenParen if self.braces == 0 => {
                     self.in_parameters = matches!(&tokens[..at], [.., ty, name]
                         if name.kind == TokenKind::Word && !name.is_word("layout")
@@ -97,19 +133,27 @@ impl Scanner {
                 }
                 TokenKind::CloseParen => self.in_parameters = false,
                 TokenKind::OpenBrace => {
-                    if self.braces == 0 && (self.in_parameters || ends_signature(&tokens[..at])) {
-                        self.body_start = Some(at as u32);
+                    if self.braces == 0 && !self.in_annotations {
+                        if tokens[0].is_word("namespace") {
+                            return Some(at + 1);
+                        }
+                        let is_buffer = names_buffer(&tokens[..at]);
+                        if !is_buffer && (self.in_parameters || ends_signature(&tokens[..at])) {
+                            self.body_start = Some(at as u32);
+                        }
+                        self.ends_at_brace = is_buffer || self.body_start.is_some();
                     }
                     self.braces += 1;
                 }
                 TokenKind::CloseBrace if self.braces == 0 && at == 0 => return Some(1),
                 TokenKind::CloseBrace => {
                     self.braces = self.braces.saturating_sub(1);
-                    if self.braces == 0 && self.body_start.is_some() {
+                    if self.braces == 0 && self.ends_at_brace {
                         return Some(at + 1);
                     }
                 }
                 TokenKind::Word if self.braces > 0 && token.is_unindented() && self.cannot_be_nested(tokens, at) => {
+                    self.is_cut = true;
                     return Some(at);
                 }
                 _ => {}
@@ -123,16 +167,58 @@ impl Scanner {
         let follows_statement =
             matches!(tokens[at - 1].kind, TokenKind::Semicolon | TokenKind::CloseBrace | TokenKind::OpenBrace);
         let is_interface = matches!(tokens[at].text.as_str(), "layout" | "uniform" | "in" | "out");
-        follows_statement && ((is_interface && self.body_start.is_some()) || starts_function(&tokens[at..]))
+        !self.is_balanced
+            && follows_statement
+            && ((is_interface && self.body_start.is_some()) || starts_function(&tokens[at..]))
     }
 }
 
 fn ends_signature(tokens: &[Token]) -> bool {
-    match tokens {
-        [.., last] if last.kind == TokenKind::CloseParen => true,
-        [.., a, b] => a.kind == TokenKind::CloseBracket && b.kind == TokenKind::CloseBracket,
-        _ => false,
+    let mut tokens = tokens;
+    loop {
+        tokens = match tokens {
+            [rest @ .., colon, semantic] if colon.kind == TokenKind::Colon && semantic.kind == TokenKind::Word => rest,
+            [rest @ .., last] if last.is_word("const") => rest,
+            [.., last] if last.kind == TokenKind::CloseParen => {
+                match tokens.iter().rposition(|token| token.kind == TokenKind::OpenParen) {
+                    Some(open @ 2..)
+                        if tokens[open - 1].is_word("register") && tokens[open - 2].kind == TokenKind::Colon =>
+                    {
+                        &tokens[..open - 2]
+                    }
+                    _ => return true,
+                }
+            }
+            [rest @ .., open, length, close]
+                if open.kind == TokenKind::OpenBracket
+                    && close.kind == TokenKind::CloseBracket
+                    && length.kind != TokenKind::CloseBracket =>
+            {
+                rest
+            }
+            [.., a, b] => return a.kind == TokenKind::CloseBracket && b.kind == TokenKind::CloseBracket,
+            _ => return false,
+        };
     }
+}
+
+pub(crate) fn is_effect_keyword(word: &str) -> bool {
+    ["technique", "technique10", "technique11", "fxgroup"].iter().any(|keyword| word.eq_ignore_ascii_case(keyword))
+}
+
+/// Whether the `{` after these tokens opens one of HLSL's buffers or techniques.
+fn names_buffer(tokens: &[Token]) -> bool {
+    let start = tokens.iter().take_while(|token| !token.is_word("cbuffer") && !token.is_word("tbuffer")).count();
+    let is_buffer = start < tokens.len() && (start == 0 || tokens[start - 1].kind == TokenKind::CloseBracket);
+    is_buffer
+        || tokens.first().is_some_and(|first| is_effect_keyword(first.text.as_str()))
+            && tokens.get(2).is_none_or(|third| third.kind == TokenKind::Less)
+}
+
+/// Whether the `=` after these tokens is that of `< type name =`.
+fn opens_annotations(tokens: &[Token]) -> bool {
+    matches!(tokens, [.., owner, open, ty, name]
+        if open.kind == TokenKind::Less && ty.kind == TokenKind::Word && name.kind == TokenKind::Word && !owner.is_word("template"))
 }
 
 /// Whether the tokens read `type name(...) {`.
@@ -143,7 +229,7 @@ fn starts_function(tokens: &[Token]) -> bool {
         && !matches!(tokens[0].text.as_str(), "else" | "do" | "return" | "case")
         && rest.next() == Some(TokenKind::OpenParen)
         && rest.find(|kind| matches!(kind, TokenKind::CloseParen | TokenKind::Semicolon)) == Some(TokenKind::CloseParen)
-        && rest.next() == Some(TokenKind::OpenBrace)
+        && matches!(rest.next(), Some(TokenKind::OpenBrace | TokenKind::Colon))
 }
 
 /// The items of some tokens that start at an item's start, and the state of the unfinished last one.
@@ -158,7 +244,7 @@ impl Split {
         let mut split = Split { items: Vec::new(), tail_start: 0, tail: Scanner::default() };
         while let Some(length) = split.tail.item_length(&tokens[split.tail_start..]) {
             let start = split.tail_start;
-            split.items.push(ItemTokens::new(tokens, start..start + length, split.tail.body_start));
+            split.items.push(ItemTokens::new(tokens, start..start + length, &split.tail));
             (split.tail_start, split.tail) = (start + length, Scanner::default());
         }
         split
@@ -171,12 +257,16 @@ pub(crate) struct Collector {
     items: Vec<ItemTokens>,
     pending: Vec<Token>,
     scanner: Scanner,
+    /// For each open namespace, its path and the index of the item that opens it.
+    namespaces: Vec<(Symbol, usize)>,
+    /// The last item that was cut short.
+    cut: Option<usize>,
 }
 
 impl Collector {
     /// `split` must be that of `tokens`. It saves scanning them unless an item is still open.
     pub fn push(&mut self, tokens: &[Token], split: &Split) {
-        if self.pending.is_empty() {
+        if self.pending.is_empty() && self.cut.is_none() && !split.items.iter().any(|item| item.is_cut) {
             split.items.iter().for_each(|item| self.add(item.clone()));
             self.pending.extend_from_slice(&tokens[split.tail_start..]);
             self.scanner = split.tail.clone();
@@ -185,26 +275,50 @@ impl Collector {
         self.pending.extend_from_slice(tokens);
         let mut start = 0;
         while let Some(length) = self.scanner.item_length(&self.pending[start..]) {
+            if let Some(cut) = self.cut.filter(|_| self.pending[start].kind == TokenKind::CloseBrace) {
+                // The `}` was not missing: what looked like the next item, such as a method, is part of this one.
+                self.pending.splice(..start, self.items.drain(cut..).flat_map(|item| item.tokens.to_vec()));
+                (start, self.cut, self.scanner) = (0, None, Scanner { is_balanced: true, ..Scanner::default() });
+                continue;
+            }
             self.add_pending(start..start + length);
             start += length;
         }
         self.pending.drain(..start);
     }
 
-    pub fn finish(mut self) -> Vec<ItemTokens> {
+    /// The items, and the index of each that opens a namespace and is never closed.
+    pub fn finish(mut self) -> (Vec<ItemTokens>, Vec<usize>) {
         if !self.pending.is_empty() {
             self.add_pending(0..self.pending.len());
         }
-        self.items
+        (self.items, self.namespaces.into_iter().map(|(_, opener)| opener).collect())
     }
 
     fn add_pending(&mut self, range: Range<usize>) {
-        let body_start = std::mem::take(&mut self.scanner).body_start;
-        self.add(ItemTokens::new(&self.pending[range.clone()].into(), 0..range.len(), body_start));
+        let scanner = std::mem::take(&mut self.scanner);
+        self.add(ItemTokens::new(&self.pending[range.clone()].into(), 0..range.len(), &scanner));
     }
 
-    fn add(&mut self, item: ItemTokens) {
-        let is_stray_brace = matches!(&*item.tokens, [only] if only.kind == TokenKind::CloseBrace);
+    fn add(&mut self, mut item: ItemTokens) {
+        let is_brace = matches!(&*item.tokens, [only] if only.kind == TokenKind::CloseBrace);
+        item.namespace = self.namespaces.last().map_or(Symbol::empty(), |(path, _)| *path);
+        item.closes_namespace = is_brace && self.namespaces.pop().is_some();
+        if let [keyword, names @ .., open] = &*item.tokens
+            && open.kind == TokenKind::OpenBrace
+            && keyword.is_word("namespace")
+            && self.namespaces.len() < MOST_NAMESPACES
+        {
+            let names = [item.namespace].into_iter().chain(names.iter().map(|name| name.text));
+            let path: Vec<_> = names.map(Symbol::as_str).filter(|name| !name.is_empty()).collect();
+            self.namespaces.push((Symbol::new(&path.join("::")), self.items.len()));
+            self.cut = None;
+        }
+        // Only a struct can hold what looks like a function.
+        if item.is_cut && item.body_start.is_none() {
+            self.cut = Some(self.items.len());
+        }
+        let is_stray_brace = is_brace && !item.closes_namespace;
         self.items.push(item);
         if is_stray_brace {
             self.reopen_last_function();
@@ -217,10 +331,10 @@ impl Collector {
         let is_function = |item: &ItemTokens| item.body_start.is_some() && item.tokens[0].is_unindented();
         let Some(index) = self.items.iter().rposition(is_function) else { return };
         let function = &self.items[index];
-        if function.tokens.last().is_some_and(|brace| !brace.is_unindented()) {
-            let body_start = function.body_start;
+        if function.tokens.last().is_some_and(|brace| !brace.is_unindented()) && function.namespace == Symbol::empty() {
+            let scanner = Scanner { body_start: function.body_start, ..Scanner::default() };
             let tokens: Arc<[Token]> = self.items.drain(index..).flat_map(|item| item.tokens.to_vec()).collect();
-            self.items.push(ItemTokens::new(&tokens, 0..tokens.len(), body_start));
+            self.items.push(ItemTokens::new(&tokens, 0..tokens.len(), &scanner));
         }
     }
 }

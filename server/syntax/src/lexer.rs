@@ -49,6 +49,11 @@ pub(crate) fn lex_chunk(text: &str) -> LexedChunk {
     }
 }
 
+/// The tokens of one line of text that needs no preprocessing.
+pub fn tokens_of(line: &str) -> Vec<Token> {
+    lex_chunk(line).lexemes.iter().map(|lexeme| lexeme.token).collect()
+}
+
 /// The one token that `text` spells, if it spells exactly one.
 pub(crate) fn lex_single(text: &str) -> Option<Token> {
     match lex_chunk(text).lexemes.as_slice() {
@@ -149,6 +154,7 @@ impl Lexer<'_> {
             }
             b'/' if self.eat(|b| b == b'*') => return self.block_comment(),
             b'"' => self.string(),
+            b'\'' => self.character(),
             b'0' if self.eat(|b| b == b'x' || b == b'X') => {
                 self.eat_while(is_word_byte);
                 TokenKind::Number
@@ -201,6 +207,19 @@ impl Lexer<'_> {
                 return TokenKind::Invalid;
             }
         }
+    }
+
+    /// A character in quotes is a number. A lone quote may be an apostrophe in an `#error`.
+    fn character(&mut self) -> TokenKind {
+        let mut ahead = *self;
+        let is_escaped = ahead.eat(|b| b == b'\\');
+        let has_contents = ahead.eat(|b| b == b' ' || b.is_ascii_graphic());
+        ahead.eat_while(|b| is_escaped && b.is_ascii_hexdigit());
+        if !has_contents || !ahead.eat(|b| b == b'\'') {
+            return TokenKind::Invalid;
+        }
+        *self = ahead;
+        TokenKind::Number
     }
 
     fn decimal(&mut self, may_have_point: bool) -> TokenKind {

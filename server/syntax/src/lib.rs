@@ -17,6 +17,7 @@ mod token;
 pub mod tree;
 
 pub use items::{ItemKey, ItemTokens, Tokens};
+pub use lexer::tokens_of;
 pub use problem::{Anchor, Code, Problem, Severity};
 pub use source::{Encoding, Position, Source, TextRange};
 pub use symbol::Symbol;

@@ -6,7 +6,10 @@ pub enum Number {
     Float(f64),
 }
 
-/// A number's value and its suffix, or what is wrong with it.
+/// How HLSL spells infinity. The parser joins its three tokens.
+pub(crate) const INFINITY: &str = "1.#INF";
+
+/// A number's value and its suffix, or what is wrong with it. A character's suffix is its closing quote.
 pub fn number(text: &str) -> Result<(Number, &str), &'static str> {
     let digits_end =
         |from: usize, radix: u32| text[from..].find(|c: char| !c.is_digit(radix)).map_or(text.len(), |n| from + n);
@@ -17,6 +20,13 @@ pub fn number(text: &str) -> Result<(Number, &str), &'static str> {
             _ => "a number that starts with 0 is octal, and has no digit 8 or 9",
         })
     };
+    if let Some(inner) = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+        let code = string(inner).chars().next().ok_or("it has no character")?;
+        return Ok((Number::Integer(code.into()), "'"));
+    }
+    if text == INFINITY {
+        return Ok((Number::Float(f64::INFINITY), ""));
+    }
     if text.starts_with("0x") || text.starts_with("0X") {
         let end = digits_end(2, 16);
         return Ok((integer(&text[2..end], 16)?, &text[end..]));

@@ -4,6 +4,7 @@
 //! the checker tells types from values.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use crate::{Problem, Symbol, TokenKind, TokenRange};
 
@@ -13,6 +14,8 @@ pub struct Tree {
     pub problems: Vec<Problem>,
     /// The statements and declarations that had a syntax error. What else is wrong in them is noise.
     pub damaged: Vec<TokenRange>,
+    /// Each `>>` that closes two lists of template arguments, which older dialects refuse.
+    pub split_shifts: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +89,29 @@ pub enum ExprKind {
     },
     /// `{ a, b }`, in an initialiser.
     List(Vec<ExprId>),
+    /// `base::name`, or `::name` for one at file scope.
+    Scoped {
+        base: Option<ExprId>,
+        name: Name,
+    },
+    /// `base<arguments>`. An argument is a type or a value.
+    Instance {
+        base: ExprId,
+        arguments: Vec<ExprId>,
+    },
+    /// `base.Type::name`
+    ScopedMember {
+        base: ExprId,
+        path: ExprId,
+    },
+    /// A type that no expression could be mistaken for, such as `const float`.
+    Type(Box<(Vec<Qualifier>, TypeSpec)>),
+    Cast {
+        ty: ExprId,
+        value: ExprId,
+    },
+    /// Of a type or a value.
+    SizeOf(ExprId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -209,7 +235,7 @@ pub enum StmtKind {
     Keyword(Name),
 }
 
-/// `name` or `name(arguments)`, between `[[` and `]]`.
+/// `name` or `name(arguments)`, between brackets. A name such as `vk::location` is one symbol.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Attribute {
     pub name: Name,
@@ -221,6 +247,19 @@ pub struct Declaration {
     pub qualifiers: Vec<Qualifier>,
     pub kind: DeclarationKind,
     pub range: TokenRange,
+}
+
+impl Declaration {
+    pub fn has_word(&self, word: &str) -> bool {
+        self.qualifiers.iter().any(|qualifier| matches!(qualifier, Qualifier::Word(name) if name.text == word))
+    }
+
+    /// Among a class's members, whether it declares what each value of the class holds.
+    pub fn is_field(&self) -> bool {
+        matches!(&self.kind, DeclarationKind::Variables { declarators, .. } if !declarators.is_empty())
+            && !self.has_word("static")
+            && !self.has_word("typedef")
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -238,6 +277,32 @@ pub enum DeclarationKind {
     },
     /// `precision highp float;`
     Precision(TypeSpec),
+    /// `namespace name {`. What it holds are items of their own.
+    Namespace(Vec<Name>),
+    /// `using namespace path;` or `using path;`. An alias is read as a `typedef`.
+    Using {
+        is_namespace: bool,
+        path: ExprId,
+    },
+    Template(Arc<Template>),
+    /// `_Static_assert(condition, message);`
+    Assertion(Vec<ExprId>),
+    /// Well formed, but of no meaning to a shader, as a `technique` is.
+    Ignored,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Template {
+    pub parameters: Vec<TemplateParameter>,
+    pub declaration: Declaration,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct TemplateParameter {
+    pub name: Option<Name>,
+    /// `None` for a parameter that stands for a type.
+    pub ty: Option<TypeSpec>,
+    pub default: Option<ExprId>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -245,8 +310,14 @@ pub struct Function {
     pub result: TypeSpec,
     pub name: Name,
     pub parameters: Vec<Parameter>,
+    /// Those of the result that follow the parameters, as in `float f()[2]`.
+    pub dimensions: Vec<Dimension>,
     pub attributes: Vec<Attribute>,
     pub has_body: bool,
+    /// The name as written, where that is more than a word: `Owner::name` or `name<int>`.
+    pub path: Option<ExprId>,
+    /// The statements of a method or a template. Those of any other function are parsed apart.
+    pub body: Option<Arc<[Stmt]>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -264,6 +335,12 @@ pub enum Qualifier {
         name: Name,
         value: Option<ExprId>,
     },
+    Attribute(Attribute),
+    /// `: name` or `: name(arguments)`, after what it qualifies.
+    Annotation {
+        name: Name,
+        arguments: Option<Vec<ExprId>>,
+    },
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -277,7 +354,33 @@ pub struct TypeSpec {
 pub enum BaseType {
     Error,
     Named(Name),
-    Struct { name: Option<Name>, members: Vec<Declaration> },
+    Struct {
+        name: Option<Name>,
+        members: Vec<Declaration>,
+    },
+    /// A name with a scope or with template arguments.
+    Path(ExprId),
+    Class(Arc<Class>),
+    Enum(Box<Enum>),
+}
+
+/// A struct that may have bases, methods and other declarations.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Class {
+    pub name: Option<Name>,
+    /// As in [`Function::path`].
+    pub path: Option<ExprId>,
+    pub bases: Vec<TypeSpec>,
+    /// `None` in `struct Name;`.
+    pub members: Option<Vec<Declaration>>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Enum {
+    pub name: Option<Name>,
+    pub is_scoped: bool,
+    pub underlying: Option<TypeSpec>,
+    pub enumerators: Vec<(Name, Option<ExprId>)>,
 }
 
 /// `[length]` or `[]`.
@@ -292,6 +395,17 @@ pub struct Declarator {
     pub name: Name,
     pub dimensions: Vec<Dimension>,
     pub initialiser: Option<ExprId>,
+    /// As in [`Function::path`].
+    pub path: Option<ExprId>,
+    pub annotations: Vec<Qualifier>,
+    /// For a bit-field, which may have an empty name.
+    pub width: Option<ExprId>,
+}
+
+impl Declarator {
+    pub(crate) fn new(name: Name, dimensions: Vec<Dimension>) -> Declarator {
+        Declarator { name, dimensions, initialiser: None, path: None, annotations: Vec::new(), width: None }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -300,4 +414,25 @@ pub struct Parameter {
     pub ty: TypeSpec,
     pub name: Option<Name>,
     pub dimensions: Vec<Dimension>,
+    pub default: Option<ExprId>,
+}
+
+impl Tree {
+    /// The last name of a path such as `a::b<c>`.
+    pub fn name_of(&self, path: ExprId) -> Option<Name> {
+        match self[path].kind {
+            ExprKind::Name(text) => Some(Name { text, token: self[path].range.start }),
+            ExprKind::Scoped { name, .. } => Some(name),
+            ExprKind::Instance { base, .. } => self.name_of(base),
+            _ => None,
+        }
+    }
+
+    /// A path without its last template arguments, and those arguments.
+    pub fn split_arguments(&self, path: ExprId) -> (ExprId, Option<&[ExprId]>) {
+        match &self[path].kind {
+            ExprKind::Instance { base, arguments } => (*base, Some(arguments)),
+            _ => (path, None),
+        }
+    }
 }

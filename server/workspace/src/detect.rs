@@ -4,14 +4,17 @@ use std::path::Path;
 
 use syntax::{Source, TokenKind};
 
-use crate::{Db, File, Language, Stage, TargetEnv, glsl};
+use crate::{Db, File, Language, Stage, TargetEnv, glsl, hlsl};
 
 /// How a program is read. It rarely changes while typing, so queries can depend on all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
-    /// `None` when nothing tells, as in a header: every stage's features are then allowed.
+    pub language: Language,
+    /// `None` when nothing tells, as in a header, or when each entry point has its own: every stage's features
+    /// are then allowed.
     pub stage: Option<Stage>,
     pub version: glsl::Version,
+    pub hlsl: hlsl::Options,
     /// The target that the user named.
     pub target_env: Option<TargetEnv>,
     /// The file is meant to be included, so it may use what its includers declare and enable.
@@ -19,16 +22,25 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// For code that is no user's, such as the definition of a built-in.
+    pub fn neutral(language: Language) -> Settings {
+        let (version, hlsl) = (glsl::Version::NEWEST, hlsl::Options::default());
+        Settings { language, stage: None, version, hlsl, target_env: None, is_header: false }
+    }
+
     pub fn spirv_minor_version(&self) -> u8 {
         self.target_env.unwrap_or(TargetEnv::DEFAULT).spirv_minor_version()
     }
 }
 
+fn extension(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_str()?.to_ascii_lowercase())
+}
+
 impl Language {
     /// The language that a file's extension stands for, in any letter case.
     pub fn of_path(path: &Path) -> Option<Language> {
-        let extension = path.extension()?.to_str()?.to_ascii_lowercase();
-        Some(match extension.as_str() {
+        Some(match extension(path)?.as_str() {
             "glsl" | "glslh" | "glsli" => Language::Glsl,
             "hlsl" | "hlsli" | "fx" | "fxh" => Language::Hlsl,
             "wgsl" | "wesl" => Language::Wgsl,
@@ -45,8 +57,14 @@ impl Language {
 pub fn language(db: &dyn Db, file: File) -> Language {
     // The magic number outweighs the name: compiled modules get called `a.frag` too.
     let binary = file.binary(db).as_ref().map(|_| Language::SpirvBinary);
-    let stated =
-        db.options().language.or(binary).or_else(|| Language::of_path(file.path(db))).or(file.language_hint(db));
+    let is_named_for_stage = || extension(file.path(db)).is_some_and(|extension| stage_named(&extension).is_some());
+    let by_name = || match Language::of_path(file.path(db))? {
+        Language::Glsl if is_named_for_stage() && file.contents(db).as_ref().is_ok_and(hlsl::is_hlsl) => {
+            Some(Language::Hlsl)
+        }
+        language => Some(language),
+    };
+    let stated = db.options().language.or(binary).or_else(by_name).or(file.language_hint(db));
     stated.unwrap_or_else(|| file.contents(db).as_ref().map_or(Language::Glsl, language_of_contents))
 }
 
@@ -58,11 +76,25 @@ fn language_of_contents(source: &Source) -> Language {
         ("OpCapability" | "OpMemoryModel", _) => Some(Language::SpirvAssembly),
         _ => None,
     });
-    telltale.unwrap_or(Language::Glsl)
+    telltale.unwrap_or_else(|| if hlsl::is_hlsl(source) { Language::Hlsl } else { Language::Glsl })
 }
 
 #[salsa::tracked(returns(copy))]
 pub fn settings(db: &dyn Db, file: File) -> Settings {
+    if language(db, file) == Language::Hlsl { hlsl_settings(db, file) } else { glsl_settings(db, file) }
+}
+
+fn hlsl_settings(db: &dyn Db, file: File) -> Settings {
+    let (options, path) = (db.options(), file.path(db));
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let by_extension = name.split('.').skip(1).filter_map(|part| stage_named(&part.to_ascii_lowercase())).last();
+    let likely_stage = by_extension.or_else(|| hlsl::stage_of_name(path.file_stem()?.to_str()?));
+    let hlsl = hlsl::Options::new(options, likely_stage);
+    let is_header = hlsl.entry_point.is_none() && matches!(extension(path).as_deref(), Some("hlsli" | "fxh" | "h"));
+    Settings { hlsl, target_env: options.target_env, is_header, ..Settings::neutral(Language::Hlsl) }
+}
+
+fn glsl_settings(db: &dyn Db, file: File) -> Settings {
     let options = db.options();
     let source = file.source(db);
     let name = file.path(db).file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
@@ -84,7 +116,7 @@ pub fn settings(db: &dyn Db, file: File) -> Settings {
     let version = stated_version
         .or_else(|| options.std.as_deref()?.parse().ok())
         .unwrap_or_else(|| glsl::version_of_contents(&source));
-    Settings { stage, version, target_env: options.target_env, is_header }
+    Settings { stage, version, target_env: options.target_env, is_header, ..Settings::neutral(Language::Glsl) }
 }
 
 /// `#pragma shader_stage(fragment)`, as glslc reads it.
@@ -143,6 +175,8 @@ mod tests {
         assert_eq!(detected("mesh.glsl", "void main() { gl_Position; }").1, Some(Stage::Vertex));
         assert_eq!(detected("a.glsl", "void main() { gl_Position; EmitVertex(); }").1, Some(Stage::Geometry));
         assert_eq!(detected("a.glsl", "float half_of(float x);"), (Language::Glsl, None, true));
+        assert_eq!(detected("a.frag", "float4 main() : SV_Target { return 0; }").0, Language::Hlsl);
+        assert_eq!(detected("a.frag", "#version 450\nvoid main() { x ? y : SV_z; }").0, Language::Glsl);
         assert_eq!(detected("-", "@compute fn main() {}").0, Language::Wgsl);
     }
 }

@@ -25,7 +25,7 @@ pub struct Version {
 }
 
 impl Version {
-    const NEWEST: Version = Version { number: 460, profile: Profile::Core };
+    pub(crate) const NEWEST: Version = Version { number: 460, profile: Profile::Core };
 
     pub fn is_es(self) -> bool {
         self.profile == Profile::Es

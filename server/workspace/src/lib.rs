@@ -7,6 +7,7 @@ mod detect;
 mod diagnostic;
 mod disk;
 pub mod glsl;
+pub mod hlsl;
 mod options;
 mod program;
 
@@ -14,5 +15,5 @@ pub use database::{Database, Db, File};
 pub use detect::{Settings, language, settings};
 pub use diagnostic::Diagnostic;
 pub use disk::normalise;
-pub use options::{Language, SourceOptions, Stage, TargetEnv};
-pub use program::{Item, included_files, items, preprocessed};
+pub use options::{BufferLayout, Language, SourceOptions, Stage, TargetEnv};
+pub use program::{Item, Surroundings, included_files, items, preprocessed};

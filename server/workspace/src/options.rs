@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use crate::hlsl::{Profile, Shift};
+
 /// An enum whose values have fixed names on the command line and in the protocol.
 macro_rules! named_values {
     ($(#[$attribute:meta])* $name:ident, $what:literal { $($value:ident = $text:literal,)* }) => {
@@ -92,6 +94,15 @@ named_values! {
     }
 }
 
+named_values! {
+    /// HLSL's choices besides the default, which is std140 and std430 with vectors packed more tightly.
+    BufferLayout, "a layout" {
+        Direct3d = "dx",
+        OpenGl = "gl",
+        Scalar = "scalar",
+    }
+}
+
 impl Stage {
     pub fn is_ray_tracing(self) -> bool {
         use Stage::*;
@@ -137,4 +148,10 @@ pub struct SourceOptions {
     pub defines: Vec<(String, String)>,
     /// Absolute paths.
     pub include_dirs: Vec<PathBuf>,
+    /// Any function of HLSL's can be one, so the checker must know.
+    pub entry_point: Option<String>,
+    pub profile: Option<Profile>,
+    pub layout: Option<BufferLayout>,
+    pub has_16_bit_types: bool,
+    pub shifts: Vec<Shift>,
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use syntax::preprocess::{FileId, FileProblem, Includer, Macros, Preprocessed, preprocess};
-use syntax::{ItemKey, Source, Tokens, codes};
+use syntax::preprocess::{Directive, FileId, FileProblem, Includer, Macros, Preprocessed, preprocess};
+use syntax::{ItemKey, ItemTokens, Source, Symbol, Tokens, codes};
 
-use crate::{Db, File, disk, glsl, settings};
+use crate::{Db, File, Language, disk, glsl, hlsl, settings};
 
 /// One top-level declaration. Nothing in it says where it stands.
 #[salsa::tracked(debug)]
@@ -21,12 +21,30 @@ pub struct Item<'db> {
     /// For a function's definition, all its tokens. The body starts at the last token of the head.
     #[tracked]
     pub definition: Option<Tokens>,
+    #[tracked]
+    #[returns(copy)]
+    pub surroundings: Surroundings,
+}
+
+/// What the text before an item says of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Surroundings {
+    /// Such as `a::b`; empty at file scope.
+    pub namespace: Symbol,
+    /// It is only the `}` of that namespace.
+    pub closes_namespace: bool,
+    /// `#pragma pack_matrix(row_major)` is in force.
+    pub packs_rows: bool,
 }
 
 /// The predefined macros, and what is wrong with those that the user defined.
 #[salsa::tracked]
 fn predefined_macros(db: &dyn Db, file: File) -> (Macros, Vec<String>) {
-    let mut macros = glsl::predefined_macros(&settings(db, file));
+    let settings = settings(db, file);
+    let mut macros = match settings.language {
+        Language::Hlsl => hlsl::predefined_macros(&settings),
+        _ => glsl::predefined_macros(&settings),
+    };
     let mut define = |(name, value): &(String, String)| {
         macros.predefine(name, value).err().map(|reason| format!("cannot predefine `{name}`: {reason}"))
     };
@@ -54,10 +72,19 @@ pub fn preprocessed(db: &dyn Db, file: File) -> Arc<Preprocessed> {
 /// In the order of [`Preprocessed::items`].
 #[salsa::tracked(returns(deref))]
 pub fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
-    let items = preprocessed(db, file).items.iter();
-    items
-        .map(|(key, item)| Item::new(db, file, *key, item.head(), item.body_start.map(|_| item.tokens.clone())))
-        .collect()
+    let program = preprocessed(db, file);
+    let packing = |directive: &Directive| match directive.arguments.as_slice() {
+        [(key, _), _, (order, _), _] if key.is_word("pack_matrix") => Some(order.is_word("row_major")),
+        _ => None,
+    };
+    let has_packing = program.directives.iter().any(|directive| packing(directive).is_some());
+    let item = |(index, (key, item)): (usize, &(ItemKey, ItemTokens))| {
+        let packs_rows = has_packing && program.directives_before(index).iter().rev().find_map(packing) == Some(true);
+        let surroundings =
+            Surroundings { namespace: item.namespace, closes_namespace: item.closes_namespace, packs_rows };
+        Item::new(db, file, *key, item.head(), item.body_start.map(|_| item.tokens.clone()), surroundings)
+    };
+    program.items.iter().enumerate().map(item).collect()
 }
 
 /// The files that a program reads, besides its root.

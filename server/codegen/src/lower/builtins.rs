@@ -3,14 +3,16 @@
 use ir::grammar::ExtendedSet;
 use ir::{Id, NO_ID, Op, Version};
 use sema::builtins::Overload;
+use sema::constant::Value;
 use sema::definitions::Passing;
-use sema::hir::ExprId;
+use sema::hir::{Body, ExprId, Stmt, StmtKind};
 use sema::qualifiers::Storage;
-use sema::types::{Scalar, Ty, TyKind};
+use sema::types::{Scalar, Ty};
 use spirv::{Capability, Scope, StorageClass};
+use workspace::Stage;
 
 use super::operators::{Ids, Typed};
-use super::places::Place;
+use super::places::{Binding, Place};
 use super::unit::Lowerer;
 
 pub(super) struct Argument {
@@ -19,7 +21,8 @@ pub(super) struct Argument {
     /// The pointer, for what an instruction takes by pointer; no id for an `out` parameter.
     pub value: Typed,
     pub place: Option<Place>,
-    pub written: ExprId,
+    /// The type of the argument itself, to which an output is converted.
+    pub written: Ty,
 }
 
 pub(super) struct Call<'a> {
@@ -36,7 +39,7 @@ impl Call<'_> {
         self.named(name).map(|argument| argument.value.id)
     }
 
-    fn outputs(&self) -> impl DoubleEndedIterator<Item = &Argument> {
+    pub fn outputs(&self) -> impl DoubleEndedIterator<Item = &Argument> {
         self.arguments
             .iter()
             .zip(&self.overload.parameters)
@@ -50,12 +53,141 @@ impl Call<'_> {
 }
 
 impl Lowerer<'_> {
-    pub fn builtin(&mut self, overload: &Overload, written: &[ExprId]) -> Id {
-        let arguments =
-            written.iter().enumerate().map(|(index, &argument)| self.argument(overload, index, argument)).collect();
-        let (call, result) = (Call { overload, arguments }, overload.result);
+    pub fn builtin(&mut self, overload: &'static Overload, written: &[ExprId]) -> Id {
+        if let Some(definition) = overload.definition() {
+            return self.defined(overload, definition, written);
+        }
+        // `this` comes last, but is evaluated first.
+        let receiver =
+            overload.receiver.and(written.last()).map(|&this| self.argument(overload, written.len() - 1, this));
+        let own = &written[..written.len() - usize::from(receiver.is_some())];
+        let mut arguments: Vec<_> =
+            own.iter().enumerate().map(|(index, &argument)| self.argument(overload, index, argument)).collect();
+        arguments.extend(receiver);
+        self.apply(Call { overload, arguments })
+    }
+
+    /// Evaluates the arguments, and lowers the built-in's definition in place of the call.
+    fn defined(&mut self, overload: &Overload, definition: &'static Body, written: &[ExprId]) -> Id {
+        let (mut bindings, mut outputs) = (vec![None; written.len()], Vec::new());
+        let receiver = overload.receiver.map(|_| written.len() - 1);
+        for index in receiver.into_iter().chain(0..overload.parameters.len()) {
+            let (argument, passing) =
+                (written[index], overload.parameters.get(index).map_or(Passing::In, |parameter| parameter.passing));
+            let ty = self.body[argument].ty;
+            bindings[index] = Some(match passing {
+                _ if ty.is_resource() => Binding::Resource(self.resource(argument)),
+                _ if passing == Passing::Place || ty.is_ray_query() => Binding::Place(self.place(argument)),
+                Passing::Out | Passing::InOut => {
+                    let temporary = self.temporary(definition.locals[index].ty);
+                    outputs.push((self.place(argument), temporary.clone(), ty));
+                    Binding::Place(temporary)
+                }
+                _ => Binding::Value(self.value(argument)),
+            });
+        }
+        let result = self.inline(definition, bindings);
+        for (place, temporary, ty) in outputs {
+            let value = Typed { id: self.load(&temporary), ty: temporary.ty };
+            self.copy_back(&place, value, ty);
+        }
+        result
+    }
+
+    fn inline(&mut self, definition: &'static Body, mut bindings: Vec<Option<Binding>>) -> Id {
+        bindings.resize(definition.locals.len(), None);
+        let outer = (
+            std::mem::replace(&mut self.body, definition),
+            std::mem::replace(&mut self.locals, bindings),
+            self.item.take(),
+        );
+        for (index, local) in definition.locals.iter().enumerate().filter(|(_, local)| local.is_written) {
+            if let Some(Binding::Value(value)) = self.locals[index] {
+                let copy = self.temporary(local.ty);
+                self.store(&copy, value);
+                self.locals[index] = Some(Binding::Place(copy));
+            }
+        }
+        let (result, rest) = match definition.statements.split_last() {
+            Some((Stmt { kind: StmtKind::Return(result), .. }, rest)) => (*result, rest),
+            _ => (None, definition.statements.as_slice()),
+        };
+        self.statements(rest);
+        let result = result.map_or(NO_ID, |result| self.value(result));
+        (self.body, self.locals, self.item) = outer;
+        result
+    }
+
+    /// Applies the overload for one column or component to each in turn.
+    fn by_parts(&mut self, call: &Call<'_>, part: &'static Overload) -> Id {
+        let mut results = Ids::new();
+        for index in 0..call.overload.result.part_count().unwrap_or(0) as u32 {
+            let mut arguments = Vec::new();
+            for (whole, parameter) in call.arguments.iter().zip(&part.parameters) {
+                let value = if whole.value.ty == parameter.ty { whole.value } else { self.extract(whole.value, index) };
+                arguments.push(Argument { value: Typed { ty: parameter.ty, ..value }, place: None, ..*whole });
+            }
+            results.push(match part.definition() {
+                Some(definition) => self.inline(
+                    definition,
+                    arguments.iter().map(|argument| Some(Binding::Value(argument.value.id))).collect(),
+                ),
+                None => self.apply(Call { overload: part, arguments }),
+            });
+        }
+        self.composite(call.overload.result, &results)
+    }
+
+    fn apply(&mut self, call: Call<'_>) -> Id {
+        let (overload, result) = (call.overload, call.overload.result);
+        let value = |index: usize| call.arguments[index].value;
         match overload.recipe {
-            "" => self.plain(&call, result),
+            _ if let Some(part) = overload.part => self.by_parts(&call, part),
+            "" | "scalars" => self.plain(&call, result),
+            "texture" => self.texture(&call),
+            "dimensions" => {
+                self.dimensions(&call);
+                NO_ID
+            }
+            "interlocked" => {
+                self.interlocked(&call);
+                NO_ID
+            }
+            "bytes" => self.bytes(&call),
+            "address" => self.at_address(&call),
+            "bits" => self.reinterpret(value(0), result),
+            "product" => self.product(value(0), value(1), result),
+            "transpose" => self.transpose(value(0), result),
+            "reduce" => self.reduce(overload, value(0)),
+            "determinant" if value(0).ty.leaf_count() == 1 => value(0).id,
+            "derivative" if !self.context.has_derivatives => self.constant_value(&Value::Zero, result),
+            "helper" if self.context.stage != Stage::Fragment => self.b.constant_bool(false),
+            "determinant" | "derivative" | "helper" => self.plain(&call, result),
+            "stream" => {
+                self.use_stream(value(call.arguments.len() - 1), call.named("vertex").map(|vertex| vertex.value))
+            }
+            "payload" if let Some((Argument { place: Some(own), .. }, rest)) = call.arguments.split_last() => {
+                let storage =
+                    if overload.instruction == "OpTraceRayKHR" { Storage::RayPayload } else { Storage::CallableData };
+                let (shared, sent) = (self.payload_place(storage, own.ty), self.load(own));
+                self.store(&shared, sent);
+                let operands: Ids =
+                    rest.iter().map(|argument| argument.value.id).chain([self.pointer(&shared)]).collect();
+                self.instruction(overload, NO_ID, &operands);
+                let received = self.load(&shared);
+                self.store(own, received);
+                NO_ID
+            }
+            "attributes" => {
+                let shared = self.payload_place(Storage::HitAttribute, value(2).ty);
+                self.store(&shared, value(2).id);
+                self.plain(&call, result)
+            }
+            "mesh-tasks" if overload.operands.is_some() => {
+                let [group, semantics] = [Scope::Workgroup as u32, 0x108].map(|number| self.b.constant_u32(number));
+                self.b.emit_void(Op::ControlBarrier, &[group, group, semantics]);
+                self.plain(&call, result)
+            }
             "image" => self.image(&call),
             "atomic" => self.atomic(&call),
             "pair" => self.pair(&call),
@@ -95,21 +227,32 @@ impl Lowerer<'_> {
 
     fn argument(&mut self, overload: &Overload, index: usize, written: ExprId) -> Argument {
         let parameter = overload.parameters.get(index);
+        let unnamed = if overload.receiver.is_some() { "this" } else { "" };
         let (name, ty) =
-            parameter.map_or(("", self.body[written].ty), |parameter| (parameter.name.as_str(), parameter.ty));
+            parameter.map_or((unnamed, self.body[written].ty), |parameter| (parameter.name.as_str(), parameter.ty));
+        if let Some(object) = ty.object().filter(|object| object.is_resource()) {
+            let resource = self.resource(written);
+            let place = self.contents(resource, object);
+            let id = if place.ty.is_opaque() { self.load(&place) } else { self.pointer(&place) };
+            return Argument { name, value: Typed { id, ty }, place: Some(place), written: ty };
+        }
         let passing = parameter.map_or(Passing::In, |parameter| parameter.passing);
-        let is_pointer = passing == Passing::Place
-            || *ty.kind() == TyKind::RayQuery
-            || (overload.recipe == "atomic" && ty.is_opaque());
+        let is_pointer =
+            passing == Passing::Place || ty.is_ray_query() || (overload.recipe == "atomic" && ty.is_opaque());
         let place = (is_pointer || passing == Passing::Out || (ty.is_opaque() && self.is_place(written)))
             .then(|| self.place(written));
         let id = match &place {
-            Some(_) if passing == Passing::Out => NO_ID,
+            Some(_)
+                if passing == Passing::Out
+                    || (is_pointer && matches!(overload.recipe, "interlocked" | "payload") && !ty.is_opaque()) =>
+            {
+                NO_ID
+            }
             Some(place) if is_pointer => self.pointer(place),
             Some(place) => self.load(place),
             None => self.value(written),
         };
-        Argument { name, value: Typed { id, ty }, place, written }
+        Argument { name, value: Typed { id, ty }, place, written: self.body[written].ty }
     }
 
     pub(super) fn write_output(&mut self, output: &Argument, id: Id) {
@@ -130,7 +273,7 @@ impl Lowerer<'_> {
         match ExtendedSet::named(set).and_then(|set| set.by_name(name)) {
             Some(found) => {
                 let id = self.b.emit_extended(set, found.number, ty, operands);
-                if self.body.is_precise && name == "Fma" {
+                if self.is_precise && name == "Fma" {
                     self.b.decorate(id, spirv::Decoration::NoContraction, &[]);
                 }
                 id

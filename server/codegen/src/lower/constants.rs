@@ -22,7 +22,7 @@ impl Lowerer<'_> {
 
     pub fn constant(&mut self, known: &Const) -> Id {
         let ty = self.ty(known.ty);
-        if let Some(Numeric { scalar, columns: 1, rows: 1 }) = known.ty.numeric() {
+        if let Some(Numeric { scalar, columns: 1, rows: 1, .. }) = known.ty.numeric() {
             return self.b.constant(ty, known.lanes[0].bits(scalar));
         }
         let parts = (0..known.ty.default_part_count().unwrap_or(0)).filter_map(|index| known.part(index));

@@ -1,7 +1,7 @@
 //! Conversions between types, and between a type's forms in memory and as a value.
 
 use ir::{Id, Op, Version};
-use sema::types::{Numeric, Scalar, Ty, TyKind};
+use sema::types::{Guise, Numeric, Scalar, Ty, TyKind};
 
 use super::operators::Typed;
 use super::types::Form;
@@ -20,6 +20,17 @@ impl Lowerer<'_> {
             return value.id;
         }
         match (value.ty.numeric(), to.numeric()) {
+            (Some(from), Some(shape)) if !from.has_shape_of(shape) => {
+                let cut = if from.is_matrix() && shape.is_matrix() {
+                    Typed { id: self.construct(shape.with(from.scalar), &[value]), ty: shape.with(from.scalar) }
+                } else {
+                    value
+                };
+                self.flatten(to, &[cut], false)
+            }
+            (Some(from), Some(shape)) if from.scalar.stored() == shape.scalar.stored() => value.id,
+            _ if value.ty.is_object() && to.is_object() => value.id,
+            _ if to.as_array().is_some() || to.as_struct().is_some() => self.flatten(to, &[value], false),
             (Some(_), Some(matrix)) if matrix.is_matrix() => {
                 self.by_columns(matrix, &[value], &|this, columns| this.convert(columns[0], matrix.column()))
             }
@@ -82,18 +93,27 @@ impl Lowerer<'_> {
     /// The same value of `ty`, moved from one form to another.
     pub fn reform(&mut self, value: Id, ty: Ty, from: Form, to: Form) -> Id {
         let target = self.stored_ty(ty, to);
-        if from.layout == to.layout || self.stored_ty(ty, from) == target {
+        if (Form { format: to.format, ..from }) == to || self.stored_ty(ty, from) == target {
             return value;
         }
-        if let Some(booleans) = ty.numeric() {
+        let is_array = |numeric: Numeric| {
+            numeric.is_matrix()
+                || [from, to].iter().any(|form| form.layout.is_some_and(|layout| layout.spreads(numeric)))
+        };
+        if let Some(booleans) = ty.numeric().filter(|&numeric| !is_array(numeric)) {
             let stored = Numeric { scalar: Scalar::U32, ..booleans };
-            return if to.layout.is_some() {
+            return if to.holds_only_numbers() {
                 self.convert_numbers(value, booleans, Scalar::U32)
             } else {
                 self.convert_numbers(value, stored, Scalar::Bool)
             };
         }
-        if self.is_at_least(Version::V1_4) && !ty.contains_scalar(|scalar| scalar == Scalar::Bool) {
+        let may_differ = |part: Ty| {
+            part.numeric().is_some_and(|numeric| {
+                numeric.scalar == Scalar::Bool || matches!(numeric.guise, Guise::Row | Guise::Column)
+            })
+        };
+        if self.is_at_least(Version::V1_4) && !ty.contains(&may_differ) {
             return self.emit_typed(Op::CopyLogical, target, &[value]);
         }
         let mut parts = Vec::new();
@@ -101,6 +121,7 @@ impl Lowerer<'_> {
             let member = ty.as_struct().map(|structure| &structure.members[index as usize]);
             let inner = |form: Form| Form {
                 layout: form.layout.map(|layout| member.map_or(layout, |member| layout.of_member(member))),
+                block: None,
                 ..form
             };
             let part_ty = ty.part(index as usize).unwrap_or(ty);

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use spirv::SelectionControl;
 
 use super::operators::Typed;
-use super::places::Binding;
+use super::places::{Binding, Place};
 use super::unit::Lowerer;
 
 /// How many operations are worth running needlessly to save a branch.
@@ -32,24 +32,34 @@ impl Lowerer<'_> {
     /// Evaluates an expression whose value is not needed, and that may be one that cannot be loaded.
     pub fn discard(&mut self, id: ExprId) {
         if self.is_place(id) {
-            self.place(id);
+            self.at(self.body[id].range, |this| this.place(id));
         } else if !matches!(self.body[id].kind, ExprKind::Value(_)) {
             self.value(id);
         }
     }
 
     fn evaluate(&mut self, id: ExprId) -> Id {
-        if self.is_place(id) {
+        let ty = self.body[id].ty;
+        if self.is_bound(id) {
+            let resource = self.resource(id);
+            return self.handle(resource, ty);
+        }
+        if self.is_place(id) && !matches!(self.body[id].kind, ExprKind::Assign { .. }) {
             let place = self.place(id);
             return self.load(&place);
         }
-        let ty = self.body[id].ty;
         match &self.body[id].kind {
             ExprKind::Value(value) => self.constant_value(value, ty),
             ExprKind::String(text) => self.b.string(text.as_str()),
             ExprKind::Local(local) if let Some(Binding::Value(value)) = self.locals[local.0 as usize] => value,
             ExprKind::Global(global) => self.derived_builtin(global),
-            ExprKind::Local(_) | ExprKind::Dereference(_) => self.unexpected("a place as a value"),
+            ExprKind::Retyped(inner) => self.value(*inner),
+            ExprKind::Local(_)
+            | ExprKind::Dereference(_)
+            | ExprKind::Contents(_)
+            | ExprKind::Counter(_)
+            | ExprKind::Texel(_)
+            | ExprKind::Bits(..) => self.unexpected("a place as a value"),
             ExprKind::Operation(operation, operands) => self.operation(*operation, ty, operands),
             ExprKind::RuntimeLength(array) => self.runtime_length(*array),
             ExprKind::NonUniform(inner) => {
@@ -58,20 +68,40 @@ impl Lowerer<'_> {
                 self.mark_non_uniform(marked);
                 marked
             }
-            &ExprKind::Assign { op, target, value, gives_old_value } => {
-                let (place, value) = (self.place(target), self.typed(value));
-                let old = op.map(|_| Typed { id: self.load(&place), ty });
-                let new = op.zip(old).map_or(value.id, |(op, old)| self.binary(op, ty, old, value));
-                self.store(&place, new);
-                old.filter(|_| gives_old_value).map_or(new, |old| old.id)
-            }
+            ExprKind::Assign { .. } => self.assign(id).1,
             ExprKind::Sequence(first, second) => {
                 self.discard(*first);
-                self.value(*second)
+                if ty.is_void() && matches!(self.body[*second].kind, ExprKind::Value(_)) {
+                    NO_ID
+                } else {
+                    self.value(*second)
+                }
             }
             ExprKind::Call(signature, arguments) => self.call(signature, arguments),
             ExprKind::Builtin(overload, arguments) => self.builtin(overload, arguments),
         }
+    }
+
+    /// Gives the target, and the value of the whole expression.
+    pub fn assign(&mut self, id: ExprId) -> (Place, Id) {
+        let (ExprKind::Assign { op, target, value, gives_old_value }, ty) = (&self.body[id].kind, self.body[id].ty)
+        else {
+            return (self.temporary(Ty::error()), NO_ID);
+        };
+        let (place, value) = (self.place(*target), self.typed(*value));
+        let Some(operation) = *op else {
+            self.store(&place, value.id);
+            return (place, value.id);
+        };
+        let old = Typed { id: self.load(&place), ty };
+        let is_shift = matches!(operation, Operation::Binary(BinaryOp::Shl | BinaryOp::Shr));
+        let working =
+            ty.numeric().zip(value.ty.scalar()).filter(|_| !is_shift).map_or(ty, |(shape, scalar)| shape.with(scalar));
+        let left = Typed { id: self.convert(old, working), ty: working };
+        let result = Typed { id: self.operate(operation, working, &[left, value]), ty: working };
+        let new = self.convert(result, ty);
+        self.store(&place, new);
+        (place, if *gives_old_value { old.id } else { new })
     }
 
     fn derived_builtin(&mut self, global: &Global) -> Id {
@@ -115,7 +145,7 @@ impl Lowerer<'_> {
         match &expr.kind {
             ExprKind::Value(_) | ExprKind::Local(_) => true,
             ExprKind::Global(global) => !global.qualifiers.has(Flags::MEMORY) && !global.ty.is_unsized_array(),
-            ExprKind::Operation(operation, operands) if *budget > 0 => {
+            ExprKind::Operation(operation, operands) if *budget > 0 && !operands.is_empty() => {
                 *budget -= 1;
                 let base = self.body[operands[0]].ty;
                 let is_safe = match operation {
@@ -126,7 +156,8 @@ impl Lowerer<'_> {
                     Operation::Member(index) => base
                         .as_struct()
                         .is_some_and(|owner| !owner.members[*index as usize].qualifiers.has(Flags::VOLATILE)),
-                    Operation::Binary(BinaryOp::Div | BinaryOp::Rem) => {
+                    Operation::Binary(BinaryOp::Div | BinaryOp::Rem)
+                    | Operation::Lanewise(BinaryOp::Div | BinaryOp::Rem) => {
                         base.scalar().is_some_and(|scalar| scalar.is_float())
                     }
                     _ => true,

@@ -1,20 +1,22 @@
 //! Functions and calls.
 //!
 //! A plain `in` parameter is passed by value. One that is copied back is a pointer to a temporary,
-//! and an opaque one is a pointer to the caller's own variable.
+//! and an opaque one is a pointer to the caller's own variable. `this` is a pointer, and comes last.
 
 use ir::{Id, Op};
 use sema::definitions::{Parameter, Signature};
 use sema::hir::ExprId;
-use sema::qualifiers::Flags;
-use sema::types::{ImageClass, Ty, TyKind};
-use spirv::{Decoration, StorageClass};
-use syntax::ItemKey;
+use sema::qualifiers::{Flags, Role, Storage};
+use sema::types::{ImageClass, Ty};
+use spirv::{Decoration, FunctionControl, StorageClass};
+use syntax::{ItemKey, Symbol};
+use workspace::Stage;
 
+use super::indirect::Indirect;
 use super::operators::Typed;
 use super::places::{Binding, Place};
 use super::types::Form;
-use super::unit::{Formats, Lowerer, Unit};
+use super::unit::{Context, Formats, Lowerer, Unit};
 
 pub(super) fn takes_images(signature: &Signature) -> bool {
     signature
@@ -23,45 +25,119 @@ pub(super) fn takes_images(signature: &Signature) -> bool {
         .any(|p| p.ty.innermost().image().is_some_and(|image| image.class == ImageClass::Storage))
 }
 
-pub(super) fn initialiser_symbol(item: ItemKey) -> String {
-    format!("<initialise {} {}>", item.name, item.ordinal)
+/// One lowering of a function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Callee {
+    pub key: Symbol,
+    pub formats: Formats,
+    /// It is the entry point of a ray-tracing shader, which may end at any point. So it takes no copies, and works
+    /// on the payload itself.
+    pub is_root: bool,
 }
 
-fn symbol(signature: &Signature, formats: &Formats) -> String {
-    let formats = formats.iter().map(|format| format.map_or(" _".into(), |format| format!(" {}", format.name)));
-    std::iter::once(signature.key.to_string()).chain(formats).collect()
+/// False for a parameter that stands for variables of the stage, which the function finds by itself.
+pub(super) fn is_passed(parameter: &Parameter, callee: &Callee) -> bool {
+    !callee.is_root && !parameter.role().is_some_and(Role::is_mesh_output)
 }
 
 /// The memory that a parameter points to; `None` if it is passed by value.
 fn pointer_class(parameter: &Parameter) -> Option<StorageClass> {
-    match parameter.ty.innermost().kind() {
-        TyKind::RayQuery => Some(StorageClass::Private),
+    match parameter.ty.innermost() {
+        ty if ty.is_ray_query() => Some(StorageClass::Private),
         _ if parameter.ty.contains(&Ty::is_opaque) => Some(StorageClass::UniformConstant),
         _ => parameter.passing.copies_back().then_some(StorageClass::Function),
     }
 }
 
 fn form(formats: &Formats, parameter: usize) -> Form {
-    Form { layout: None, format: formats.get(parameter).copied().flatten() }
+    Form { format: formats.get(parameter).copied().flatten(), ..Form::default() }
 }
 
 impl Lowerer<'_> {
-    fn function_type(&mut self, signature: &Signature, formats: &Formats) -> (Id, Vec<Id>) {
-        let parameter = |(index, parameter): (usize, &Parameter)| {
-            let ty = self.stored_ty(parameter.ty, form(formats, index));
-            pointer_class(parameter).map_or(ty, |class| self.b.type_pointer(class, ty))
-        };
-        let parameters = signature.parameters.iter().enumerate().map(parameter).collect();
+    /// Code is lowered for one stage, and a module may have several.
+    fn symbol_of(&self, callee: &Callee) -> String {
+        let formats =
+            callee.formats.iter().map(|format| format.map_or(" _".into(), |format| format!(" {}", format.name)));
+        let Context { stage, has_derivatives } = self.context;
+        std::iter::once(format!("{} {stage} {has_derivatives} {}", callee.key, callee.is_root)).chain(formats).collect()
+    }
+
+    pub fn initialiser_symbol(&self, item: ItemKey) -> String {
+        format!("<initialise {} {} {:?}>", item.name, item.ordinal, self.context)
+    }
+
+    fn function_type(&mut self, signature: &Signature, callee: &Callee) -> (Id, Vec<Id>) {
+        let mut parameters = Vec::new();
+        for (index, parameter) in
+            signature.parameters.iter().enumerate().filter(|(_, parameter)| is_passed(parameter, callee))
+        {
+            let ty = self.stored_ty(parameter.ty, form(&callee.formats, index));
+            parameters.push(pointer_class(parameter).map_or(ty, |class| self.b.type_pointer(class, ty)));
+        }
+        if let Some(owner) = signature.receiver {
+            let ty = self.ty(owner);
+            parameters.push(self.b.type_pointer(StorageClass::Function, ty));
+        }
         (self.ty(signature.result), parameters)
     }
 
-    pub fn function(mut self, signature: &Signature, formats: &Formats) -> Unit {
-        self.symbol = symbol(signature, formats);
+    /// The function, and the type of its result.
+    pub fn import(&mut self, signature: &Signature, callee: Callee) -> (Id, Id) {
+        let (result, types) = self.function_type(signature, &callee);
+        let function = self.b.import_function(&self.symbol_of(&callee), result, &types);
+        if !self.callees.contains(&callee) {
+            self.callees.push(callee);
+        }
+        (function, result)
+    }
+
+    pub fn emit_call(&mut self, signature: &Signature, callee: Callee, arguments: &[Id]) -> Id {
+        let (function, result) = self.import(signature, callee);
+        self.emit_typed(Op::FunctionCall, result, &[&[function], arguments].concat())
+    }
+
+    fn bind_to_stage(&mut self, index: usize, parameter: &Parameter) {
+        let storage = match self.context.stage {
+            _ if !parameter.passing.copies_back() => Storage::HitAttribute,
+            Stage::Callable => Storage::IncomingCallableData,
+            _ => Storage::IncomingRayPayload,
+        };
+        let place = match parameter.role() {
+            Some(role) => Place::indirect(
+                Indirect::MeshOutput { role, array: parameter.ty, element: None, members: Vec::new() },
+                parameter.ty,
+            ),
+            None => self.payload_place(storage, parameter.ty),
+        };
+        if parameter.passing.copies_back() {
+            self.locals[index] = Some(Binding::Place(place));
+        } else {
+            let value = self.load(&place);
+            self.declare_local(index, Some(value));
+        }
+    }
+
+    pub fn function(mut self, signature: &Signature, callee: &Callee) -> Unit {
+        let formats = &callee.formats;
+        self.symbol = self.symbol_of(callee);
         self.locate(signature.at);
-        let (result, types) = self.function_type(signature, formats);
+        let (result, types) = self.function_type(signature, callee);
         let (function, ids) = self.b.begin_function(&self.symbol, result, &types);
         self.b.name(function, signature.name.as_str());
-        for (index, (parameter, id)) in signature.parameters.iter().zip(ids).enumerate() {
+        if signature.attribute("noinline").is_some() {
+            self.b.function_control(FunctionControl::DONT_INLINE);
+        }
+        let mut ids = ids.into_iter();
+        if let Some((owner, this)) = signature.receiver.and_then(|owner| Some((owner, ids.next_back()?))) {
+            self.b.name(this, "this");
+            self.locals[signature.parameters.len()] =
+                Some(Binding::Place(Place::new(this, StorageClass::Function, owner, Form::default())));
+        }
+        for (index, parameter) in signature.parameters.iter().enumerate() {
+            let Some(id) = is_passed(parameter, callee).then(|| ids.next()).flatten() else {
+                self.bind_to_stage(index, parameter);
+                continue;
+            };
             let (local, class) = (&self.body.locals[index], pointer_class(parameter));
             if parameter.name != "" {
                 self.b.name(id, parameter.name.as_str());
@@ -73,8 +149,9 @@ impl Lowerer<'_> {
                     if class.is_some() { Decoration::AliasedPointer } else { Decoration::Aliased },
                 );
             }
-            let is_plain =
-                parameter.ty.is_reference() || parameter.ty.numeric().is_some_and(|numeric| !numeric.is_matrix());
+            let is_plain = parameter.ty.is_reference()
+                || parameter.ty.is_resource()
+                || parameter.ty.numeric().is_some_and(|numeric| !numeric.is_matrix());
             match class {
                 Some(class) => {
                     let place = Place::new(id, class, parameter.ty, form(formats, index)).with_flags(local.flags);
@@ -92,7 +169,7 @@ impl Lowerer<'_> {
 
     pub fn initialisers(mut self, item: ItemKey) -> Unit {
         let void = self.ty(Ty::void());
-        let (function, _) = self.b.begin_function(&initialiser_symbol(item), void, &[]);
+        let (function, _) = self.b.begin_function(&self.initialiser_symbol(item), void, &[]);
         self.b.name(function, &format!("initialise_{}", item.name));
         self.statements(&self.body.statements);
         self.finish()
@@ -102,7 +179,7 @@ impl Lowerer<'_> {
         let local = &self.body.locals[index];
         // A ray query cannot be copied, so all live in one kind of memory to be passed by pointer.
         // Nothing recurses, so a private variable serves as a local one.
-        let place = if *local.ty.innermost().kind() == TyKind::RayQuery {
+        let place = if local.ty.innermost().is_ray_query() {
             let pointee = self.ty(local.ty);
             let variable =
                 self.b.global_variable(&format!("{} {index}", self.symbol), StorageClass::Private, pointee, None);
@@ -119,45 +196,58 @@ impl Lowerer<'_> {
     }
 
     pub fn call(&mut self, signature: &Signature, arguments: &[ExprId]) -> Id {
-        let (mut operands, mut formats, mut copies) = (vec![ir::NO_ID], Formats::new(), Vec::new());
+        let mut callee = Callee { key: signature.key, formats: Formats::new(), is_root: false };
+        let (mut operands, mut copies) = (Vec::new(), Vec::new());
+        let receiver = arguments.get(signature.parameters.len()).map(|&this| self.place(this));
         for (parameter, &argument) in signature.parameters.iter().zip(arguments) {
             let Some(class) = pointer_class(parameter) else {
                 operands.push(self.value(argument));
-                formats.push(None);
+                callee.formats.push(None);
                 continue;
             };
+            if !is_passed(parameter, &callee) {
+                continue;
+            }
             let mut place = self.place(argument);
-            formats.push(place.form.format);
+            callee.formats.push(place.form.format);
             if class == StorageClass::Function {
                 let temporary = self.temporary(parameter.ty);
                 if parameter.passing.reads() {
-                    let value = self.load(&place);
+                    let value = Typed { id: self.load(&place), ty: self.body[argument].ty };
+                    let value = self.convert(value, parameter.ty);
                     self.store(&temporary, value);
                 }
                 copies.push((std::mem::replace(&mut place, temporary.clone()), temporary, argument));
             }
             operands.push(self.pointer(&place));
         }
+        if let Some((mut place, &argument)) = receiver.zip(arguments.last()) {
+            if !place.is_local_variable() {
+                let (temporary, value) = (self.temporary(place.ty), self.load(&place));
+                self.store(&temporary, value);
+                // Writing back what a method only read would undo what other invocations wrote meanwhile.
+                let is_changed = place.is_writable() && !self.interface.reading_methods.contains(&signature.key);
+                copies.extend(
+                    Some((std::mem::replace(&mut place, temporary.clone()), temporary, argument))
+                        .filter(|_| is_changed),
+                );
+            }
+            operands.push(self.pointer(&place));
+        }
         if !takes_images(signature) {
-            formats.clear();
+            callee.formats.clear();
         }
-        let (result, types) = self.function_type(signature, &formats);
-        operands[0] = self.b.import_function(&symbol(signature, &formats), result, &types);
-        let callee = (signature.key, formats);
-        if !self.callees.contains(&callee) {
-            self.callees.push(callee);
-        }
-        let value = self.emit_typed(Op::FunctionCall, result, &operands);
+        let value = self.emit_call(signature, callee, &operands);
         for (place, temporary, argument) in copies {
             let written = Typed { id: self.load(&temporary), ty: temporary.ty };
-            self.copy_back(&place, written, argument);
+            self.copy_back(&place, written, self.body[argument].ty);
         }
         value
     }
 
     /// Stores what a function gave for an `out` parameter in the argument's place.
-    pub fn copy_back(&mut self, place: &Place, value: Typed, argument: ExprId) {
-        let converted = self.convert(value, self.body[argument].ty);
+    pub fn copy_back(&mut self, place: &Place, value: Typed, ty: Ty) {
+        let converted = self.convert(value, ty);
         self.store(place, converted);
     }
 }

@@ -60,12 +60,12 @@ pub(super) fn varying_decorations(qualifiers: &Qualifiers) -> Vec<Decorated> {
 }
 
 impl Lowerer<'_> {
-    pub fn storage_class(&self, variable: &Variable) -> StorageClass {
-        match variable.qualifiers.storage {
+    pub fn storage_class(&self, qualifiers: &Qualifiers, ty: Ty) -> StorageClass {
+        match qualifiers.storage {
             Storage::Private | Storage::InOut => StorageClass::Private,
             Storage::Input => StorageClass::Input,
             Storage::Output => StorageClass::Output,
-            Storage::Uniform if !variable.ty.is_block() => StorageClass::UniformConstant,
+            Storage::Uniform if !ty.is_block() && !qualifiers.has(Flags::BLOCK) => StorageClass::UniformConstant,
             Storage::Buffer if self.is_at_least(Version::V1_3) => StorageClass::StorageBuffer,
             Storage::Uniform | Storage::Buffer => StorageClass::Uniform,
             Storage::PushConstant => StorageClass::PushConstant,
@@ -82,15 +82,20 @@ impl Lowerer<'_> {
 
     /// Declares the variable in this unit, whole: the optimiser must see its decorations here too.
     pub fn global_variable(&mut self, variable: &Variable) -> Id {
-        let (declared, class) = (&variable.declared, self.storage_class(variable));
+        let (declared, class) = (&variable.declared, self.storage_class(&variable.qualifiers, variable.ty));
         if let Some(id) = self.b.symbol(declared.key.as_str()) {
             return id;
         }
-        let pointee = self.stored_ty(variable.ty, Form::of(&variable.qualifiers));
+        let pointee = self.stored_ty(variable.ty, Form::of_variable(variable));
         let first_value = declared.value.as_ref().map(|value| self.constant_value(value, variable.ty));
         let id = self.b.global_variable(declared.key.as_str(), class, pointee, first_value);
         let block_name = variable.ty.as_struct().map(|block| block.name).filter(|_| declared.name == "");
-        self.b.name(id, &block_name.unwrap_or(declared.name).as_str().replace("[].", "_"));
+        if let Some(name) = block_name.or(Some(declared.name)).filter(|&name| name != "") {
+            self.b.name(id, &name.as_str().replace("[].", "_"));
+        }
+        if variable.ty.innermost().scalar().is_some_and(Scalar::is_relaxed) {
+            self.b.decorate(id, Decoration::RelaxedPrecision, &[]);
+        }
         if variable.ty.is_unsized_array() {
             self.b.capability(Capability::RuntimeDescriptorArray);
         }

@@ -60,6 +60,15 @@ impl Lowerer<'_> {
                 let condition = self.splat(condition, width);
                 self.emit(Op::Select, ty, &[condition, then.id, otherwise.id])
             }
+            (Operation::Lanewise(op), &[left, right]) => self.lanewise(op, ty, left, right),
+            (Operation::Blend, _) if let Some(matrix) = ty.numeric().filter(|numeric| numeric.is_matrix()) => {
+                self.by_columns(matrix, operands, &|this, columns| this.operate(operation, matrix.column(), columns))
+            }
+            (Operation::Blend, &[condition, then, otherwise]) => {
+                self.emit(Op::Select, ty, &[condition.id, then.id, otherwise.id])
+            }
+            (Operation::Flatten { splits_bit_fields }, _) => self.flatten(ty, operands, splits_bit_fields),
+            (Operation::Construct, &[index]) if let Some(heap) = ty.object() => self.heap_element(heap, index.id),
             (Operation::Convert, &[operand]) => self.convert(operand, ty),
             (Operation::Construct, _) => self.construct(ty, operands),
             (Operation::Swizzle(swizzle), &[vector]) => self.swizzle(vector, swizzle),
@@ -101,6 +110,21 @@ impl Lowerer<'_> {
         };
         match *picked {
             _ if shape.is_scalar() => self.splat(vector, picked.len() as u8),
+            _ if shape.is_matrix() => {
+                let cell = |&cell: &u8| {
+                    self.emit(
+                        Op::CompositeExtract,
+                        shape.scalar.ty(),
+                        &[vector.id, (cell / shape.rows).into(), (cell % shape.rows).into()],
+                    )
+                };
+                let cells: Ids = picked.iter().map(cell).collect();
+                if let [only] = *cells {
+                    only
+                } else {
+                    self.composite(Ty::vector(shape.scalar, cells.len() as u8), &cells)
+                }
+            }
             _ if picked.iter().copied().eq(0..shape.rows) => vector.id,
             [only] => self.extract(vector, only.into()).id,
             _ => {
@@ -123,7 +147,7 @@ impl Lowerer<'_> {
             let part = |&operand: &Typed| {
                 if operand.ty.element().is_some() { self.extract(operand, index.into()) } else { operand }
             };
-            let parts: SmallVec<[Typed; 2]> = operands.iter().map(part).collect();
+            let parts: SmallVec<[Typed; 3]> = operands.iter().map(part).collect();
             columns.push(column(self, &parts));
         }
         self.composite(matrix.with(matrix.scalar), &columns)
@@ -176,6 +200,20 @@ impl Lowerer<'_> {
         self.emit(scalar_opcode(op, a.scalar), ty, &operands)
     }
 
+    fn lanewise(&mut self, op: BinaryOp, ty: Ty, left: Typed, right: Typed) -> Id {
+        if let Some(matrix) = ty.numeric().filter(|numeric| numeric.is_matrix()) {
+            return self.by_columns(matrix, &[left, right], &|this, parts| {
+                this.lanewise(op, matrix.column(), parts[0], parts[1])
+            });
+        }
+        let opcode = match scalar_opcode(op, left.ty.scalar().unwrap_or(Scalar::I32)) {
+            Op::FMod => Op::FRem,
+            Op::SMod => Op::SRem,
+            other => other,
+        };
+        self.emit(opcode, ty, &[left.id, right.id])
+    }
+
     fn equality(&mut self, op: BinaryOp, left: Typed, right: Typed) -> Id {
         let boolean = Scalar::Bool.ty();
         let (over_vector, join) = if op == BinaryOp::Eq { (Op::All, Op::LogicalAnd) } else { (Op::Any, Op::LogicalOr) };
@@ -200,9 +238,8 @@ impl Lowerer<'_> {
     /// How many parts to go through one by one; 0 if that cannot be done.
     pub fn unrolled_count(&mut self, ty: Ty, doing: &str) -> u32 {
         const MOST_SCALARS: u32 = 1 << 16;
-        let size = sema::layout::Layout::new(sema::qualifiers::Packing::Scalar).extent(ty).size;
         match ty.part_count() {
-            Some(count) if size / 4 <= MOST_SCALARS => return count as u32,
+            Some(count) if ty.leaf_count() <= MOST_SCALARS as usize => return count as u32,
             Some(_) => self.unsupported(&format!("{doing} a value of over {MOST_SCALARS} numbers")),
             None => self.unsupported(&format!("{doing} a whole array whose size is a specialisation constant")),
         };

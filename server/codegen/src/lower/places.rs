@@ -1,14 +1,22 @@
 //! Memory: the variables and parts of variables that code loads and stores.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use ir::{Id, Op};
 use sema::constant::{Const, Lane, Value};
 use sema::definitions::Global;
+use sema::entry_points::payload;
 use sema::hir::{ExprId, ExprKind, Operation, Swizzle};
-use sema::qualifiers::Flags;
+use sema::interface::Variable;
+use sema::qualifiers::{Flags, Storage};
 use sema::types::{Dimension, ImageClass, Scalar, Ty};
 use spirv::{Capability, Decoration, MemoryAccess, StorageClass};
+use syntax::Symbol;
 
+use super::indirect::Indirect;
 use super::operators::{Ids, Typed};
+use super::resources::Resource;
 use super::types::Form;
 use super::unit::Lowerer;
 
@@ -17,30 +25,69 @@ pub(super) enum Binding {
     /// A parameter that is never written needs no memory.
     Value(Id),
     Place(Place),
+    /// An argument in the definition of a built-in.
+    Resource(Resource),
 }
 
 #[derive(Clone)]
 pub(super) struct Place {
-    root: Id,
-    indices: Ids,
-    class: StorageClass,
+    pub root: Id,
+    pub indices: Ids,
+    pub class: StorageClass,
+    /// What stands in for the root, with its type.
+    pub indirect: Option<Rc<(Indirect, Ty)>>,
     /// Before the swizzle.
     pub ty: Ty,
     pub form: Form,
     /// Of two components or more.
     pub swizzle: Option<Swizzle>,
     /// What the address is known to be a multiple of, for memory behind a reference.
-    align: Option<u32>,
-    flags: Flags,
+    pub align: Option<u32>,
+    pub flags: Flags,
 }
 
 impl Place {
     pub fn new(root: Id, class: StorageClass, ty: Ty, form: Form) -> Place {
-        Place { root, indices: Ids::new(), class, ty, form, swizzle: None, align: None, flags: Flags::empty() }
+        Place {
+            root,
+            indices: Ids::new(),
+            class,
+            indirect: None,
+            ty,
+            form,
+            swizzle: None,
+            align: None,
+            flags: Flags::empty(),
+        }
     }
 
     pub fn with_flags(self, flags: Flags) -> Place {
         Place { flags, ..self }
+    }
+
+    pub fn aligned(self, align: u32) -> Place {
+        Place { align: Some(align), ..self }
+    }
+
+    /// The same part of another variable.
+    pub fn rooted_at(&self, variable: &Place) -> Place {
+        Place { root: variable.root, indirect: None, ..self.clone() }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.indices.is_empty() && self.swizzle.is_none()
+    }
+
+    pub fn is_local_variable(&self) -> bool {
+        self.class == StorageClass::Function && self.indirect.is_none() && self.is_whole()
+    }
+
+    pub fn is_shared_by_group(&self) -> bool {
+        matches!(self.class, StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT)
+    }
+
+    pub fn is_writable(&self) -> bool {
+        !self.flags.intersects(Flags::READ_ONLY | Flags::CONST)
     }
 
     fn step(&mut self, index: Id, ty: Ty, bytes: u32) {
@@ -55,6 +102,11 @@ impl Lowerer<'_> {
     /// indexed that way.
     pub fn is_place(&self, id: ExprId) -> bool {
         match &self.body[id].kind {
+            _ if self.is_bound(id) => false,
+            ExprKind::Contents(_) | ExprKind::Counter(_) | ExprKind::Texel(_) | ExprKind::Bits(..) => true,
+            ExprKind::Retyped(inner) | ExprKind::Assign { target: inner, gives_old_value: false, .. } => {
+                self.is_place(*inner)
+            }
             ExprKind::Local(local) => !matches!(self.locals[local.0 as usize], Some(Binding::Value(_))),
             ExprKind::Global(global) => global.builtin.is_none_or(|builtin| builtin.derived.is_none()),
             ExprKind::Dereference(_) => true,
@@ -82,6 +134,40 @@ impl Lowerer<'_> {
             _ if !self.is_place(id) => self.spill(id),
             ExprKind::Local(local) if let Some(Binding::Place(place)) = &self.locals[local.0 as usize] => place.clone(),
             ExprKind::Global(global) => self.global_place(global),
+            ExprKind::Contents(resource) | ExprKind::Counter(resource)
+                if let Some(object) = self.body[*resource].ty.object() =>
+            {
+                let resource = self.resource(*resource);
+                if matches!(expr.kind, ExprKind::Counter(_)) {
+                    self.counter(resource)
+                } else {
+                    self.contents(resource, object)
+                }
+            }
+            ExprKind::Texel(operands) if let Some(object) = self.body[operands[0]].ty.object() => {
+                let resource = self.resource(operands[0]);
+                let (image, position) = (self.contents(resource, object), self.value(operands[1]));
+                let selector = operands.get(2).map(|&selector| self.value(selector));
+                Place::indirect(Indirect::Texel { image, object, position, selector }, expr.ty)
+            }
+            ExprKind::Bits(holder, bits) => {
+                Place::indirect(Indirect::Bits { holder: self.place(*holder), bits: *bits }, expr.ty)
+            }
+            ExprKind::Retyped(inner) => {
+                let place = self.place(*inner);
+                let is_alike = self.stored_ty(place.ty, place.form) == self.stored_ty(expr.ty, place.form);
+                match place.swizzle {
+                    Some(_) => place,
+                    None if is_alike => Place { ty: expr.ty, ..place },
+                    // Only a constant buffer stores the two apart, and nothing writes to one.
+                    None => {
+                        let (copy, value) = (self.temporary(expr.ty), self.load(&place));
+                        self.store(&copy, value);
+                        copy
+                    }
+                }
+            }
+            ExprKind::Assign { .. } => self.assign(id).0,
             ExprKind::Dereference(reference) => {
                 let (form, align) = self.referent_form(self.body[*reference].ty);
                 Place {
@@ -146,37 +232,50 @@ impl Lowerer<'_> {
         let variable = self.interface.variable(global.key);
         let loose_index = variable.and_then(|variable| variable.loose_index);
         let Some(variable) = loose_index.map_or(variable, |_| self.interface.loose_uniforms()) else {
-            return Place::new(
-                self.unexpected("an undeclared global"),
-                StorageClass::Private,
-                global.ty,
-                Form::default(),
-            );
+            // No interface has the statics of functions and templates, nor what the definitions of built-ins read.
+            let key = global.builtin.map_or(global.key, |builtin| builtin.key_in(self.context.stage));
+            let name = global.builtin.map_or(global.name, |builtin| Symbol::new(builtin.spirv));
+            return self.variable_place(&Variable::new(&Arc::new(Global { name, key, ..global.clone() })));
         };
-        let root = Place::new(
-            self.global_variable(variable),
-            self.storage_class(variable),
-            variable.ty,
-            Form::of(&variable.qualifiers),
-        );
-        let mut place = root.with_flags(variable.qualifiers.flags);
+        let mut place = self.variable_place(variable);
         if let Some(index) = loose_index {
             self.enter_member(&mut place, index);
         }
         place
     }
 
-    fn enter_member(&mut self, place: &mut Place, index: u32) {
+    pub fn variable_place(&mut self, variable: &Variable) -> Place {
+        let (qualifiers, root) = (&variable.qualifiers, self.global_variable(variable));
+        let is_constant =
+            matches!(qualifiers.storage, Storage::Uniform | Storage::PushConstant | Storage::ShaderRecord);
+        let flags = qualifiers.flags | if is_constant { Flags::READ_ONLY } else { Flags::empty() };
+        Place::new(root, self.storage_class(qualifiers, variable.ty), variable.ty, Form::of_variable(variable))
+            .with_flags(flags)
+    }
+
+    /// The variable in which values of one type pass between shaders.
+    pub fn payload_place(&mut self, storage: Storage, ty: Ty) -> Place {
+        self.variable_place(&Variable::new(&Arc::new(payload(storage, ty, self.features))))
+    }
+
+    pub fn enter_member(&mut self, place: &mut Place, index: u32) {
+        if self.enter_mesh_output(place, ir::NO_ID, Some(index)) {
+            return;
+        }
         let Some(structure) = place.ty.as_struct() else { return };
         let (member, layout) = (&structure.members[index as usize], place.form.layout);
         let offset =
             layout.filter(|_| place.align.is_some()).map_or(0, |layout| layout.offsets(structure)[index as usize]);
         place.form.layout = layout.map(|layout| layout.of_member(member));
+        place.form.block = None;
         place.flags |= member.qualifiers.flags;
         place.step(self.b.constant_i32(index as i32), member.ty, offset);
     }
 
-    fn enter_element(&mut self, place: &mut Place, mut index: Id) {
+    pub fn enter_element(&mut self, place: &mut Place, mut index: Id) {
+        if self.enter_mesh_output(place, index, None) {
+            return;
+        }
         let Some((element, _)) = place.ty.element() else { return };
         if let Some(swizzle) = place.swizzle.take() {
             let picked = swizzle.components();
@@ -208,7 +307,13 @@ impl Lowerer<'_> {
             swizzle =
                 Swizzle::new(swizzle.components().iter().map(|&component| outer.components()[usize::from(component)]));
         }
+        let is_matrix = place.ty.numeric().is_some_and(|numeric| numeric.is_matrix());
         match *swizzle.components() {
+            [only] if is_matrix => *place = self.cell(place, only),
+            ref cells if is_matrix => {
+                let ty = Ty::vector(place.ty.scalar().unwrap_or(Scalar::F32), cells.len() as u8);
+                *place = Place::indirect(Indirect::Cells { matrix: place.clone(), cells: swizzle }, ty);
+            }
             [only] => {
                 let index = self.b.constant_i32(only.into());
                 self.enter_element(place, index);
@@ -223,14 +328,15 @@ impl Lowerer<'_> {
         let resource = place.ty.innermost();
         let is_buffer =
             resource.as_struct().and_then(|block| block.members.first()).map(|first| first.qualifiers.storage);
+        let is_buffer = place.form.block.or(is_buffer);
         self.b.capability(
             match (resource.image().map(|image| (image.dimension, image.class == ImageClass::Storage)), is_buffer) {
                 (Some((Dimension::Subpass, _)), _) => InputAttachmentArrayNonUniformIndexing,
                 (Some((Dimension::Buffer, true)), _) => StorageTexelBufferArrayNonUniformIndexing,
                 (Some((Dimension::Buffer, false)), _) => UniformTexelBufferArrayNonUniformIndexing,
                 (Some((_, true)), _) => StorageImageArrayNonUniformIndexing,
-                (_, Some(sema::qualifiers::Storage::Buffer)) => StorageBufferArrayNonUniformIndexing,
-                (_, Some(sema::qualifiers::Storage::Uniform)) => UniformBufferArrayNonUniformIndexing,
+                (_, Some(Storage::Buffer)) => StorageBufferArrayNonUniformIndexing,
+                (_, Some(Storage::Uniform)) => UniformBufferArrayNonUniformIndexing,
                 _ if resource.image().is_some() || matches!(resource.kind(), sema::types::TyKind::Sampler { .. }) => {
                     SampledImageArrayNonUniformIndexing
                 }
@@ -267,16 +373,22 @@ impl Lowerer<'_> {
     }
 
     pub fn load(&mut self, place: &Place) -> Id {
+        if let Some(indirect) = &place.indirect {
+            return self.load_indirect(place, indirect);
+        }
         let (stored, operands) = (self.stored_ty(place.ty, place.form), self.access(place, None));
         let loaded = self.emit_typed(Op::Load, stored, &operands);
         if place.flags.contains(Flags::NON_UNIFORM) {
             self.mark_non_uniform(loaded);
         }
-        let id = self.reform(loaded, place.ty, place.form, Form { layout: None, ..place.form });
+        let id = self.reform(loaded, place.ty, place.form, Form { format: place.form.format, ..Form::default() });
         place.swizzle.map_or(id, |swizzle| self.swizzle(Typed { id, ty: place.ty }, swizzle))
     }
 
     pub fn store(&mut self, place: &Place, value: Id) {
+        if let Some(indirect) = &place.indirect {
+            return self.store_indirect(place, indirect, value);
+        }
         let (Some(swizzle), Some(vector)) = (place.swizzle, place.ty.numeric()) else {
             let stored = self.reform(value, place.ty, Form::default(), place.form);
             let operands = self.access(place, Some(stored));

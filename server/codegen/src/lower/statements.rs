@@ -41,9 +41,9 @@ impl Lowerer<'_> {
             }
             StmtKind::Exit(exit) => {
                 let op = match exit {
-                    Exit::Discard if !self.is_at_least(Version::V1_6) => Op::Kill,
+                    Exit::Discard | Exit::DemoteOrDiscard if !self.is_at_least(Version::V1_6) => Op::Kill,
                     Exit::Discard | Exit::Terminate => Op::TerminateInvocation,
-                    Exit::Demote => Op::DemoteToHelperInvocation,
+                    Exit::Demote | Exit::DemoteOrDiscard => Op::DemoteToHelperInvocation,
                     Exit::IgnoreIntersection => Op::IgnoreIntersectionKHR,
                     Exit::TerminateRay => Op::TerminateRayKHR,
                 };

@@ -2,6 +2,7 @@
 
 use ir::grammar::OperandKind;
 use ir::{Decorated, Id, NO_ID, Op, Version};
+use sema::interface::Variable;
 use sema::layout::Layout;
 use sema::qualifiers::{Flags, ImageFormat, Packing, Qualifiers, Slot, Storage};
 use sema::types::{Dimension, Image, ImageClass, Length, Numeric, Scalar, Struct, Ty, TyKind};
@@ -9,6 +10,7 @@ use spirv::{Capability, Decoration, Dim};
 use syntax::Symbol;
 
 use super::globals::{memory_decorations, varying_decorations};
+use super::resources::handle_type;
 use super::unit::Lowerer;
 
 /// What SPIR-V counts as part of a type, and the source says with qualifiers.
@@ -16,11 +18,29 @@ use super::unit::Lowerer;
 pub(super) struct Form {
     pub layout: Option<Layout>,
     pub format: Option<ImageFormat>,
+    /// A plain struct serves as a block in this storage.
+    pub block: Option<Storage>,
+    /// It passes between stages, as a `bool` cannot.
+    pub is_varying: bool,
 }
 
 impl Form {
     pub fn of(qualifiers: &Qualifiers) -> Form {
-        Form { layout: qualifiers.packing.map(Layout::new), format: qualifiers.format }
+        let block = qualifiers.has(Flags::BLOCK).then_some(qualifiers.storage);
+        Form { layout: qualifiers.packing.map(Layout::new), format: qualifiers.format, block, is_varying: false }
+    }
+
+    pub fn of_variable(variable: &Variable) -> Form {
+        let is_varying = variable.is_user_varying() && variable.qualifiers.builtin.is_none();
+        Form {
+            is_varying: is_varying && variable.ty.contains_scalar(|scalar| scalar == Scalar::Bool),
+            ..Form::of(&variable.qualifiers)
+        }
+    }
+
+    /// A `bool` has no size, so such memory holds it as a `uint`.
+    pub fn holds_only_numbers(self) -> bool {
+        self.layout.is_some() || self.is_varying
     }
 }
 
@@ -37,13 +57,26 @@ impl Lowerer<'_> {
         }
         let id = match ty.kind() {
             TyKind::Void => self.b.type_void(),
-            // A `bool` has no size, so buffers hold it as a `uint`.
-            TyKind::Numeric(numeric) if numeric.scalar == Scalar::Bool && form.layout.is_some() => {
-                self.ty(numeric.with(Scalar::U32))
+            TyKind::Numeric(numeric) if numeric.scalar == Scalar::Bool && form.holds_only_numbers() => {
+                self.stored_ty(numeric.with(Scalar::U32), form)
+            }
+            // SPIR-V has matrices only of floats.
+            TyKind::Numeric(numeric)
+                if (numeric.is_matrix() && !numeric.scalar.is_float())
+                    || form.layout.is_some_and(|layout| layout.spreads(*numeric)) =>
+            {
+                let array = ty.element().map_or(ty, |(element, length)| Ty::array(element, length));
+                self.stored_ty(array, form)
             }
             TyKind::Numeric(numeric) => self.numeric_type(*numeric),
+            TyKind::Object(object) if object.is_patch() || ty.is_ray_query() => self.ty(object.contents()),
+            TyKind::Object(_) => self.ty(handle_type()),
+            TyKind::Array(element, Length::Unsized) if element.innermost().is_object() => self.ty(handle_type()),
             TyKind::Array(element, length) => {
-                let stride = form.layout.filter(|_| !element.is_block()).map(|layout| layout.array_stride(*element));
+                let stride = form
+                    .layout
+                    .filter(|_| !element.is_block() && form.block.is_none())
+                    .map(|layout| layout.array_stride(*element));
                 let element = self.stored_ty(*element, form);
                 let length = match *length {
                     Length::Fixed(length) => Some(self.b.constant_u32(length)),
@@ -73,7 +106,7 @@ impl Lowerer<'_> {
     }
 
     fn numeric_type(&mut self, numeric: Numeric) -> Id {
-        let Numeric { scalar, columns, rows } = numeric;
+        let Numeric { scalar, columns, rows, .. } = numeric;
         if numeric.is_matrix() {
             let column = self.ty(numeric.column());
             self.b.type_matrix(column, columns.into())
@@ -98,7 +131,9 @@ impl Lowerer<'_> {
             if let Some(layout) = layout {
                 decorations = memory_decorations(member.qualifiers.flags - Flags::RESTRICT);
                 decorations.push(Decorated::new(Decoration::Offset, &[offsets[index]]));
-                if let Some(matrix) = member.ty.innermost().numeric().filter(|numeric| numeric.is_matrix()) {
+                if let Some(matrix) =
+                    member.ty.innermost().numeric().filter(|numeric| numeric.is_matrix() && numeric.scalar.is_float())
+                {
                     decorations.push(Decorated::new(
                         if layout.is_row_major { Decoration::RowMajor } else { Decoration::ColMajor },
                         &[],
@@ -106,14 +141,15 @@ impl Lowerer<'_> {
                     decorations.push(Decorated::new(Decoration::MatrixStride, &[layout.matrix_stride(matrix)]));
                 }
             }
-            let ty = self.stored_ty(member.ty, Form { layout, ..form });
+            let ty = self.stored_ty(member.ty, Form { layout, block: None, ..form });
             members.push(ir::Member { ty, name: member.name.to_string(), decorations });
         }
-        let storage = structure.members.first().map(|member| member.qualifiers.storage);
+        let storage = form.block.or(structure.members.first().map(|member| member.qualifiers.storage));
         let is_old_buffer =
             storage == Some(Storage::Buffer) && !self.is_at_least(Version::V1_3) && !self.is_referent(structure);
         let kind = Decorated::new(if is_old_buffer { Decoration::BufferBlock } else { Decoration::Block }, &[]);
-        let is_interface = structure.is_block && (form.layout.is_some() || storage.is_some_and(Storage::is_varying));
+        let is_block = structure.is_block || form.block.is_some();
+        let is_interface = is_block && (form.layout.is_some() || storage.is_some_and(Storage::is_varying));
         self.b.type_struct(structure.name.as_str(), &members, is_interface.then_some(kind).as_slice())
     }
 
@@ -144,7 +180,8 @@ impl Lowerer<'_> {
         [capability, layered, wide].into_iter().flatten().for_each(|capability| self.b.capability(capability));
         let format = format.map_or(0, |format| self.enumerant(OperandKind::ImageFormat, format.spirv));
         let texel = self.ty(image.scalar.ty());
-        let [depth, arrayed, multisampled] = [image.is_shadow, image.is_arrayed, image.is_multisampled].map(u32::from);
+        let [arrayed, multisampled] = [image.is_arrayed, image.is_multisampled].map(u32::from);
+        let depth = if image.may_be_shadow { 2 } else { image.is_shadow.into() };
         self.b.intern(
             Op::TypeImage,
             NO_ID,
@@ -173,7 +210,7 @@ impl Lowerer<'_> {
         let qualifiers = self.interface.referent(*name).map(|referent| &referent.qualifiers);
         let packing = qualifiers.and_then(|qualifiers| qualifiers.packing).unwrap_or(Packing::Std430);
         let align = qualifiers.and_then(|qualifiers| qualifiers.get(Slot::ReferenceAlign)).unwrap_or(DEFAULT_ALIGN);
-        (Form { layout: Some(Layout::new(packing)), format: None }, align)
+        (Form { layout: Some(Layout::new(packing)), ..Form::default() }, align)
     }
 
     /// The struct that an instruction with two results gives.

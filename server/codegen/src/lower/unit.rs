@@ -5,14 +5,16 @@ use ir::{Builder, Id, Module, NO_ID, Op, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sema::Features;
 use sema::constant::Spec;
+use sema::entry_points::EntryPoint;
 use sema::hir::Body;
 use sema::interface::Interface;
 use sema::qualifiers::ImageFormat;
-use sema::types::Ty;
+use sema::types::{Scalar, Ty};
 use spirv::{Capability, Decoration};
-use syntax::{Anchor, ItemKey, Symbol, TokenRange};
+use syntax::{Anchor, ItemKey, TokenRange};
 use workspace::Stage;
 
+use super::functions::Callee;
 use super::places::Binding;
 use super::types::Form;
 use crate::Failure;
@@ -21,12 +23,27 @@ use crate::Failure;
 /// but not in the source, so a function is compiled once for each list. Empty if it takes none.
 pub(super) type Formats = Vec<Option<ImageFormat>>;
 
+/// What code may count on, by the entry point that runs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Context {
+    pub stage: Stage,
+    pub has_derivatives: bool,
+}
+
+impl Context {
+    pub fn of(entry: &EntryPoint) -> Context {
+        let has_derivatives =
+            entry.wrapper.as_ref().map_or(entry.stage == Stage::Fragment, |wrapper| wrapper.has_derivatives);
+        Context { stage: entry.stage, has_derivatives }
+    }
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Unit {
     pub module: Module,
     /// What each of the module's positions stands for.
     pub positions: Vec<Anchor>,
-    pub callees: Vec<(Symbol, Formats)>,
+    pub callees: Vec<Callee>,
     pub failure: Option<Failure>,
 }
 
@@ -41,12 +58,16 @@ pub(super) struct Lowerer<'a> {
     pub b: Builder,
     pub features: &'a Features,
     pub interface: &'a Interface,
+    pub context: Context,
     pub body: &'a Body,
-    item: Option<ItemKey>,
+    /// The item whose tokens `body` counts; `None` if no text stands for it.
+    pub item: Option<ItemKey>,
+    /// No arithmetic may be reordered or fused.
+    pub is_precise: bool,
     /// That of the function being lowered.
     pub symbol: String,
     positions: Vec<Anchor>,
-    pub callees: Vec<(Symbol, Formats)>,
+    pub callees: Vec<Callee>,
     failure: Option<Failure>,
     pub types: FxHashMap<(Ty, Form), Id>,
     pub specs: FxHashMap<Spec, Id>,
@@ -58,23 +79,35 @@ pub(super) struct Lowerer<'a> {
     pub is_specialising: bool,
 }
 
+fn is_arithmetic(op: Op) -> bool {
+    (Op::FNegate as u32..=Op::Dot as u32).contains(&(op as u32))
+}
+
 impl<'a> Lowerer<'a> {
-    pub fn new(features: &'a Features, interface: &'a Interface, body: &'a Body, item: Option<ItemKey>) -> Lowerer<'a> {
+    pub fn new(
+        features: &'a Features,
+        interface: &'a Interface,
+        context: Context,
+        body: &'a Body,
+        item: Option<ItemKey>,
+    ) -> Lowerer<'a> {
         let mut b = Builder::new(Version::new(1, features.settings.spirv_minor_version()));
         b.capability(Capability::Shader);
-        match features.settings.stage {
-            Some(Stage::Geometry) => b.capability(Capability::Geometry),
-            Some(Stage::TessControl | Stage::TessEval) => b.capability(Capability::Tessellation),
-            Some(Stage::Task | Stage::Mesh) => b.capability(Capability::MeshShadingEXT),
-            Some(stage) if stage.is_ray_tracing() => b.capability(Capability::RayTracingKHR),
+        match context.stage {
+            Stage::Geometry => b.capability(Capability::Geometry),
+            Stage::TessControl | Stage::TessEval => b.capability(Capability::Tessellation),
+            Stage::Task | Stage::Mesh => b.capability(Capability::MeshShadingEXT),
+            stage if stage.is_ray_tracing() => b.capability(Capability::RayTracingKHR),
             _ => {}
         }
         Lowerer {
             b,
             features,
             interface,
+            context,
             body,
             item,
+            is_precise: body.is_precise,
             symbol: String::new(),
             positions: Vec::new(),
             callees: Vec::new(),
@@ -95,7 +128,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn stage(&self) -> Option<Stage> {
-        self.features.settings.stage
+        Some(self.context.stage)
     }
 
     pub fn is_at_least(&self, version: Version) -> bool {
@@ -131,8 +164,12 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn emit(&mut self, op: Op, ty: Ty, operands: &[u32]) -> Id {
-        let ty = self.ty(ty);
-        self.emit_typed(op, ty, operands)
+        let (is_relaxed, ty) = (ty.scalar().is_some_and(Scalar::is_relaxed), self.ty(ty));
+        let id = self.emit_typed(op, ty, operands);
+        if is_relaxed && !self.is_specialising && is_arithmetic(op) {
+            self.b.decorate(id, Decoration::RelaxedPrecision, &[]);
+        }
+        id
     }
 
     pub fn emit_typed(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
@@ -143,8 +180,8 @@ impl<'a> Lowerer<'a> {
             };
         }
         let id = self.b.emit(op, ty, operands);
-        let is_arithmetic = (Op::FNegate as u32..=Op::Dot as u32).contains(&(op as u32));
-        if self.body.is_precise && is_arithmetic && self.is_float(ty) {
+        let is_arithmetic = is_arithmetic(op);
+        if self.is_precise && is_arithmetic && self.is_float(ty) {
             self.b.decorate(id, Decoration::NoContraction, &[]);
         }
         let carries_on = is_arithmetic

@@ -98,6 +98,7 @@ impl Reflector<'_> {
         let (is_arrayed, is_multisampled) = (inst.arg(3) == 1, inst.arg(4) == 1);
         let is_shadow = inst.arg(2) == 1 && class == ImageClass::Combined;
         Some(Ty::new(TyKind::Image(Image {
+            may_be_shadow: false,
             class,
             scalar: self.scalar(inst.arg(0))?,
             dimension,

@@ -3,6 +3,7 @@
 //! `grammar/README.md` describes the format. Start-up only notes on which lines each name stands; a
 //! name's declarations are parsed when a shader first uses it.
 
+mod expand;
 mod function;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,7 @@ mod variable;
 
 use std::sync::OnceLock;
 
-pub use function::Overload;
+pub use function::{Family, Overload};
 use rustc_hash::FxHashMap;
 pub use variable::BuiltinVariable;
 use workspace::{Stage, TargetEnv};
@@ -100,7 +101,9 @@ fn prose(comment: &str) -> String {
 /// Everything that one name stands for.
 #[derive(Default)]
 pub struct Builtin {
+    /// Where the dialect deduces overloads from the arguments, only examples.
     pub overloads: Vec<Overload>,
+    pub(crate) families: Vec<Family>,
     /// One for each stage that declares it differently, and for each member if it is a block.
     pub variables: Vec<BuiltinVariable>,
 }
@@ -157,7 +160,8 @@ impl Library {
             builtin.variables.push(BuiltinVariable::parse(line, availability, self.dialect)?);
             return Some(());
         }
-        for overload in function::expand(line, &availability, self.dialect)? {
+        let family = builtin.families.push_mut(Family::parse(line, availability)?);
+        for overload in self.dialect.overloads(family)? {
             // `min(T, E)` repeats `min(T, T)` when `T` is a scalar.
             if !builtin.overloads.iter().any(|earlier| earlier.repeats(&overload)) {
                 builtin.overloads.push(overload);
@@ -171,8 +175,8 @@ impl Library {
         self.get(derived.derived?.1)?.variables.first()
     }
 
-    /// In no particular order.
+    /// In no particular order, and without those that only define others.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.entries.keys().copied()
+        self.entries.keys().copied().filter(|name| !name.starts_with("__"))
     }
 }

@@ -1,6 +1,7 @@
 //! Built-in variables and constants.
 
 use syntax::Symbol;
+use workspace::Stage;
 
 use super::{Availability, Line, prose};
 use crate::constant::{Const, Lane, Value};
@@ -48,7 +49,7 @@ impl BuiltinVariable {
                 "out" => qualifiers.storage = Storage::Output,
                 "const" => qualifiers.flags |= Flags::CONST,
                 "patch" => qualifiers.flags |= Flags::PATCH,
-                "perprimitiveEXT" => qualifiers.flags |= Flags::PER_PRIMITIVE,
+                "perprimitiveEXT" | "perprimitive" => qualifiers.flags |= Flags::PER_PRIMITIVE,
                 _ => return None,
             }
         }
@@ -87,6 +88,11 @@ impl BuiltinVariable {
     /// Its name within its block, if it is in one.
     pub fn member_name(&self) -> Option<&'static str> {
         self.name.split_once("[].").map(|(_, member)| member)
+    }
+
+    /// The key of its variable, in a program whose entry points are of several stages.
+    pub fn key_in(&self, stage: Stage) -> Symbol {
+        Symbol::new(&format!("{} {stage}", self.key))
     }
 
     pub fn documentation(&self) -> String {

@@ -6,15 +6,19 @@ use syntax::tree::{self, Name};
 use super::{Checker, suggestion};
 use crate::codes;
 use crate::constant::{Const, Spec, Value};
-use crate::dialect::Construct;
+use crate::dialect::{Construct, Latitude};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Operation, Swizzle, Target, UnsizedUse};
 use crate::qualifiers::Storage;
 use crate::types::{Length, Numeric, Scalar, Ty, TyKind};
 
 impl Checker<'_> {
-    pub(super) fn index(&mut self, base: ExprId, index: Option<tree::ExprId>, range: TokenRange) -> ExprId {
+    pub fn index(&mut self, base: ExprId, index: Option<tree::ExprId>, range: TokenRange) -> ExprId {
         let Some(index) = index else { return self.fail(codes::INVALID_INDEX, range, "the index is missing".into()) };
-        let index = self.value(index);
+        let index = self.integer(index);
+        self.index_by(base, index, range)
+    }
+
+    pub fn index_by(&mut self, base: ExprId, index: ExprId, range: TokenRange) -> ExprId {
         let (ty, index_ty, at) = (self.ty(base), self.ty(index), self.range(index));
         if ty.is_error() {
             return self.error(range);
@@ -38,7 +42,7 @@ impl Checker<'_> {
             {
                 self.fail(codes::INVALID_INDEX, at, format!("the index {number} is out of range for {}", self.show(ty)))
             }
-            (_, Length::Unsized) => {
+            (_, Length::Unsized) if !self.allows(Latitude::AnyIndexOfUnsizedArray) => {
                 self.index_unsized(base, constant.map(|number| number as u32), at);
                 index
             }
@@ -94,11 +98,11 @@ impl Checker<'_> {
         is_block.then_some(Name { text: *text, token: range.start })
     }
 
-    pub(super) fn unparenthesised(&self, written: tree::ExprId) -> tree::ExprId {
+    pub fn unparenthesised(&self, written: tree::ExprId) -> tree::ExprId {
         if let tree::ExprKind::Paren(inner) = self.tree[written].kind { self.unparenthesised(inner) } else { written }
     }
 
-    pub(super) fn member(&mut self, base: tree::ExprId, name: Name, range: TokenRange) -> ExprId {
+    pub fn member(&mut self, base: tree::ExprId, name: Name, range: TokenRange) -> ExprId {
         if let tree::ExprKind::Index { base: array, index } = self.tree[self.unparenthesised(base)].kind
             && let Some(block) = self.builtin_block(array)
         {
@@ -142,14 +146,14 @@ impl Checker<'_> {
         self.error(range)
     }
 
-    fn swizzle(&mut self, base: ExprId, vector: Numeric, name: Name, range: TokenRange) -> ExprId {
-        let (text, sets) = (name.text.as_str(), ["xyzw", "rgba", "stpq"]);
+    pub fn swizzle(&mut self, base: ExprId, vector: Numeric, name: Name, range: TokenRange) -> ExprId {
+        let (text, sets) = (name.text.as_str(), self.rules.component_names());
         let picked =
             sets.iter().find_map(|set| text.chars().map(|letter| set.find(letter)).collect::<Option<Vec<_>>>());
         let fault = match &picked {
             None => match text.chars().find(|&letter| !sets.iter().any(|set| set.contains(letter))) {
                 Some(letter) => format!("{} has no component `{letter}`", self.show(self.ty(base))),
-                None => format!("`.{text}` mixes the sets `xyzw`, `rgba` and `stpq`"),
+                None => format!("`.{text}` mixes the sets `{}`", sets.join("`, `")),
             },
             Some(picked) if picked.len() > 4 => format!("`.{text}` picks more than four components"),
             Some(picked) => match picked.iter().position(|&component| component >= vector.rows.into()) {
@@ -165,13 +169,7 @@ impl Checker<'_> {
         self.fail(codes::UNKNOWN_MEMBER, name.range(), fault)
     }
 
-    pub(super) fn method(
-        &mut self,
-        base: tree::ExprId,
-        name: Name,
-        arguments: &[tree::ExprId],
-        range: TokenRange,
-    ) -> ExprId {
+    pub fn method(&mut self, base: tree::ExprId, name: Name, arguments: &[tree::ExprId], range: TokenRange) -> ExprId {
         let ty_only = self.builtin_block(base).and_then(|block| self.builtin_variable(block, None));
         let base = match ty_only {
             Some(first) => self.push(

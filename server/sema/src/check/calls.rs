@@ -14,7 +14,7 @@ use crate::qualifiers::{Flags, Storage};
 use crate::types::{Ty, TyKind};
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, callee: tree::ExprId, written: &[tree::ExprId], range: TokenRange) -> ExprId {
+    pub fn call(&mut self, callee: tree::ExprId, written: &[tree::ExprId], range: TokenRange) -> ExprId {
         if let Some(ty) = self.called_type(callee) {
             return self.construct(ty, written, range);
         }
@@ -85,7 +85,7 @@ impl Checker<'_> {
         Some(dimensions.into_iter().fold(element, |element, (length, at)| self.array_type(element, length, at)))
     }
 
-    fn builtin_call(&mut self, overload: &'static Overload, arguments: Operands, range: TokenRange) -> ExprId {
+    pub fn builtin_call(&mut self, overload: &'static Overload, arguments: Operands, range: TokenRange) -> ExprId {
         if overload.recipe == "unsupported" {
             self.report(
                 codes::NOT_SUPPORTED,
@@ -104,7 +104,7 @@ impl Checker<'_> {
         }
     }
 
-    fn variadic_argument(&mut self, argument: ExprId) -> ExprId {
+    pub fn variadic_argument(&mut self, argument: ExprId) -> ExprId {
         let ty = self.ty(argument);
         if ty.is_error() || ty.is_reference() || ty.numeric().is_some_and(|numeric| !numeric.is_matrix()) {
             return self.read(argument);

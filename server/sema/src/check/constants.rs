@@ -15,17 +15,17 @@ impl Checker<'_> {
         if let ExprKind::Value(Value::Known(known)) = &self.body[id].kind { Some(known) } else { None }
     }
 
-    pub(super) fn all_known(&self, ids: &[ExprId]) -> Option<SmallVec<[&Const; 4]>> {
+    pub fn all_known(&self, ids: &[ExprId]) -> Option<SmallVec<[&Const; 4]>> {
         ids.iter().map(|&id| self.known(id)).collect()
     }
 
-    pub(super) fn push_known(&mut self, known: Const, range: TokenRange) -> ExprId {
+    pub fn push_known(&mut self, known: Const, range: TokenRange) -> ExprId {
         let ty = known.ty;
         self.push(ExprKind::Value(Value::Known(known)), ty, range)
     }
 
     /// Adds an operation, or its result if the operands are known.
-    pub(super) fn operate(&mut self, operation: Operation, operands: &[ExprId], ty: Ty, range: TokenRange) -> ExprId {
+    pub fn operate(&mut self, operation: Operation, operands: &[ExprId], ty: Ty, range: TokenRange) -> ExprId {
         match self.all_known(operands).and_then(|known| constant::apply(operation, ty, &known)) {
             Some(result) => self.push_known(result, range),
             None => self.push(ExprKind::Operation(operation, Operands::from_slice(operands)), ty, range),
@@ -33,7 +33,7 @@ impl Checker<'_> {
     }
 
     /// The expression's value, if it can be had without running the shader.
-    pub(super) fn constant(&self, id: ExprId) -> Option<Value> {
+    pub fn constant(&self, id: ExprId) -> Option<Value> {
         match &self.body[id].kind {
             ExprKind::Value(value) => Some(value.clone()),
             _ if self.contains_value(id, |value| *value == Value::Error) => Some(Value::Error),
@@ -76,13 +76,14 @@ impl Checker<'_> {
 
     /// For what has no value yet: whether it is still a constant expression. Calls and floating-point
     /// arithmetic are not, once they involve a specialisation constant.
-    pub(super) fn is_deferred_constant(&self, id: ExprId) -> bool {
+    pub fn is_deferred_constant(&self, id: ExprId) -> bool {
         let kind = &self.body[id].kind;
         let is_float = |id: &ExprId| self.ty(*id).scalar().is_some_and(Scalar::is_float);
         let computes = match kind {
-            ExprKind::Operation(Operation::Unary(_) | Operation::Binary(_) | Operation::Convert, operands) => {
-                is_float(&id) || operands.iter().any(is_float)
-            }
+            ExprKind::Operation(
+                Operation::Unary(_) | Operation::Binary(_) | Operation::Lanewise(_) | Operation::Convert,
+                operands,
+            ) => is_float(&id) || operands.iter().any(is_float),
             other => matches!(other, ExprKind::Builtin(..)),
         };
         self.is_constant_expression(id)
@@ -93,7 +94,7 @@ impl Checker<'_> {
     }
 
     /// The value of what must be constant. `None` once the reason why not is reported.
-    pub(super) fn required_constant(&mut self, id: ExprId, what: &str) -> Option<Value> {
+    pub fn required_constant(&mut self, id: ExprId, what: &str) -> Option<Value> {
         match self.constant(id) {
             Some(Value::Error) => {}
             Some(value) => return Some(value),
@@ -108,8 +109,16 @@ impl Checker<'_> {
         None
     }
 
-    pub(super) fn constant_integer(&mut self, written: tree::ExprId, what: &str) -> Option<(Value, TokenRange)> {
+    /// A value where an integer is needed. A dialect whose conversions are free gets one.
+    pub fn integer(&mut self, written: tree::ExprId) -> ExprId {
         let id = self.value(written);
+        let is_other_scalar =
+            self.ty(id).numeric().is_some_and(|numeric| numeric.is_scalar() && !numeric.scalar.is_integer());
+        if is_other_scalar && self.rules.conversions().is_some() { self.coerce(id, Scalar::I32.ty()) } else { id }
+    }
+
+    pub fn constant_integer(&mut self, written: tree::ExprId, what: &str) -> Option<(Value, TokenRange)> {
+        let id = self.integer(written);
         let (ty, at) = (self.ty(id), self.range(id));
         if !ty.is_integer_scalar() && !ty.is_error() {
             self.report(codes::TYPE_MISMATCH, at, format!("{what} must be an integer, not {}", self.show(ty)));

@@ -11,7 +11,7 @@ use crate::types::{Image, ImageClass, Length, Numeric, Scalar, Ty, TyKind};
 
 impl Checker<'_> {
     /// `range` is the whole call. A failed constructor keeps its type, so its uses are still checked.
-    pub(super) fn construct(&mut self, ty: Ty, arguments: &[tree::ExprId], range: TokenRange) -> ExprId {
+    pub fn construct(&mut self, ty: Ty, arguments: &[tree::ExprId], range: TokenRange) -> ExprId {
         let arguments: Operands = arguments.iter().map(|&argument| self.value(argument)).collect();
         if ty.is_error() || arguments.iter().any(|&argument| self.ty(argument).is_error()) {
             return self.stand_in(ty, range);
@@ -129,7 +129,7 @@ impl Checker<'_> {
     }
 
     /// The initialiser of a variable or of one of its parts. `ty` may have arrays with no size yet.
-    pub(super) fn initialiser(&mut self, written: tree::ExprId, ty: Ty) -> ExprId {
+    pub fn initialiser(&mut self, written: tree::ExprId, ty: Ty) -> ExprId {
         let tree::Expr { kind: tree::ExprKind::List(elements), range, .. } = &self.tree[written] else {
             let value = self.value(written);
             return self.coerce(value, ty);

@@ -30,7 +30,10 @@ pub(crate) enum Site {
 
 impl Checker<'_> {
     /// Adds to `statements` what must run to initialise the declared variables.
-    pub(super) fn declaration(&mut self, declaration: &tree::Declaration, statements: &mut Vec<Stmt>) {
+    pub fn declaration(&mut self, declaration: &tree::Declaration, statements: &mut Vec<Stmt>) {
+        if self.rules.declaration(self, declaration, statements) {
+            return;
+        }
         let (spec, declarators) = match &declaration.kind {
             DeclarationKind::Variables { ty, declarators } => (ty, declarators),
             DeclarationKind::Function(function) => return self.function_declaration(function, &declaration.qualifiers),
@@ -84,7 +87,7 @@ impl Checker<'_> {
         (self.ty(initial), Some(initial))
     }
 
-    fn local(&mut self, name: Name, ty: Ty, flags: Flags, initial: Option<ExprId>) -> Option<StmtKind> {
+    pub fn local(&mut self, name: Name, ty: Ty, flags: Flags, initial: Option<ExprId>) -> Option<StmtKind> {
         if ty.contains(&|part| part.is_opaque() && *part.kind() != TyKind::RayQuery) {
             let message = format!("a local variable cannot hold {}: only uniforms and parameters can", self.show(ty));
             self.report(codes::INVALID_TYPE, name.range(), message);

@@ -19,13 +19,16 @@ use workspace::Stage;
 
 impl Checker<'_> {
     /// An expression that is read.
-    pub(super) fn value(&mut self, written: tree::ExprId) -> ExprId {
+    pub fn value(&mut self, written: tree::ExprId) -> ExprId {
         let id = self.expression(written);
         self.read(id)
     }
 
     /// An expression that may yet be read, written or indexed.
-    pub(super) fn expression(&mut self, written: tree::ExprId) -> ExprId {
+    pub fn expression(&mut self, written: tree::ExprId) -> ExprId {
+        if let Some(checked) = self.rules.expression(self, written) {
+            return checked;
+        }
         let tree::Expr { kind, range, .. } = &self.tree[written];
         let range = *range;
         match *kind {
@@ -62,10 +65,11 @@ impl Checker<'_> {
             tree::ExprKind::List(_) => {
                 self.fail(codes::INVALID_CONSTRUCTOR, range, "braces can only initialise a variable".into())
             }
+            _ => self.fail(codes::WRONG_KIND_OF_NAME, range, "expected a value, found a type".into()),
         }
     }
 
-    fn number(&mut self, text: &str, range: TokenRange) -> ExprId {
+    pub fn number(&mut self, text: &str, range: TokenRange) -> ExprId {
         let known = literal::number(text).map_err(str::to_owned).and_then(|(number, suffix)| {
             let scalar =
                 self.rules.literal_type(number, suffix).ok_or_else(|| format!("it cannot end in `{suffix}`"))?;
@@ -88,8 +92,13 @@ impl Checker<'_> {
     }
 
     fn name(&mut self, name: Name) -> ExprId {
+        self.use_of(name, self.lookup(name.text))
+    }
+
+    /// A name as a value. With no meaning, it may be a built-in.
+    pub fn use_of(&mut self, name: Name, meaning: Option<Meaning>) -> ExprId {
         let (text, range) = (name.text, name.range());
-        let kind = match self.lookup(text) {
+        let kind = match meaning {
             Some(Meaning::Local(id)) => {
                 self.refer(name.token, Target::Local(id));
                 let local = &self.body[id];
@@ -102,7 +111,9 @@ impl Checker<'_> {
                 let base = self.push(ExprKind::Global(block), ty, range);
                 return self.operate(Operation::Member(index), &[base], member, range);
             }
-            Some(Meaning::Defined(DefinitionKind::Type(_))) => "a type",
+            Some(Meaning::Defined(DefinitionKind::Type(_) | DefinitionKind::Alias(..))) => "a type",
+            Some(Meaning::Defined(DefinitionKind::Namespace(_))) => "a namespace",
+            Some(Meaning::Defined(DefinitionKind::Template(_))) => "a template",
             Some(Meaning::Defined(DefinitionKind::Function(_))) => "a function",
             None if text == "true" || text == "false" => {
                 return self.push_known(Const::number(Scalar::Bool, (text == "true").into()), range);
@@ -123,7 +134,7 @@ impl Checker<'_> {
         self.fail(codes::WRONG_KIND_OF_NAME, range, format!("expected a value, but `{text}` is {kind}"))
     }
 
-    pub(super) fn builtin_use(&mut self, variable: &'static BuiltinVariable, name: Name) -> ExprId {
+    pub fn builtin_use(&mut self, variable: &'static BuiltinVariable, name: Name) -> ExprId {
         let mut global = variable.global();
         if global.qualifiers.has(Flags::CONST) && variable.spirv == "WorkgroupSize" {
             let modes = self.modes();

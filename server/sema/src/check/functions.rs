@@ -9,11 +9,11 @@ use super::{Checker, Meaning, Site};
 use crate::codes;
 use crate::definitions::{DefinitionKind, Parameter, Passing, Signature};
 use crate::hir::Hint;
-use crate::qualifiers::{Flags, Storage};
+use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::types::{Ty, TyKind};
 
 impl Checker<'_> {
-    pub(super) fn function_declaration(&mut self, function: &tree::Function, qualifiers: &[tree::Qualifier]) {
+    pub fn function_declaration(&mut self, function: &tree::Function, qualifiers: &[tree::Qualifier]) {
         let name = function.name;
         let is_precise = self.rules.qualifiers(self, qualifiers, Site::Result).has(Flags::PRECISE);
         let mut result = self.type_spec(&function.result);
@@ -41,6 +41,11 @@ impl Checker<'_> {
             is_precise,
             has_body: function.has_body,
             at,
+            receiver: None,
+            scope: None,
+            qualifiers: Qualifiers::default(),
+            attributes: Vec::new(),
+            statements: None,
         });
 
         if name.text == "main" && !(signature.parameters.is_empty() && (result.is_void() || result.is_error())) {
@@ -89,11 +94,14 @@ impl Checker<'_> {
             }
         }
         let name = written.name.map_or(Symbol::empty(), |name| name.text);
-        Parameter { name, ty, passing, flags: qualifiers.flags, token: written.name.map(|name| name.token) }
+        Parameter { token: written.name.map(|name| name.token), ..Parameter::new(name, ty, passing, qualifiers.flags) }
     }
 
-    fn check_against_earlier(&mut self, name: Name, signature: &Signature) {
-        if !matches!(self.in_this_scope(name.text), Some((Meaning::Defined(DefinitionKind::Function(_)), _))) {
+    pub fn check_against_earlier(&mut self, name: Name, signature: &Signature) {
+        if !matches!(
+            self.in_this_scope(name.text),
+            Some((Meaning::Defined(DefinitionKind::Function(_) | DefinitionKind::Template(_)), _))
+        ) {
             self.check_new_name(name);
         }
         let is_broken =
@@ -105,7 +113,7 @@ impl Checker<'_> {
         let passings = |signature: &Signature| signature.parameters.iter().map(|p| p.passing).collect::<Vec<_>>();
         let fault = if is_broken(signature) || is_broken(&earlier) {
             return;
-        } else if earlier.result != signature.result {
+        } else if self.rules.type_name(earlier.result) != self.rules.type_name(signature.result) {
             format!("was declared to return {}", self.show(earlier.result))
         } else if earlier.has_body && signature.has_body {
             "already has a body".to_owned()
@@ -118,7 +126,7 @@ impl Checker<'_> {
             .related(earlier.at, "the earlier declaration");
     }
 
-    pub(super) fn hint(&mut self, attributes: &[tree::Attribute]) -> Hint {
+    pub fn hint(&mut self, attributes: &[tree::Attribute]) -> Hint {
         attributes
             .iter()
             .fold(Hint::None, |hint, attribute| self.rules.statement_attribute(self, attribute).unwrap_or(hint))

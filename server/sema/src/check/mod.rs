@@ -9,6 +9,7 @@ mod constructors;
 mod conversions;
 mod declarations;
 mod expressions;
+mod frames;
 mod functions;
 mod names;
 mod operators;
@@ -20,26 +21,52 @@ mod type_specs;
 use std::sync::Arc;
 
 pub(crate) use declarations::Site;
+use frames::{Instances, Literals};
 use names::Scopes;
-pub(crate) use names::{Meaning, suggestion};
+pub(crate) use names::{Found, Meaning, constant, distinct_overloads, suggestion};
+pub(crate) use overloads::Callee;
+use syntax::parser::parse_body;
 use syntax::tree::{self, Tree};
 use syntax::{Anchor, Code, ItemKey, Problem, Symbol, TokenRange};
 use workspace::Stage;
 
 use crate::codes;
 use crate::constant::Value;
-use crate::definitions::{Ambient, Environment, Referent, Signature};
-use crate::dialect::{Construct, Extensions, Features, Rules};
+use crate::definitions::{Ambient, Definition, Environment, Referent, Signature};
+use crate::dialect::{Construct, Extensions, Features, Latitude, Rules};
 use crate::hir::{Body, Declared, Expr, ExprId, ExprKind, Target};
 use crate::modes::Modes;
+use crate::scope::Scope;
 use crate::types::Ty;
 
 pub(crate) struct Context<'a> {
     pub item: ItemKey,
     pub features: &'a Features,
     pub environment: &'a Environment,
-    /// Every name at file scope, visible or not.
-    pub global_names: &'a dyn Fn() -> Vec<Symbol>,
+    pub program: &'a dyn Program<'a>,
+    pub namespace: Option<Scope>,
+}
+
+/// What few items need to know of the others. Asking makes the item depend on much more than its environment.
+pub(crate) trait Program<'a> {
+    /// Every name declared outside functions, visible or not.
+    fn names(&self) -> Vec<Symbol> {
+        Vec::new()
+    }
+
+    /// Those before the item. With `looks_ahead`, a function's body also sees those after it.
+    fn definitions(&self, _name: Symbol, _looks_ahead: bool) -> Vec<&'a Definition> {
+        Vec::new()
+    }
+
+    /// That of an item's head.
+    fn tree(&self, _item: ItemKey) -> Option<&'a Tree> {
+        None
+    }
+
+    fn packs_rows(&self, _item: ItemKey) -> bool {
+        false
+    }
 }
 
 pub(crate) struct Checker<'a> {
@@ -47,31 +74,61 @@ pub(crate) struct Checker<'a> {
     pub features: &'a Features,
     pub rules: &'static dyn Rules,
     pub environment: &'a Environment,
-    global_names: &'a dyn Fn() -> Vec<Symbol>,
+    pub program: &'a dyn Program<'a>,
     pub tree: &'a Tree,
     pub body: Body,
     pub declared: Declared,
     scopes: Scopes,
     /// `None` in an item's head.
     function: Option<statements::FunctionState>,
+    pub scope: Option<Scope>,
+    /// The code in hand is another item's, so the environment lacks its names.
+    is_foreign: bool,
+    /// It defines a built-in, and may use what programs cannot.
+    pub is_builtin: bool,
+    /// Matrices are stored row by row unless they say otherwise.
+    pub packs_rows: bool,
+    pub is_in_local_class: bool,
+    pub literals: Literals,
+    pub instances: Instances,
 }
 
-pub(crate) fn check_head(context: Context<'_>, tree: &Tree, declarations: &[tree::Declaration]) -> (Declared, Body) {
+pub(crate) fn check_head<'a>(
+    context: Context<'a>,
+    tree: &'a Tree,
+    declarations: &[tree::Declaration],
+) -> (Declared, Body) {
     let mut checker = Checker::new(context, tree);
     let mut statements = Vec::new();
     declarations.iter().for_each(|declaration| checker.declaration(declaration, &mut statements));
-    checker.body.statements = statements;
+    checker.body.statements.append(&mut statements);
+    checker.check_pending();
     (std::mem::take(&mut checker.declared), checker.finish())
 }
 
-pub(crate) fn check_body(
-    context: Context<'_>,
-    tree: &Tree,
+pub(crate) fn check_body<'a>(
+    context: Context<'a>,
+    tree: &'a Tree,
     statements: &[tree::Stmt],
     signature: &Arc<Signature>,
 ) -> Body {
     let mut checker = Checker::new(context, tree);
+    checker.scope = signature.scope;
     checker.function_body(signature, statements);
+    checker.check_pending();
+    checker.finish()
+}
+
+/// Checks the statements that define a built-in, which see nothing but other built-ins.
+pub(crate) fn check_definition(features: &Features, signature: &Arc<Signature>, text: &str) -> Body {
+    struct Nothing;
+    impl Program<'_> for Nothing {}
+    let (tree, statements) = parse_body(&syntax::tokens_of(text), 0, features.rules());
+    let (item, environment) = (signature.at.item, &Environment::default());
+    let mut checker =
+        Checker::new(Context { item, features, environment, program: &Nothing, namespace: signature.scope }, &tree);
+    checker.is_builtin = true;
+    checker.function_body(signature, &statements);
     checker.finish()
 }
 
@@ -82,26 +139,51 @@ impl<'a> Checker<'a> {
             features: context.features,
             rules: context.features.rules(),
             environment: context.environment,
-            global_names: context.global_names,
+            program: context.program,
             tree,
             body: Body::default(),
             declared: Declared::default(),
             scopes: Scopes::default(),
             function: None,
+            scope: context.namespace,
+            is_foreign: false,
+            is_builtin: false,
+            packs_rows: context.program.packs_rows(context.item),
+            is_in_local_class: false,
+            literals: Literals::default(),
+            instances: Instances::default(),
         }
     }
 
+    fn drop_unreliable(&self, body: &mut Body) {
+        body.problems.retain(|problem| !self.tree.damaged.iter().any(|range| range.contains(problem.at.start)));
+        body.exprs.shrink_to_fit();
+        body.references.shrink_to_fit();
+    }
+
     fn finish(mut self) -> Body {
-        let is_reliable = |problem: &Problem| !self.tree.damaged.iter().any(|range| range.contains(problem.at.start));
-        self.body.problems.retain(is_reliable);
-        self.body.problems.extend_from_slice(&self.tree.problems);
-        self.body.exprs.shrink_to_fit();
-        self.body.references.shrink_to_fit();
-        self.body
+        let rules = self.rules;
+        rules.check_syntax(&mut self);
+        let mut body = std::mem::take(&mut self.body);
+        self.drop_unreliable(&mut body);
+        body.problems.extend_from_slice(&self.tree.problems);
+        Body { functions: self.instances.functions, foreign_problems: self.instances.problems, ..body }
+    }
+
+    /// Checks declarations that belong to a class, even if that stands inside a function.
+    pub fn as_members<R>(&mut self, scope: Scope, check: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = (self.scope.replace(scope), self.function.take());
+        let result = check(self);
+        (self.scope, self.function) = outer;
+        result
     }
 
     pub fn is_at_file_scope(&self) -> bool {
         self.function.is_none()
+    }
+
+    pub fn allows(&self, latitude: Latitude) -> bool {
+        self.rules.allows(latitude, self.features)
     }
 
     pub fn stage(&self) -> Option<Stage> {
@@ -117,25 +199,25 @@ impl<'a> Checker<'a> {
     }
 
     /// Reports a mistake, and gives the expression that stands in for it.
-    fn fail(&mut self, code: &'static Code, at: TokenRange, message: String) -> ExprId {
+    pub fn fail(&mut self, code: &'static Code, at: TokenRange, message: String) -> ExprId {
         self.report(code, at, message);
         self.error(at)
     }
 
-    fn error(&mut self, at: TokenRange) -> ExprId {
+    pub fn error(&mut self, at: TokenRange) -> ExprId {
         self.push(ExprKind::Value(Value::Error), Ty::error(), at)
     }
 
-    fn push(&mut self, kind: ExprKind, ty: Ty, range: TokenRange) -> ExprId {
+    pub fn push(&mut self, kind: ExprKind, ty: Ty, range: TokenRange) -> ExprId {
         self.body.exprs.push(Expr { kind, ty, range });
         ExprId(self.body.exprs.len() as u32 - 1)
     }
 
-    fn ty(&self, id: ExprId) -> Ty {
+    pub fn ty(&self, id: ExprId) -> Ty {
         self.body[id].ty
     }
 
-    fn range(&self, id: ExprId) -> TokenRange {
+    pub fn range(&self, id: ExprId) -> TokenRange {
         self.body[id].range
     }
 
@@ -171,7 +253,7 @@ impl<'a> Checker<'a> {
         false
     }
 
-    fn ambient(&self) -> impl Iterator<Item = &Ambient> {
+    pub fn ambient(&self) -> impl Iterator<Item = &Ambient> {
         self.environment.ambient.iter().chain(&self.declared.ambient)
     }
 
@@ -193,6 +275,6 @@ impl<'a> Checker<'a> {
 }
 
 /// `1 argument`, `2 arguments`.
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

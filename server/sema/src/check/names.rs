@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use syntax::tree::Name;
 use syntax::{Anchor, Symbol, TokenRange};
 
 use super::Checker;
 use crate::builtins::{Api, Availability, BuiltinVariable};
 use crate::codes;
-use crate::definitions::{Definition, DefinitionKind, Signature};
-use crate::hir::{Local, LocalId, Target};
+use crate::constant::Value;
+use crate::definitions::{Ambient, Definition, DefinitionKind, Global, Signature};
+use crate::hir::{Body, Local, LocalId, Target};
+use crate::qualifiers::{Flags, Qualifiers, Storage};
+use crate::scope::{Argument, Scope, path_of};
 use crate::types::Ty;
 
 #[derive(Clone)]
@@ -20,6 +23,7 @@ pub(crate) enum Meaning {
     Defined(DefinitionKind),
 }
 
+#[derive(Clone)]
 struct Binding {
     meaning: Meaning,
     at: Anchor,
@@ -34,8 +38,32 @@ pub(super) struct Scopes {
     open: Vec<Vec<Symbol>>,
 }
 
+pub(crate) type Found = SmallVec<[Definition; 1]>;
+
+impl Scopes {
+    /// What a function inside this one can see: types and constants.
+    pub(super) fn without_variables(&self, body: &Body) -> Scopes {
+        let visible = |name: Symbol, binding: &Binding| {
+            let meaning = match binding.meaning {
+                Meaning::Local(id) => Meaning::Defined(constant(name, body[id].ty, body[id].value.clone()?)),
+                ref defined => defined.clone(),
+            };
+            Some(Binding { meaning, depth: 0, ..*binding })
+        };
+        let bindings =
+            self.bindings.iter().map(|(&name, all)| (name, all.iter().filter_map(|one| visible(name, one)).collect()));
+        Scopes { bindings: bindings.collect(), open: Vec::new() }
+    }
+}
+
+/// A name for a value, which takes no memory.
+pub(crate) fn constant(name: Symbol, ty: Ty, value: Value) -> DefinitionKind {
+    let qualifiers = Qualifiers::of(Storage::Private, Flags::CONST);
+    DefinitionKind::Variable(Arc::new(Global { value: Some(value), ..Global::new(name, name, ty, qualifiers) }))
+}
+
 impl<'a> Checker<'a> {
-    pub(super) fn scoped<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn scoped<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
         self.scopes.open.push(Vec::new());
         let result = check(self);
         for name in self.scopes.open.pop().unwrap_or_default() {
@@ -44,45 +72,105 @@ impl<'a> Checker<'a> {
         result
     }
 
-    /// The file-scope definitions of a name, oldest first.
-    fn file_definitions(&self, name: Symbol) -> impl DoubleEndedIterator<Item = &Definition> {
-        let own = self.declared.definitions.iter().filter(move |definition| definition.name == name);
-        self.environment.names.get(&name).into_iter().flatten().chain(own)
+    /// Lets the locals of the innermost scope be seen after it, until others take their names.
+    pub fn leak_scope(&mut self) {
+        let [.., outer, inner] = self.scopes.open.as_mut_slice() else { return };
+        for name in inner.iter() {
+            self.scopes
+                .bindings
+                .get_mut(name)
+                .and_then(|all| all.last_mut())
+                .into_iter()
+                .for_each(|last| last.depth = 0);
+        }
+        outer.append(inner);
+    }
+
+    /// The definitions of a name that stand directly in the scope with this path, oldest first.
+    pub fn declared_in(&self, path: Symbol, name: Symbol) -> Found {
+        // No token spells an operator's name, so no environment holds one.
+        let is_unlisted = self.is_foreign || name.as_str().starts_with("operator");
+        let asked = if is_unlisted { self.program.definitions(name, false) } else { Vec::new() };
+        let known = self.environment.names.get(&name).filter(|_| asked.is_empty()).into_iter().flatten();
+        let own = self.declared.definitions.iter().filter(|definition| definition.name == name);
+        let private = self.instances.definitions.get(&name).into_iter().flatten();
+        known.chain(asked).chain(own).chain(private).filter(|definition| definition.scope == path).cloned().collect()
+    }
+
+    /// What `scope::name` means: its own, or else a base's, or else that of a namespace that it uses.
+    pub fn members_of(&self, scope: Option<Scope>, name: Symbol) -> Found {
+        let mut found = self.declared_in(path_of(scope), name);
+        for &base in scope.iter().flat_map(|scope| &scope.0.bases) {
+            if found.is_empty() {
+                found = self.members_of(Some(base), name);
+            }
+        }
+        let mut used = vec![path_of(scope)];
+        let mut next = 0;
+        while let Some(&within) = used.get(next).filter(|_| self.rules.has_classes()) {
+            next += 1;
+            for ambient in self.ambient() {
+                if let Ambient::Using { within: user, namespace } = ambient
+                    && *user == within
+                    && !used.contains(&namespace.path)
+                {
+                    used.push(namespace.path);
+                    found.insert_many(0, self.declared_in(namespace.path, name));
+                }
+            }
+        }
+        found
+    }
+
+    /// What a name means outside the function in hand, from the nearest scope that has it.
+    pub fn outer_definitions(&self, name: Symbol) -> Found {
+        if !self.rules.has_classes() {
+            return self.declared_in(Symbol::empty(), name);
+        }
+        for scope in self.scope.into_iter().flat_map(Scope::outwards) {
+            if let Some((_, argument)) = scope.bindings.iter().find(|(parameter, _)| *parameter == name) {
+                let kind = match argument {
+                    Argument::Type(ty) => DefinitionKind::Type(*ty),
+                    Argument::Value(known) => constant(name, known.ty, Value::Known(known.clone())),
+                };
+                return smallvec![Definition { name, scope: scope.path, at: self.anchor(TokenRange::default()), kind }];
+            }
+            let found = self.members_of(Some(scope), name);
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        self.members_of(None, name)
+    }
+
+    /// What a name means in the function in hand, innermost last.
+    pub fn local_meanings(&self, name: Symbol) -> impl DoubleEndedIterator<Item = (&Meaning, Anchor)> {
+        self.scopes.bindings.get(&name).into_iter().flatten().map(|binding| (&binding.meaning, binding.at))
     }
 
     pub fn lookup(&self, name: Symbol) -> Option<Meaning> {
-        match self.scopes.bindings.get(&name).and_then(|bindings| bindings.last()) {
-            Some(binding) => Some(binding.meaning.clone()),
-            None => self.file_definitions(name).next_back().map(|definition| Meaning::Defined(definition.kind.clone())),
+        match self.local_meanings(name).next_back() {
+            Some((meaning, _)) => Some(meaning.clone()),
+            None => self.outer_definitions(name).pop().map(|definition| Meaning::Defined(definition.kind)),
         }
     }
 
     /// The program's overloads of a name, each by its latest declaration.
-    pub(super) fn user_overloads(&self, name: Symbol) -> Vec<Arc<Signature>> {
-        let local =
-            self.scopes.bindings.get(&name).into_iter().flatten().filter_map(|binding| match &binding.meaning {
-                Meaning::Defined(kind) => Some(kind),
-                Meaning::Local(_) => None,
-            });
-        let mut overloads: Vec<Arc<Signature>> = Vec::new();
-        for kind in self.file_definitions(name).map(|definition| &definition.kind).chain(local) {
-            let DefinitionKind::Function(signature) = kind else { continue };
-            match overloads.iter_mut().find(|earlier| earlier.key == signature.key) {
-                Some(earlier) if earlier.has_body => {}
-                Some(earlier) => *earlier = signature.clone(),
-                None => overloads.push(signature.clone()),
-            }
-        }
-        overloads
+    pub fn user_overloads(&self, name: Symbol) -> Vec<Arc<Signature>> {
+        let local = self.local_meanings(name).filter_map(|(meaning, _)| match meaning {
+            Meaning::Defined(kind) => Some(kind),
+            Meaning::Local(_) => None,
+        });
+        distinct_overloads(self.outer_definitions(name).iter().map(|definition| &definition.kind).chain(local))
     }
 
     /// The declaration that a new one of this name would clash with.
     pub fn in_this_scope(&self, name: Symbol) -> Option<(Meaning, Anchor)> {
         if self.is_at_file_scope() {
             return self
-                .file_definitions(name)
-                .next_back()
-                .map(|found| (Meaning::Defined(found.kind.clone()), found.at));
+                .declared_in(path_of(self.scope), name)
+                .pop()
+                .map(|found| (Meaning::Defined(found.kind), found.at));
         }
         let binding =
             self.scopes.bindings.get(&name)?.last().filter(|binding| binding.depth == self.scopes.open.len())?;
@@ -109,34 +197,50 @@ impl<'a> Checker<'a> {
         self.report(codes::REDEFINITION, name.range(), message).related(earlier, "the earlier declaration");
     }
 
-    fn bind(&mut self, name: Name, meaning: Meaning) {
-        let binding = Binding { meaning, at: self.anchor(name.range()), depth: self.scopes.open.len() };
-        self.scopes.bindings.entry(name.text).or_default().push(binding);
+    pub fn bind(&mut self, name: Symbol, at: Anchor, meaning: Meaning) {
+        let binding = Binding { meaning, at, depth: self.scopes.open.len() };
+        self.scopes.bindings.entry(name).or_default().push(binding);
         if let Some(scope) = self.scopes.open.last_mut() {
-            scope.push(name.text);
+            scope.push(name);
         }
     }
 
     /// Declares a name in the current scope, without checking it.
     pub fn define(&mut self, name: Name, kind: DefinitionKind) {
-        let target = match &kind {
+        let definition =
+            Definition { name: name.text, scope: path_of(self.scope), at: self.anchor(name.range()), kind };
+        self.refer_to(name.token, &definition);
+        self.add_definition(definition);
+    }
+
+    /// Declares it without marking any name as its own.
+    pub fn add_definition(&mut self, definition: Definition) {
+        if !self.is_at_file_scope() {
+            self.bind(definition.name, definition.at, Meaning::Defined(definition.kind));
+        } else if self.scope.is_some_and(|scope| scope.is_private) {
+            self.instances.definitions.entry(definition.name).or_default().push(definition);
+        } else {
+            self.declared.definitions.push(definition);
+        }
+    }
+
+    pub fn refer_to(&mut self, token: u32, definition: &Definition) {
+        let target = match &definition.kind {
             DefinitionKind::Variable(global) => Target::Global(global.clone()),
             DefinitionKind::BlockMember(block, index) => Target::BlockMember(block.clone(), *index),
             DefinitionKind::Type(ty) => Target::Type(*ty),
             DefinitionKind::Function(signature) => Target::Function(signature.clone()),
+            DefinitionKind::Alias(..) | DefinitionKind::Namespace(_) | DefinitionKind::Template(_) => {
+                Target::Named(Arc::new(definition.clone()))
+            }
         };
-        self.refer(name.token, target);
-        if self.is_at_file_scope() {
-            self.declared.definitions.push(Definition { name: name.text, at: self.anchor(name.range()), kind });
-        } else {
-            self.bind(name, Meaning::Defined(kind));
-        }
+        self.refer(token, target);
     }
 
-    pub(super) fn define_local(&mut self, local: Local) -> LocalId {
+    pub fn define_local(&mut self, local: Local) -> LocalId {
         let (id, name) = (LocalId(self.body.locals.len() as u32), Name { text: local.name, token: local.token });
         if name.text != Symbol::empty() {
-            self.bind(name, Meaning::Local(id));
+            self.bind(name.text, self.anchor(name.range()), Meaning::Local(id));
             self.refer(name.token, Target::Local(id));
         }
         self.body.locals.push(local);
@@ -144,7 +248,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The type that a name stands for, if it is one.
-    pub(super) fn type_of_name(&mut self, name: Name) -> Option<Ty> {
+    pub fn type_of_name(&mut self, name: Name) -> Option<Ty> {
         let ty = match self.lookup(name.text) {
             Some(Meaning::Defined(DefinitionKind::Type(ty))) => ty,
             Some(_) => return None,
@@ -171,13 +275,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Orders built-ins from usable to hopeless.
-    pub(super) fn unavailability(&self, availability: &Availability) -> impl Ord + use<> {
+    pub fn unavailability(&self, availability: &Availability) -> impl Ord + use<> {
         let features = self.features;
         (!features.is_in(&availability.stages), !availability.fits_api(features), !availability.is_enabled(features))
     }
 
     /// `stages` are those in which anything of this name exists.
-    pub(super) fn require_available(
+    pub fn require_available(
         &mut self,
         availability: &Availability,
         mut stages: Vec<workspace::Stage>,
@@ -201,8 +305,10 @@ impl<'a> Checker<'a> {
             self.report(code, name.range(), message);
             return;
         }
-        let (text, globals) = (name.text.as_str(), (self.global_names)());
-        let help = if globals.contains(&name.text) {
+        let (text, globals) = (name.text.as_str(), self.program.names());
+        let help = if globals.contains(&name.text) && self.rules.has_classes() {
+            Some(format!("`{text}` is declared further down, or in another scope"))
+        } else if globals.contains(&name.text) {
             Some(format!("`{text}` is declared further down; a name must be declared before it is used"))
         } else {
             let locals = self.scopes.bindings.iter().filter(|(_, bindings)| !bindings.is_empty()).map(|(name, _)| name);
@@ -220,4 +326,19 @@ pub(crate) fn suggestion<'a>(name: &str, candidates: impl Iterator<Item = &'a st
         |candidate: &str| if candidate.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, candidate) };
     let (distance, nearest) = near.map(|candidate| (distance(candidate), candidate)).min()?;
     (distance <= tolerance).then(|| format!("did you mean `{nearest}`?"))
+}
+
+/// The functions among some definitions, each by its latest declaration.
+pub(crate) fn distinct_overloads<'a>(kinds: impl Iterator<Item = &'a DefinitionKind>) -> Vec<Arc<Signature>> {
+    let mut overloads: Vec<Arc<Signature>> = Vec::new();
+    for kind in kinds {
+        let DefinitionKind::Function(signature) = kind else { continue };
+        match overloads.iter_mut().find(|earlier| earlier.key == signature.key) {
+            // Default arguments are given once, by the first declaration that has any.
+            Some(earlier) if earlier.has_body || earlier.parameters.iter().any(|p| p.default.is_some()) => {}
+            Some(earlier) => *earlier = signature.clone(),
+            None => overloads.push(signature.clone()),
+        }
+    }
+    overloads
 }

@@ -19,7 +19,7 @@ struct Typing {
 }
 
 impl Checker<'_> {
-    pub(super) fn unary(&mut self, op: UnaryOp, operand: tree::ExprId, range: TokenRange) -> ExprId {
+    pub fn unary(&mut self, op: UnaryOp, operand: tree::ExprId, range: TokenRange) -> ExprId {
         let operand = self.value(operand);
         let ty = self.ty(operand);
         let is_allowed = ty.numeric().is_some_and(|numeric| match op {
@@ -53,13 +53,7 @@ impl Checker<'_> {
         self.error(range)
     }
 
-    pub(super) fn binary(
-        &mut self,
-        op: BinaryOp,
-        left: tree::ExprId,
-        right: tree::ExprId,
-        range: TokenRange,
-    ) -> ExprId {
+    pub fn binary(&mut self, op: BinaryOp, left: tree::ExprId, right: tree::ExprId, range: TokenRange) -> ExprId {
         let (left, right) = (self.value(left), self.value(right));
         if let Some(result) = self.reference_arithmetic(op, left, right, range) {
             return result;
@@ -110,7 +104,7 @@ impl Checker<'_> {
     }
 
     /// A reference plus or minus a count of blocks, or the count between two references.
-    pub(super) fn reference_arithmetic(
+    pub fn reference_arithmetic(
         &mut self,
         op: BinaryOp,
         left: ExprId,
@@ -148,7 +142,7 @@ impl Checker<'_> {
         Some(self.push_known(Const::new(Scalar::I64.ty(), [Lane(stride)]), at))
     }
 
-    pub(super) fn assignment(
+    pub fn assignment(
         &mut self,
         op: Option<BinaryOp>,
         target: tree::ExprId,
@@ -176,12 +170,16 @@ impl Checker<'_> {
         }
         .ok_or([ty, self.ty(value)]);
         match value {
-            Ok(value) => self.push(ExprKind::Assign { op, target, value, gives_old_value: false }, ty, range),
+            Ok(value) => self.push(
+                ExprKind::Assign { op: op.map(Operation::Binary), target, value, gives_old_value: false },
+                ty,
+                range,
+            ),
             Err(types) => self.invalid_operands(&format!("{}=", op.map_or("", BinaryOp::spelling)), &types, range),
         }
     }
 
-    pub(super) fn step(&mut self, op: BinaryOp, target: tree::ExprId, is_postfix: bool, range: TokenRange) -> ExprId {
+    pub fn step(&mut self, op: BinaryOp, target: tree::ExprId, is_postfix: bool, range: TokenRange) -> ExprId {
         let target = self.value(target);
         let ty = self.ty(target);
         let one = match ty.scalar() {
@@ -192,13 +190,15 @@ impl Checker<'_> {
         match one {
             None => self.invalid_operands(&op.spelling().repeat(2), &[ty], range),
             Some(_) if !self.write(target) => self.error(range),
-            Some(value) => {
-                self.push(ExprKind::Assign { op: Some(op), target, value, gives_old_value: is_postfix }, ty, range)
-            }
+            Some(value) => self.push(
+                ExprKind::Assign { op: Some(Operation::Binary(op)), target, value, gives_old_value: is_postfix },
+                ty,
+                range,
+            ),
         }
     }
 
-    pub(super) fn conditional(
+    pub fn conditional(
         &mut self,
         condition: tree::ExprId,
         then: tree::ExprId,

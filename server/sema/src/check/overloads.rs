@@ -14,7 +14,7 @@ use crate::hir::ExprId;
 use crate::types::Ty;
 
 #[derive(Clone)]
-pub(super) enum Callee {
+pub(crate) enum Callee {
     User(Arc<Signature>),
     Builtin(&'static Overload),
 }
@@ -27,9 +27,12 @@ impl Callee {
         }
     }
 
-    fn takes(&self, count: usize) -> bool {
+    pub fn takes(&self, count: usize) -> bool {
         let is_variadic = matches!(self, Callee::Builtin(overload) if overload.is_variadic);
-        count == self.parameters().len() || (is_variadic && count > self.parameters().len())
+        match self.parameters().get(count) {
+            Some(omitted) => omitted.default.is_some(),
+            None => is_variadic || count == self.parameters().len(),
+        }
     }
 }
 
@@ -37,7 +40,7 @@ type Ranks = SmallVec<[u8; 16]>;
 
 impl Checker<'_> {
     /// `None` once the reason is reported, or when an argument already has an error.
-    pub(super) fn resolve(&mut self, name: Name, arguments: &[ExprId], range: TokenRange) -> Option<Callee> {
+    pub fn resolve(&mut self, name: Name, arguments: &[ExprId], range: TokenRange) -> Option<Callee> {
         let user = self.user_overloads(name.text);
         let builtins = self.rules.library().get(name.text.as_str()).map_or(&[][..], |builtin| &builtin.overloads);
         if user.is_empty() && builtins.is_empty() {
@@ -69,10 +72,7 @@ impl Checker<'_> {
             viable.iter().filter(|(_, ranks)| !is_beaten(ranks)).map(|(callee, _)| callee).collect();
         match best.as_slice() {
             [Callee::User(a), Callee::User(b), ..] => {
-                let message = format!("this call fits `{}` and `{}` equally well", a.key, b.key);
-                self.report(codes::AMBIGUOUS_CALL, range, message)
-                    .related(a.at, "one candidate")
-                    .related(b.at, "another");
+                self.report_ambiguous(a, b, range);
                 return None;
             }
             [first, ..] => return Some(Callee::clone(first)),
@@ -89,6 +89,11 @@ impl Checker<'_> {
         }
         self.report_no_match(name, &all().collect::<Vec<_>>(), arguments, range);
         None
+    }
+
+    pub fn report_ambiguous(&mut self, a: &Signature, b: &Signature, range: TokenRange) {
+        let message = format!("this call fits `{}` and `{}` equally well", a.key, b.key);
+        self.report(codes::AMBIGUOUS_CALL, range, message).related(a.at, "one candidate").related(b.at, "another");
     }
 
     fn ranks(&self, callee: &Callee, types: &[Ty]) -> Option<Ranks> {
@@ -116,7 +121,7 @@ impl Checker<'_> {
         overload.availability.holds(self.features) && overload.parameters.iter().zip(types).all(is_enabled)
     }
 
-    fn report_no_match(&mut self, name: Name, candidates: &[Callee], arguments: &[ExprId], range: TokenRange) {
+    pub fn report_no_match(&mut self, name: Name, candidates: &[Callee], arguments: &[ExprId], range: TokenRange) {
         let types: Vec<Ty> = arguments.iter().map(|&argument| self.ty(argument)).collect();
         let mut counts: Vec<usize> = candidates.iter().map(|callee| callee.parameters().len()).collect();
         counts.sort_unstable();

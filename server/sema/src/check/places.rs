@@ -5,7 +5,9 @@ use workspace::Stage;
 use super::Checker;
 use crate::codes;
 use crate::constant::Value;
+use crate::dialect::Latitude;
 use crate::hir::{ExprId, ExprKind, LocalId, Operation};
+use crate::objects::{Access, ObjectKind};
 use crate::qualifiers::{Flags, Storage};
 use crate::types::{Ty, TyKind};
 
@@ -47,6 +49,16 @@ impl Checker<'_> {
                 let place = root("", Storage::Buffer, self.referent(*block)?.qualifiers.flags, None)?;
                 Some(Place { is_behind_reference: true, ..place })
             }
+            ExprKind::Contents(resource) | ExprKind::Counter(resource) => self.resource_place(*resource),
+            ExprKind::Texel(operands) => self.resource_place(operands[0]),
+            ExprKind::Retyped(inner) | ExprKind::Bits(inner, _) => {
+                let is_patch = self.ty(*inner).object().is_some_and(|object| object.is_patch());
+                let place = self.place(*inner)?;
+                Some(Place { flags: if is_patch { Flags::CONST } else { place.flags }, ..place })
+            }
+            ExprKind::Assign { target, gives_old_value: false, .. } if self.allows(Latitude::AssignmentIsPlace) => {
+                self.place(*target)
+            }
             ExprKind::NonUniform(inner) if self.ty(id).is_opaque() || self.ty(id).is_block() => self.place(*inner),
             ExprKind::Operation(Operation::Index, operands) => {
                 let place = self.place(operands[0])?;
@@ -70,13 +82,31 @@ impl Checker<'_> {
         }
     }
 
+    fn resource_place(&self, resource: ExprId) -> Option<Place> {
+        let (object, name) = (self.ty(resource).object()?, self.place(resource).map_or("", |place| place.name));
+        let (storage, flags) = match object.access {
+            _ if object.kind == ObjectKind::Constants => (Storage::Uniform, Flags::empty()),
+            Access::Read => (Storage::Buffer, Flags::READ_ONLY),
+            Access::Write | Access::Ordered => (Storage::Buffer, Flags::empty()),
+        };
+        Some(Place {
+            name,
+            storage,
+            flags,
+            local: None,
+            is_behind_reference: false,
+            repeats_component: false,
+            first_index: None,
+        })
+    }
+
     /// Checks that the whole of an expression's value can be read.
-    pub(super) fn read(&mut self, id: ExprId) -> ExprId {
+    pub fn read(&mut self, id: ExprId) -> ExprId {
         let (ty, at) = (self.ty(id), self.range(id));
         if ty.is_block() {
             return self.fail(codes::INVALID_TYPE, at, "a block cannot be used as a whole; use its members".into());
         }
-        if ty.is_unsized_array() {
+        if ty.is_unsized_array() && !ty.innermost().is_object() {
             return self.fail(codes::INVALID_ARRAY_SIZE, at, "an array with no size cannot be used as a whole".into());
         }
         match self.place(id) {
@@ -99,7 +129,7 @@ impl Checker<'_> {
     }
 
     /// Checks that an expression can be written, and notes that it is.
-    pub(super) fn write(&mut self, id: ExprId) -> bool {
+    pub fn write(&mut self, id: ExprId) -> bool {
         let (ty, at) = (self.ty(id), self.range(id));
         if ty.is_error() {
             return false;
@@ -122,10 +152,11 @@ impl Checker<'_> {
             Storage::HitAttribute if !self.features.is_in(&[Stage::Intersection]) => {
                 "only the intersection stage writes it"
             }
+            Storage::Buffer if ty.innermost().is_object() => "it is bound by the host",
             _ if ty.contains(&|part| part.is_opaque() || part.is_block() || Ty::is_unsized_array(part)) => {
                 "its type cannot be assigned"
             }
-            _ if place.flags.contains(Flags::READ_ONLY) && place.local.is_none() => "it is `readonly`",
+            _ if place.flags.contains(Flags::READ_ONLY) && place.local.is_none() => "it is read-only",
             Storage::Output if self.is_another_vertex(&place) => {
                 "an invocation may write only the element `gl_InvocationID`"
             }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use syntax::TokenRange;
 use syntax::tree::{self, DeclarationKind};
+use syntax::{Symbol, TokenRange};
 
-use super::Checker;
+use super::{Checker, Meaning};
 use crate::codes;
 use crate::constant::Value;
 use crate::definitions::Signature;
+use crate::dialect::Latitude;
 use crate::hir::{Case, ExprId, ExprKind, Hint, Local, LocalId, Loop, Stmt, StmtKind};
 use crate::qualifiers::Flags;
 use crate::types::{Length, Scalar, Ty};
@@ -25,7 +26,7 @@ pub(super) struct FunctionState {
 }
 
 impl Checker<'_> {
-    pub(super) fn function_body(&mut self, signature: &Arc<Signature>, statements: &[tree::Stmt]) {
+    pub fn function_body(&mut self, signature: &Arc<Signature>, statements: &[tree::Stmt]) {
         let highest_indices = FxHashMap::default();
         self.function = Some(FunctionState {
             signature: signature.clone(),
@@ -42,11 +43,26 @@ impl Checker<'_> {
                     (parameter.name, parameter.ty, parameter.flags, parameter.token.unwrap_or(0));
                 checker.define_local(Local { name, ty, flags, value: None, is_written: false, token });
             }
+            if let Some(ty) = signature.receiver {
+                // It has no token of its own.
+                let (name, id) = (Symbol::new("this"), LocalId(checker.body.locals.len() as u32));
+                let token = signature.at.tokens.start;
+                checker.body.locals.push(Local {
+                    name,
+                    ty,
+                    flags: Flags::empty(),
+                    value: None,
+                    is_written: false,
+                    token,
+                });
+                checker.bind(name, signature.at, Meaning::Local(id));
+            }
             checker.statements(statements)
         });
         let Some(state) = self.function.take() else { return };
         for (index, local) in self.body.locals.iter_mut().enumerate() {
-            if let Some((element, Length::Unsized)) = local.ty.as_array() {
+            if let Some((element, Length::Unsized)) = local.ty.as_array().filter(|_| !local.ty.innermost().is_object())
+            {
                 let highest = state.highest_indices.get(&(index as u32)).copied().unwrap_or(0);
                 local.ty = Ty::array(element, Length::Fixed(highest + 1));
             }
@@ -94,13 +110,14 @@ impl Checker<'_> {
                 start.iter().for_each(|start| checker.statement(start, out));
                 let condition = checker.loop_condition(condition, out);
                 let step = step.map(|step| checker.expression(step));
-                StmtKind::Loop(Box::new(Loop {
-                    condition,
-                    tests_first: true,
-                    body: checker.loop_body(body),
-                    step,
-                    hint,
-                }))
+                let body = match checker.allows(Latitude::LoopBodyHasOwnScope) {
+                    true => checker.scoped(|checker| checker.loop_body(body)),
+                    false => checker.loop_body(body),
+                };
+                if checker.allows(Latitude::LoopVariableOutlivesLoop) {
+                    checker.leak_scope();
+                }
+                StmtKind::Loop(Box::new(Loop { condition, tests_first: true, body, step, hint }))
             }),
             tree::StmtKind::DoWhile { body, condition } => {
                 let body = self.scoped(|checker| checker.loop_body(body));
@@ -124,7 +141,13 @@ impl Checker<'_> {
                 StmtKind::Continue
             }
             tree::StmtKind::Continue => return self.misplaced(keyword, "`continue` must be inside a loop"),
-            tree::StmtKind::Return(value) => StmtKind::Return(self.returned(*value, keyword)),
+            tree::StmtKind::Return(value) => match self.returned(*value, keyword) {
+                Some(nothing) if self.ty(nothing).is_void() => {
+                    out.push(Stmt { kind: StmtKind::Expr(nothing), range });
+                    StmtKind::Return(None)
+                }
+                value => StmtKind::Return(value),
+            },
             tree::StmtKind::Keyword(name) => match self.rules.exit_statement(self, *name) {
                 Some(exit) => StmtKind::Exit(exit),
                 None => return,
@@ -138,6 +161,11 @@ impl Checker<'_> {
         let body = self.scoped(|checker| checker.substatement(written));
         self.function.iter_mut().for_each(|state| state.branches -= 1);
         body
+    }
+
+    /// The function in hand.
+    pub fn signature(&self) -> Option<&Arc<Signature>> {
+        self.function.as_ref().map(|state| &state.signature)
     }
 
     /// Whether every invocation runs the current statement exactly once, by its place alone.
@@ -154,8 +182,13 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn condition(&mut self, written: tree::ExprId) -> ExprId {
+    pub fn condition(&mut self, written: tree::ExprId) -> ExprId {
         let value = self.value(written);
+        let ty = self.ty(value);
+        if self.rules.conversions().is_some() && ty.numeric().is_some_and(|numeric| !numeric.is_scalar()) {
+            let message = format!("a condition must be a scalar, not {}; use `any` or `all`", self.show(ty));
+            return self.fail(codes::TYPE_MISMATCH, self.range(value), message);
+        }
         self.coerce(value, Scalar::Bool.ty())
     }
 
@@ -203,6 +236,9 @@ impl Checker<'_> {
         state.has_return = true;
         let (name, result) = (state.signature.name, state.signature.result);
         match written.map(|written| self.value(written)) {
+            Some(value) if result.is_void() && self.ty(value).is_void() && self.allows(Latitude::ReturnOfVoid) => {
+                Some(value)
+            }
             Some(value) if result.is_void() && !self.ty(value).is_error() => Some(self.fail(
                 codes::TYPE_MISMATCH,
                 self.range(value),
@@ -217,7 +253,7 @@ impl Checker<'_> {
     }
 
     fn switch(&mut self, selector: tree::ExprId, body: &[tree::Stmt], hint: Hint) -> StmtKind {
-        let mut selector = self.value(selector);
+        let mut selector = self.integer(selector);
         let ty = self.ty(selector);
         if !ty.is_integer_scalar() && !ty.is_error() {
             selector = self.fail(
@@ -231,12 +267,11 @@ impl Checker<'_> {
         let mut seen: FxHashMap<Option<u64>, TokenRange> = FxHashMap::default();
         for statement in body {
             let tree::StmtKind::Label(label) = statement.kind else {
+                if cases.is_empty() && !self.allows(Latitude::CodeBeforeFirstCase) {
+                    let message = "this comes before the first `case`, and can never run".to_owned();
+                    self.report(codes::INVALID_CONTROL_FLOW, statement.range, message);
+                }
                 if cases.is_empty() {
-                    self.report(
-                        codes::INVALID_CONTROL_FLOW,
-                        statement.range,
-                        "this comes before the first `case`, and can never run".into(),
-                    );
                     cases.push(Case::default());
                 }
                 cases.last_mut().into_iter().for_each(|case| self.statement(statement, &mut case.body));

@@ -16,7 +16,8 @@ const MAX_TYPE_WEIGHT: u32 = 16_384;
 impl Checker<'_> {
     pub fn type_spec(&mut self, spec: &TypeSpec) -> Ty {
         let base = match &spec.base {
-            BaseType::Error => Ty::error(),
+            // A dialect that has the rest reads its types itself.
+            BaseType::Error | BaseType::Path(_) | BaseType::Class(_) | BaseType::Enum(_) => Ty::error(),
             BaseType::Named(name) => self.named_type(*name),
             BaseType::Struct { name, members } => self.struct_type(*name, members, spec.range),
         };
@@ -43,7 +44,7 @@ impl Checker<'_> {
             .fold(element, |element, dimension| self.array_type(element, dimension.length, dimension.range))
     }
 
-    pub(super) fn array_type(&mut self, element: Ty, length: Option<tree::ExprId>, at: TokenRange) -> Ty {
+    pub fn array_type(&mut self, element: Ty, length: Option<tree::ExprId>, at: TokenRange) -> Ty {
         let Some(length) = length.map_or(Some(Length::Unsized), |length| self.array_length(length)) else {
             return Ty::error();
         };
@@ -136,7 +137,7 @@ impl Checker<'_> {
             }
             let qualifiers = self.rules.qualifiers(self, &declaration.qualifiers, site);
             let base = self.type_spec(spec);
-            for tree::Declarator { name, dimensions, initialiser } in declarators {
+            for tree::Declarator { name, dimensions, initialiser, .. } in declarators {
                 let ty = self.with_dimensions(base, dimensions);
                 let ty = self.non_void(ty, *name);
                 if let Some(initialiser) = initialiser {
@@ -157,7 +158,7 @@ impl Checker<'_> {
         (members, names)
     }
 
-    pub(super) fn non_void(&mut self, ty: Ty, name: Name) -> Ty {
+    pub fn non_void(&mut self, ty: Ty, name: Name) -> Ty {
         if !ty.is_void() {
             return ty;
         }

@@ -2,12 +2,19 @@
 //! shares them. What is not here is computed at run time.
 
 use super::operations::{compare, lane_binary};
-use super::{Const, Lane};
+use super::{Const, Lane, Value};
 use crate::builtins::Overload;
-use crate::hir::BinaryOp;
+use crate::hir::{BinaryOp, Body, ExprId, ExprKind, Stmt, StmtKind};
 use crate::types::{Scalar, Ty};
 
 pub(crate) fn call(overload: &Overload, arguments: &[&Const]) -> Option<Const> {
+    if let Some(body) = overload.definition() {
+        let [Stmt { kind: StmtKind::Return(Some(result)), .. }] = body.statements.as_slice() else { return None };
+        return evaluate(body, *result, arguments);
+    }
+    if overload.recipe == "scalars" {
+        return None;
+    }
     let (name, ty) = (overload.instruction, overload.result);
     let scalar = arguments.first()?.ty.scalar()?;
     if let Some(result) = of_whole_values(name, ty, arguments) {
@@ -24,12 +31,27 @@ pub(crate) fn call(overload: &Overload, arguments: &[&Const]) -> Option<Const> {
     Some(Const { ty, lanes: lanes.collect::<Option<_>>().filter(|_| is_componentwise)? })
 }
 
+/// An expression in the definition of a built-in.
+fn evaluate(body: &Body, id: ExprId, arguments: &[&Const]) -> Option<Const> {
+    let operands: Vec<Const> =
+        body[id].kind.operands().iter().map(|&operand| evaluate(body, operand, arguments)).collect::<Option<_>>()?;
+    let operands: Vec<&Const> = operands.iter().collect();
+    match &body[id].kind {
+        ExprKind::Value(Value::Known(known)) => Some(known.clone()),
+        ExprKind::Local(parameter) => arguments.get(parameter.0 as usize).map(|&argument| argument.clone()),
+        ExprKind::Retyped(_) => Some(Const { ty: body[id].ty, ..operands[0].clone() }),
+        ExprKind::Operation(operation, _) => super::apply(*operation, body[id].ty, &operands),
+        ExprKind::Builtin(overload, _) if overload.is_pure() => call(overload, &operands),
+        _ => None,
+    }
+}
+
 fn of_any_lanes(name: &str, scalar: Scalar, result: Scalar, lanes: &[Lane]) -> Option<Lane> {
     let least = |a, b| compare(scalar, a, b).map(|order| if order.is_le() { a } else { b });
     let greatest = |a, b| compare(scalar, a, b).map(|order| if order.is_ge() { a } else { b });
     match (name, lanes) {
-        ("FMin" | "SMin" | "UMin", &[a, b]) => least(a, b),
-        ("FMax" | "SMax" | "UMax", &[a, b]) => greatest(a, b),
+        ("FMin" | "NMin" | "SMin" | "UMin", &[a, b]) => least(a, b),
+        ("FMax" | "NMax" | "SMax" | "UMax", &[a, b]) => greatest(a, b),
         ("FClamp" | "SClamp" | "UClamp", &[x, low, high]) => least(greatest(x, low)?, high),
         ("SAbs", &[x]) => Some(Lane::integer(scalar, x.as_integer(scalar).unsigned_abs() as u64)),
         ("SSign", &[x]) => Some(Lane::integer(scalar, x.as_integer(scalar).signum() as u64)),
@@ -41,7 +63,7 @@ fn of_any_lanes(name: &str, scalar: Scalar, result: Scalar, lanes: &[Lane]) -> O
         ("FindILsb", &[x]) if x.0 != 0 => Some(Lane(x.0.trailing_zeros().into())),
         ("FindUMsb" | "FindSMsb", &[x]) if x.as_integer(scalar) > 0 => Some(Lane(x.0.ilog2().into())),
         ("OpBitcast", &[x]) if result.is_integer() => Some(Lane::integer(result, x.bits(scalar))),
-        ("OpBitcast", &[x]) if result == Scalar::F32 => Some(f32::from_bits(x.0 as u32))
+        ("OpBitcast", &[x]) if result == Scalar::F32 => Some(f32::from_bits(x.bits(scalar) as u32))
             .filter(|value| !value.is_nan())
             .map(|value| Lane::float(result, value.into())),
         (_, &[a, b]) => lane_binary(comparison(name)?, scalar, a, b),
@@ -94,6 +116,7 @@ fn of_floats(name: &str, arguments: &[f64]) -> Option<f64> {
         ("RoundEven", &[x]) => x.round_ties_even(),
         ("Fract", &[x]) => x - x.floor(),
         ("OpFMod", &[x, y]) => x - y * (x / y).floor(),
+        ("OpFRem", &[x, y]) => x % y,
         ("OpFMul", &[x, y]) => x * y,
         ("Fma", &[a, b, c]) => a.mul_add(b, c),
         ("FMix", &[x, y, a]) => x * (1.0 - a) + y * a,
@@ -123,6 +146,7 @@ fn of_whole_values(name: &str, ty: Ty, arguments: &[&Const]) -> Option<Const> {
         ("Cross", [a, b]) => [(1, 2), (2, 0), (0, 1)].iter().map(|&(i, j)| a[i] * b[j] - a[j] * b[i]).collect(),
         ("Reflect", [i, n]) => i.iter().zip(n).map(|(x, y)| x - 2.0 * dot(n, i) * y).collect(),
         ("FaceForward", [n, i, reference]) => n.iter().map(|&x| if dot(reference, i) < 0.0 { x } else { -x }).collect(),
+        ("OpTranspose", [_]) if !shape.scalar.is_float() => return None,
         ("OpTranspose", [m]) => cells.map(|(column, row)| m[row * columns + column]).collect(),
         ("OpOuterProduct", [c, r]) => cells.map(|(column, row)| c[row] * r[column]).collect(),
         _ => return None,

@@ -10,7 +10,7 @@ pub(crate) use functions::call;
 pub(crate) use operations::apply;
 pub use specialised::{Spec, SpecKind, SpecNode};
 
-use crate::types::{Scalar, Ty, TyKind};
+use crate::types::{Scalar, Ty};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
@@ -52,7 +52,7 @@ impl Lane {
 
     /// Rounds to the type's precision.
     pub fn float(scalar: Scalar, value: f64) -> Lane {
-        let rounded = match scalar {
+        let rounded = match scalar.stored() {
             Scalar::F16 => half::f16::from_f64(value).to_f64(),
             Scalar::F32 => f64::from(value as f32),
             _ => value,
@@ -83,7 +83,7 @@ impl Lane {
 
     /// As the type stores it in memory.
     pub fn bits(self, scalar: Scalar) -> u64 {
-        match scalar {
+        match scalar.stored() {
             Scalar::F16 => half::f16::from_f64(self.as_float()).to_bits().into(),
             Scalar::F32 => (self.as_float() as f32).to_bits().into(),
             _ => self.0,
@@ -94,17 +94,6 @@ impl Lane {
 impl From<bool> for Lane {
     fn from(value: bool) -> Lane {
         Lane(value.into())
-    }
-}
-
-fn lane_count(ty: Ty) -> usize {
-    match ty.kind() {
-        TyKind::Numeric(numeric) => numeric.count(),
-        TyKind::Array(element, length) => lane_count(*element).saturating_mul(length.known().unwrap_or(0) as usize),
-        TyKind::Struct(structure) => {
-            structure.members.iter().fold(0, |sum, member| sum.saturating_add(lane_count(member.ty)))
-        }
-        _ => 0,
     }
 }
 
@@ -129,9 +118,9 @@ impl Const {
     /// A member, an element, a column or a component.
     pub fn part(&self, index: usize) -> Option<Const> {
         let ty = self.ty.part(index)?;
-        let count = lane_count(ty);
+        let count = ty.leaf_count();
         let start = match self.ty.as_struct() {
-            Some(structure) => structure.members[..index].iter().map(|member| lane_count(member.ty)).sum(),
+            Some(structure) => structure.members[..index].iter().map(|member| member.ty.leaf_count()).sum(),
             None => index.checked_mul(count)?,
         };
         Some(Const { ty, lanes: self.lanes.get(start..start.checked_add(count)?)?.into() })

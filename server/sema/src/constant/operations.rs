@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Const, Lane, lane_count};
+use super::{Const, Lane};
 use crate::hir::{BinaryOp, Operation, UnaryOp};
 use crate::types::{Numeric, Scalar, Ty};
 
@@ -17,6 +17,12 @@ pub(crate) fn apply(operation: Operation, ty: Ty, operands: &[&Const]) -> Option
             Some(Const::new(ty, a.lanes.iter().map(|&lane| unary(op, scalar, lane))))
         }
         (Operation::Binary(op), [a, b]) => binary(op, ty, a, b),
+        (Operation::Lanewise(op), [a, b]) => lanewise(op, ty, a, b),
+        (Operation::Blend, [condition, a, b]) => {
+            let pick = |index| if condition.spread(index).0 != 0 { a.spread(index) } else { b.spread(index) };
+            Some(Const::new(ty, (0..a.lanes.len()).map(pick)))
+        }
+        (Operation::Flatten { splits_bit_fields }, _) => flatten(ty, operands, splits_bit_fields),
         (Operation::Select, [condition, a, b]) => Some(Const::clone(if condition.lanes[0].0 != 0 { a } else { b })),
         (Operation::Convert, [a]) => {
             let (from, to) = (a.ty.scalar()?, ty.scalar()?);
@@ -50,7 +56,24 @@ fn binary(op: BinaryOp, ty: Ty, a: &Const, b: &Const) -> Option<Const> {
     if op == BinaryOp::Mul && (left.is_matrix() || right.is_matrix()) && !left.is_scalar() && !right.is_scalar() {
         return Some(matrix_product(ty, a, left, b, right));
     }
-    let lanes = (0..ty.numeric()?.count()).map(|index| lane_binary(op, left.scalar, a.spread(index), b.spread(index)));
+    lanewise(op, ty, a, b)
+}
+
+fn lanewise(op: BinaryOp, ty: Ty, a: &Const, b: &Const) -> Option<Const> {
+    let scalar = a.ty.scalar()?;
+    let lanes = (0..ty.numeric()?.count()).map(|index| lane_binary(op, scalar, a.spread(index), b.spread(index)));
+    Some(Const { ty, lanes: lanes.collect::<Option<_>>()? })
+}
+
+fn flatten(ty: Ty, operands: &[&Const], splits_bit_fields: bool) -> Option<Const> {
+    let has_bit_fields = |ty: Ty| ty.contains(&|part| part.as_struct().is_some_and(|part| !part.bit_fields.is_empty()));
+    let types = operands.iter().map(|operand| operand.ty).chain([ty]);
+    if types.clone().any(|ty| ty.leaf_count() > Ty::MOST_LEAVES || (splits_bit_fields && has_bit_fields(ty))) {
+        return None;
+    }
+    let given = operands.iter().flat_map(|operand| operand.lanes.iter().zip(operand.ty.leaves()));
+    let lanes =
+        given.cycle().zip(ty.leaves()).map(|((lane, from), to)| Some(lane.convert(from.scalar()?, to.scalar()?)));
     Some(Const { ty, lanes: lanes.collect::<Option<_>>()? })
 }
 
@@ -88,6 +111,7 @@ pub(super) fn lane_binary(op: BinaryOp, scalar: Scalar, a: Lane, b: Lane) -> Opt
         BinaryOp::Sub if scalar.is_float() => float(x - y),
         BinaryOp::Mul if scalar.is_float() => float(x * y),
         BinaryOp::Div if scalar.is_float() => float(x / y),
+        BinaryOp::Rem if scalar.is_float() => float(x % y),
         BinaryOp::Add => integer(i + j),
         BinaryOp::Sub => integer(i - j),
         BinaryOp::Mul => integer(i.wrapping_mul(j)),
@@ -115,7 +139,7 @@ fn matrix_product(ty: Ty, a: &Const, left: Numeric, b: &Const, right: Numeric) -
 }
 
 fn construct(ty: Ty, operands: &[&Const]) -> Option<Const> {
-    let count = Some(lane_count(ty)).filter(|count| (1..=MAX_LANES).contains(count))?;
+    let count = Some(ty.leaf_count()).filter(|count| (1..=MAX_LANES).contains(count))?;
     if let (Some(target), [only]) = (ty.numeric(), operands) {
         let (source, rows) = (only.ty.numeric()?, usize::from(target.rows));
         let cells = (0..count).map(|index| (index / rows, index % rows));

@@ -56,7 +56,9 @@ impl Spec {
             Operation::Binary(BinaryOp::Eq | BinaryOp::NotEq) => is_whole(first) && first.element().is_none(),
             Operation::Unary(_) | Operation::Binary(_) => is_whole(first),
             Operation::Convert => is_plain(first) && is_plain(ty) && is_whole(first) == is_whole(ty),
-            Operation::Select => is_plain(ty),
+            Operation::Lanewise(_) => is_whole(first),
+            Operation::Select | Operation::Blend => is_plain(ty),
+            Operation::Flatten { .. } => false,
             Operation::Index => operands[1].kind == SpecKind::Fixed,
             Operation::Construct | Operation::Swizzle(_) | Operation::Member(_) => true,
         };

@@ -17,7 +17,7 @@ struct Reader {
 }
 
 pub(super) fn features(settings: Settings, program: &Preprocessed) -> (Features, Vec<Diagnostic>) {
-    let features = Features { settings, extensions: Vec::new(), is_all_invariant: false };
+    let features = Features::new(settings);
     let mut reader = Reader { features, diagnostics: Vec::new() };
     for (index, directive) in program.directives.iter().enumerate() {
         let words: Vec<&str> = directive.arguments.iter().map(|(token, _)| token.spelling()).collect();

@@ -30,23 +30,12 @@ const PACKINGS: [(&str, Packing); 3] =
 const SWITCHES: [&str; 7] =
     ["row_major", "column_major", "push_constant", "shaderrecordext", "buffer_reference", "shared", "packed"];
 
-/// Each format's name in GLSL, and then in SPIR-V.
-const FORMATS: &str = "rgba32f Rgba32f rgba16f Rgba16f rg32f Rg32f rg16f Rg16f r11f_g11f_b10f R11fG11fB10f r32f R32f r16f R16f \
-    rgba16 Rgba16 rgb10_a2 Rgb10A2 rgba8 Rgba8 rg16 Rg16 rg8 Rg8 r16 R16 r8 R8 rgba16_snorm Rgba16Snorm rgba8_snorm Rgba8Snorm \
-    rg16_snorm Rg16Snorm rg8_snorm Rg8Snorm r16_snorm R16Snorm r8_snorm R8Snorm rgba32i Rgba32i rgba16i Rgba16i rgba8i Rgba8i \
-    rg32i Rg32i rg16i Rg16i rg8i Rg8i r32i R32i r16i R16i r8i R8i rgba32ui Rgba32ui rgba16ui Rgba16ui rgb10_a2ui Rgb10a2ui \
-    rgba8ui Rgba8ui rg32ui Rg32ui rg16ui Rg16ui rg8ui Rg8ui r32ui R32ui r16ui R16ui r8ui R8ui r64i R64i r64ui R64ui";
-
-fn formats() -> impl Iterator<Item = ImageFormat> {
-    let mut words = FORMATS.split(' ');
-    std::iter::from_fn(move || Some(ImageFormat { name: words.next()?, spirv: words.next()? }))
-}
-
 /// A member's storage is its block's, which is not known here: the block checks its members.
 fn applies(slot: Slot, site: Site, storage: Storage) -> bool {
     let is_member = matches!(site, Site::BlockMember | Site::BuiltinMember);
     let is_declaration = matches!(site, Site::Global | Site::Block);
     match slot {
+        Slot::CounterBinding | Slot::Register | Slot::Space => false,
         Slot::Location => {
             is_member || (is_declaration && !matches!(storage, Storage::Private | Storage::Workgroup | Storage::Buffer))
         }
@@ -90,7 +79,8 @@ pub(super) fn apply(
         is_applicable
     } else {
         let known = SLOTS.iter().map(|slot| slot.0).chain(PACKINGS.iter().map(|packing| packing.0)).chain(SWITCHES);
-        let help = suggestion(&word, known.chain(formats().map(|format| format.name)).chain(stage_layouts::names()));
+        let help =
+            suggestion(&word, known.chain(ImageFormat::all().map(|format| format.name)).chain(stage_layouts::names()));
         checker
             .report(codes::INVALID_QUALIFIER, name.range(), format!("there is no layout qualifier `{}`", name.text))
             .help = help;
@@ -176,7 +166,7 @@ fn switch(checker: &mut Checker<'_>, name: Name, word: &str, site: Site, qualifi
                 is_for_blocks
             }
             None => {
-                qualifiers.format = Some(formats().find(|format| format.name == word)?);
+                qualifiers.format = Some(ImageFormat::all().find(|format| format.name == word)?);
                 site == Site::Parameter || (site == Site::Global && storage == Storage::Uniform)
             }
         },

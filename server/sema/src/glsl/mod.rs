@@ -20,13 +20,14 @@ use syntax::parser::Grammar;
 use syntax::preprocess::Preprocessed;
 use syntax::tree::{self, DeclarationKind, Name};
 use syntax::{Anchor, Code, Problem, TokenRange};
-use workspace::{Diagnostic, Settings, Stage, TargetEnv};
+use workspace::{Db, Diagnostic, File, Language, Stage, TargetEnv};
 
-use crate::builtins::{Library, Overload};
+use crate::builtins::{Family, Library, Overload};
 use crate::check::{Checker, Site};
 use crate::codes;
 use crate::definitions::Global;
 use crate::dialect::{Construct, Dialect, Extensions, Features, Rules};
+use crate::entry_points::EntryPoints;
 use crate::hir::{Exit, ExprId, Hint};
 use crate::interface::Interface;
 use crate::qualifiers::Qualifiers;
@@ -68,6 +69,14 @@ impl Dialect for Glsl {
         "glsl"
     }
 
+    fn language(&self) -> Language {
+        Language::Glsl
+    }
+
+    fn overloads(&self, family: &Family) -> Option<Vec<Overload>> {
+        family.expand(self)
+    }
+
     fn library(&self) -> &'static Library {
         &LIBRARY
     }
@@ -86,8 +95,16 @@ impl Dialect for Glsl {
 }
 
 impl Rules for Glsl {
-    fn features(&self, settings: Settings, program: &Preprocessed) -> (Features, Vec<Diagnostic>) {
-        directives::features(settings, program)
+    fn features(&self, features: Features, program: &Preprocessed) -> (Features, Vec<Diagnostic>) {
+        directives::features(features.settings, program)
+    }
+
+    fn complete_interface(&self, interface: &mut Interface, _: &Features) {
+        interface.complete();
+    }
+
+    fn entry_points(&self, db: &dyn Db, file: File) -> EntryPoints {
+        EntryPoints::of_main(db, file)
     }
 
     fn literal_type(&self, number: Number, suffix: &str) -> Option<Scalar> {
@@ -245,7 +262,13 @@ impl Rules for Glsl {
         attributes::of_statement(checker, attribute)
     }
 
-    fn check_builtin_call(&self, checker: &mut Checker<'_>, overload: &Overload, arguments: &[ExprId], at: TokenRange) {
+    fn check_builtin_call(
+        &self,
+        checker: &mut Checker<'_>,
+        overload: &'static Overload,
+        arguments: &[ExprId],
+        at: TokenRange,
+    ) {
         builtin_calls::check(checker, overload, arguments, at);
     }
 

@@ -105,6 +105,7 @@ fn shape(name: &str, scalar: Scalar) -> Option<Image> {
     };
     let mut eat = |word: &str| rest.strip_prefix(word).map(|after| rest = after).is_some();
     let image = Image {
+        may_be_shadow: false,
         class,
         scalar,
         dimension,
@@ -126,10 +127,10 @@ fn scalar_words(scalar: Scalar) -> (&'static str, &'static str) {
 pub(super) fn spell(ty: Ty) -> String {
     let optional = |word, is_there| if is_there { word } else { "" };
     match ty.kind() {
-        TyKind::Error => "{unknown}".into(),
+        TyKind::Error | TyKind::Object(_) => "{unknown}".into(),
         TyKind::Void => "void".into(),
         TyKind::String => "string".into(),
-        TyKind::Numeric(Numeric { scalar, columns, rows }) => match (scalar_words(*scalar), columns, rows) {
+        TyKind::Numeric(Numeric { scalar, columns, rows, .. }) => match (scalar_words(*scalar), columns, rows) {
             ((name, _), 1, 1) => name.into(),
             ((_, prefix), 1, _) => format!("{prefix}vec{rows}"),
             ((_, prefix), ..) if columns == rows => format!("{prefix}mat{rows}"),

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use ide::BufferLayout;
+use ide::hlsl::{Profile, Shift};
 use ide::{Emit, Language, Optimisation, Stage, TargetEnv};
 
 /// A language server and SPIR-V compiler for shaders. With no command, it is the language server.
@@ -117,14 +119,17 @@ pub struct Source {
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
     /// HLSL only: the stage and shader model, such as ps_6_0
-    #[arg(long, value_parser = profile)]
-    profile: Option<String>,
+    #[arg(long)]
+    pub profile: Option<Profile>,
     /// HLSL only: the layout of buffers
-    #[arg(long, value_parser = ["dx", "gl", "scalar"])]
-    layout: Option<String>,
+    #[arg(long, value_parser = one_of(BufferLayout::ALL.iter().map(|layout| layout.name())).try_map(|name| name.parse::<BufferLayout>()))]
+    pub layout: Option<BufferLayout>,
     /// HLSL only: make half and min16float 16 bits wide
     #[arg(long = "enable-16bit-types")]
-    enable_16bit_types: bool,
+    pub enable_16bit_types: bool,
+    /// HLSL only: add N to the bindings of one kind of register (b, s, t or u), in one space or in all
+    #[arg(long = "shift", value_name = "KIND=N[,SPACE]")]
+    pub shifts: Vec<Shift>,
 }
 
 const SKSL_KINDS: [&str; 3] = ["shader", "color-filter", "blender"];
@@ -160,16 +165,4 @@ fn standard(text: &str) -> Result<String, String> {
         text.parse::<ide::glsl::Version>()?;
     }
     Ok(text.to_owned())
-}
-
-fn profile(text: &str) -> Result<String, &'static str> {
-    let is_digit = |part: &str| part.len() == 1 && part.parse::<u8>().is_ok();
-    match text.split('_').collect::<Vec<_>>()[..] {
-        ["vs" | "ps" | "cs" | "gs" | "hs" | "ds" | "ms" | "as" | "lib", major, minor]
-            if is_digit(major) && (minor == "x" || minor.parse::<u8>().is_ok()) =>
-        {
-            Ok(text.to_owned())
-        }
-        _ => Err("expected an HLSL profile such as ps_6_0 or lib_6_3"),
-    }
 }

@@ -35,8 +35,16 @@ impl Session {
             target_env: source.target_env,
             defines: source.defines.clone(),
             include_dirs: source.include_dirs.iter().map(|dir| ide::normalise(&root.join(dir))).collect(),
+            entry_point: source.entry.clone(),
+            profile: source.profile,
+            layout: source.layout,
+            has_16_bit_types: source.enable_16bit_types,
+            shifts: source.shifts.clone(),
         });
-        let request = Request { entry_point: source.entry.clone(), stage, ..Request::default() };
+        // A library's entry points are those that say so.
+        let is_library = source.profile.is_some_and(|profile| profile.stage.is_none());
+        let request =
+            Request { entry_point: source.entry.clone().filter(|_| !is_library), stage, ..Request::default() };
         Ok(Session { host, root, request, foreign_stage: source.stage.clone().filter(|_| stage.is_none()) })
     }
 

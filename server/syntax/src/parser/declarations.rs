@@ -12,7 +12,7 @@ impl Parser<'_> {
         let mut declarations = Vec::new();
         while !self.is_at(TokenKind::End) {
             let start = self.at;
-            if self.is_name(0) || self.is_at_attribute() {
+            if self.is_name(0) || self.is_at_leading_attribute() || self.is_at_scope(0) {
                 declarations.push(self.declaration(true));
             } else if !self.eat(TokenKind::Semicolon) {
                 // The `{` of a function whose signature was beyond repair is no second mistake.
@@ -29,13 +29,19 @@ impl Parser<'_> {
     }
 
     /// A qualifier that later versions reserve may be a variable's name, so what follows decides.
-    fn is_at_qualifier(&self) -> bool {
+    pub(super) fn is_at_qualifier(&self) -> bool {
+        if self.has_classes {
+            return self.is_class_qualifier(0);
+        }
         let (word, next) = (self.nth(0), self.nth(1).kind);
         (word.is_word("layout") && next == TokenKind::OpenParen)
             || (matches!(next, TokenKind::Word | TokenKind::Semicolon) && self.grammar.is_qualifier(word.text.as_str()))
     }
 
     pub(super) fn is_at_declaration(&self) -> bool {
+        if self.has_classes {
+            return self.is_at_class_declaration();
+        }
         if !self.is_name(0) {
             return false;
         }
@@ -53,21 +59,39 @@ impl Parser<'_> {
             }
             ahead += 1;
         }
-        // A word alone on its line, above a declaration, is an unfinished statement.
+        self.is_declared_name(ahead)
+    }
+
+    /// A word alone on its line, above a declaration, is an unfinished statement and no type.
+    pub(super) fn is_declared_name(&self, ahead: u32) -> bool {
         self.is_name(ahead) && !(self.nth(ahead).starts_line && self.is_name(ahead + 1))
     }
 
     pub(super) fn declaration(&mut self, at_file_scope: bool) -> Declaration {
         let start = self.at;
         let declaration = self.unterminated_declaration(at_file_scope);
-        match &declaration.kind {
-            DeclarationKind::Function(function) if function.has_body => self.recover(start),
-            _ => self.finish_statement(start),
+        if self.needs_semicolon(&declaration) {
+            self.finish_statement(start);
+        } else {
+            self.recover(start);
         }
         declaration
     }
 
+    fn needs_semicolon(&self, declaration: &Declaration) -> bool {
+        match &declaration.kind {
+            DeclarationKind::Function(function) => !function.has_body,
+            DeclarationKind::Template(template) => self.needs_semicolon(&template.declaration),
+            DeclarationKind::Block(_) => !self.has_classes,
+            DeclarationKind::Namespace(_) | DeclarationKind::Ignored => false,
+            _ => true,
+        }
+    }
+
     pub(super) fn unterminated_declaration(&mut self, at_file_scope: bool) -> Declaration {
+        if self.has_classes {
+            return self.class_declaration(at_file_scope);
+        }
         let start = self.at;
         let attributes = self.attributes();
         let is_precision = self.is_name(1) && self.eat_word("precision");
@@ -103,7 +127,7 @@ impl Parser<'_> {
     }
 
     /// After a `}`: tells an instance's name from the next declaration when the `;` is missing.
-    fn is_at_declarator(&self) -> bool {
+    pub(super) fn is_at_declarator(&self) -> bool {
         self.is_name(0) && !(self.nth(0).starts_line && self.is_at_declaration())
     }
 
@@ -136,10 +160,11 @@ impl Parser<'_> {
         let name = self.expect_name("a name")?;
         let dimensions = self.dimensions();
         let initialiser = self.eat(TokenKind::Assign).then(|| self.initialiser());
-        Some(Declarator { name, dimensions, initialiser })
+        Some(Declarator { initialiser, ..Declarator::new(name, dimensions) })
     }
 
-    fn function(&mut self, result: TypeSpec, name: Name, at_file_scope: bool) -> Function {
+    /// From the `(` through the `)`.
+    pub(super) fn parameters(&mut self) -> Vec<Parameter> {
         self.at += 1;
         if self.nth(0).is_word("void") && self.nth(1).kind == TokenKind::CloseParen {
             self.at += 1;
@@ -148,25 +173,36 @@ impl Parser<'_> {
         let mut has_more = !matches!(self.kind(), TokenKind::CloseParen | TokenKind::OpenBrace);
         while has_more {
             let (qualifiers, ty) = (self.qualifiers(), self.type_spec());
-            parameters.push(Parameter { qualifiers, ty, name: self.eat_name(), dimensions: self.dimensions() });
+            let mut parameter = Parameter { qualifiers, ty, name: None, dimensions: Vec::new(), default: None };
+            self.trailing_qualifiers(&mut parameter.qualifiers);
+            (parameter.name, parameter.dimensions) = (self.eat_name(), self.dimensions());
+            if self.has_classes {
+                self.annotations(&mut parameter.qualifiers);
+                parameter.default = self.eat(TokenKind::Assign).then(|| self.initialiser());
+            }
+            parameters.push(parameter);
             has_more = self.eat(TokenKind::Comma);
             if !has_more && self.is_name(0) && self.is_name(1) && !self.nth(0).is_unindented() {
                 has_more = !self.expect(TokenKind::Comma);
             }
         }
         self.close(TokenKind::OpenParen, TokenKind::CloseParen);
-        let attributes = self.attributes();
+        parameters
+    }
+
+    fn function(&mut self, result: TypeSpec, name: Name, at_file_scope: bool) -> Function {
+        let (parameters, attributes) = (self.parameters(), self.attributes());
         // An item's head ends with the `{` of its body.
-        let has_body = at_file_scope && self.nth(1).kind == TokenKind::End && self.eat(TokenKind::OpenBrace);
+        let mut has_body = at_file_scope && self.nth(1).kind == TokenKind::End && self.eat(TokenKind::OpenBrace);
         if self.is_at(TokenKind::OpenBrace) && !at_file_scope {
             self.report(codes::SYNTAX, name.range(), "a function cannot be defined inside another".into());
             self.skip_braces();
-            return Function { result, name, parameters, attributes, has_body: true };
+            has_body = true;
         }
-        Function { result, name, parameters, attributes, has_body }
+        Function { result, name, parameters, dimensions: Vec::new(), attributes, has_body, path: None, body: None }
     }
 
-    fn skip_braces(&mut self) {
+    pub(super) fn skip_braces(&mut self) {
         let mut depth = 0;
         while !self.is_at(TokenKind::End) {
             depth += i32::from(self.is_at(TokenKind::OpenBrace)) - i32::from(self.is_at(TokenKind::CloseBrace));
@@ -177,7 +213,10 @@ impl Parser<'_> {
         }
     }
 
-    fn qualifiers(&mut self) -> Vec<Qualifier> {
+    pub(super) fn qualifiers(&mut self) -> Vec<Qualifier> {
+        if self.has_classes {
+            return self.class_qualifiers();
+        }
         let mut qualifiers = Vec::new();
         while self.is_at_qualifier()
             && let Some(word) = self.eat_name()
@@ -198,9 +237,11 @@ impl Parser<'_> {
         qualifiers
     }
 
-    fn type_spec(&mut self) -> TypeSpec {
+    pub(super) fn type_spec(&mut self) -> TypeSpec {
         let start = self.at;
-        let base = if self.eat_word("struct") {
+        let base = if self.has_classes {
+            self.class_base_type()
+        } else if self.eat_word("struct") {
             BaseType::Struct { name: self.eat_name(), members: self.members() }
         } else {
             self.expect_name("a type").map_or(BaseType::Error, BaseType::Named)
@@ -208,7 +249,7 @@ impl Parser<'_> {
         TypeSpec { base, dimensions: self.dimensions(), range: self.since(start) }
     }
 
-    fn dimensions(&mut self) -> Vec<Dimension> {
+    pub(super) fn dimensions(&mut self) -> Vec<Dimension> {
         let mut dimensions = Vec::new();
         while !self.is_at_attribute() && self.eat(TokenKind::OpenBracket) {
             let start = self.at - 1;
@@ -218,12 +259,12 @@ impl Parser<'_> {
         dimensions
     }
 
-    fn members(&mut self) -> Vec<Declaration> {
+    pub(super) fn members(&mut self) -> Vec<Declaration> {
         let mut members = Vec::new();
         if self.descend() && self.expect(TokenKind::OpenBrace) {
             self.recover(0);
             while !self.is_at(TokenKind::CloseBrace) && !self.is_at(TokenKind::End) {
-                if !self.eat(TokenKind::Semicolon) {
+                if !self.eat(TokenKind::Semicolon) && !self.eat_access_label() {
                     members.push(self.declaration(false));
                 }
             }

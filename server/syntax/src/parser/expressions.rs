@@ -1,8 +1,8 @@
 //! Expressions.
 
 use super::Parser;
-use crate::TokenKind;
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, UnaryOp};
+use crate::{Symbol, TokenKind, literal};
 
 fn step_of(token: TokenKind) -> Option<BinaryOp> {
     match token {
@@ -13,7 +13,7 @@ fn step_of(token: TokenKind) -> Option<BinaryOp> {
 }
 
 impl Parser<'_> {
-    fn node(&mut self, start: u32, kind: ExprKind) -> ExprId {
+    pub(super) fn node(&mut self, start: u32, kind: ExprKind) -> ExprId {
         let tallest = |children: &[ExprId]| children.iter().map(|&child| self.tree[child].height).max().unwrap_or(0);
         let height = 1 + match &kind {
             ExprKind::Error | ExprKind::Name(_) | ExprKind::Number(_) | ExprKind::String(_) => 0,
@@ -25,15 +25,29 @@ impl Parser<'_> {
             ExprKind::Conditional { condition, then, otherwise } => tallest(&[*condition, *then, *otherwise]),
             ExprKind::Call { callee, arguments } => tallest(&[*callee]).max(tallest(arguments)),
             ExprKind::List(elements) => tallest(elements),
+            ExprKind::Scoped { base, .. } => tallest(base.as_slice()),
+            ExprKind::Instance { base, arguments } => tallest(&[*base]).max(tallest(arguments)),
+            ExprKind::ScopedMember { base: a, path: b } | ExprKind::Cast { ty: a, value: b } => tallest(&[*a, *b]),
+            ExprKind::SizeOf(a) => tallest(&[*a]),
+            // What it holds was parsed within the limit on nesting.
+            ExprKind::Type(_) => 0,
         };
         let (kind, height) = if self.is_within_depth(height) { (kind, height) } else { (ExprKind::Error, 1) };
         self.tree.exprs.push(Expr { kind, range: self.since(start), height });
         ExprId(self.tree.exprs.len() as u32 - 1)
     }
 
-    fn nested(&mut self, parse: fn(&mut Self) -> ExprId) -> ExprId {
+    pub(super) fn nested(&mut self, parse: fn(&mut Self) -> ExprId) -> ExprId {
         let id = if self.descend() { parse(self) } else { self.node(self.at, ExprKind::Error) };
         self.depth -= 1;
+        id
+    }
+
+    /// Between brackets, where `>` is an operator again.
+    pub(super) fn enclosed(&mut self, parse: fn(&mut Self) -> ExprId) -> ExprId {
+        let outer = std::mem::take(&mut self.in_angles);
+        let id = self.nested(parse);
+        self.in_angles = outer;
         id
     }
 
@@ -91,6 +105,9 @@ impl Parser<'_> {
         let start = self.at;
         let mut left = self.unary();
         while let Some(op) = BinaryOp::of(self.kind()).filter(|op| op.precedence() >= weakest) {
+            if self.in_angles && matches!(op, BinaryOp::Greater | BinaryOp::Shr) {
+                break;
+            }
             self.at += 1;
             let right = self.binary(op.precedence() + 1);
             left = self.node(start, ExprKind::Binary(op, left, right));
@@ -98,7 +115,7 @@ impl Parser<'_> {
         left
     }
 
-    fn unary(&mut self) -> ExprId {
+    pub(super) fn unary(&mut self) -> ExprId {
         let start = self.at;
         if let Some(op) = step_of(self.kind()) {
             self.at += 1;
@@ -110,6 +127,8 @@ impl Parser<'_> {
             TokenKind::Minus => UnaryOp::Negate,
             TokenKind::Not => UnaryOp::Not,
             TokenKind::Tilde => UnaryOp::Complement,
+            TokenKind::OpenParen if self.has_classes && self.is_at_cast() => return self.cast(),
+            TokenKind::Word if self.has_classes && self.eat_word("sizeof") => return self.size_of(start),
             _ => return self.postfix(),
         };
         self.at += 1;
@@ -128,6 +147,10 @@ impl Parser<'_> {
             } else if self.eat(TokenKind::Dot) {
                 // A declaration on the next line is not the member that is being typed.
                 let is_unfinished = self.nth(0).starts_line && self.is_at_declaration();
+                if self.has_classes && self.is_name(0) && !is_unfinished {
+                    base = self.class_member(start, base);
+                    continue;
+                }
                 match self.eat_name().filter(|_| !is_unfinished) {
                     Some(name) => ExprKind::Member { base, name },
                     None => {
@@ -148,7 +171,7 @@ impl Parser<'_> {
 
     /// What follows a `[`, through the `]`.
     pub(super) fn bracketed(&mut self) -> Option<ExprId> {
-        let inner = (!self.is_at(TokenKind::CloseBracket)).then(|| self.nested(Self::expression));
+        let inner = (!self.is_at(TokenKind::CloseBracket)).then(|| self.enclosed(Self::expression));
         self.close(TokenKind::OpenBracket, TokenKind::CloseBracket);
         inner
     }
@@ -161,7 +184,7 @@ impl Parser<'_> {
         }
         let mut has_more = !self.is_at(TokenKind::CloseParen);
         while has_more {
-            arguments.push(self.nested(Self::assignment));
+            arguments.push(self.enclosed(Self::assignment));
             has_more = self.eat(TokenKind::Comma);
         }
         self.close(TokenKind::OpenParen, TokenKind::CloseParen);
@@ -172,12 +195,27 @@ impl Parser<'_> {
         let (start, token) = (self.at, self.nth(0));
         // `x = ` and then a declaration on the next line: the value is missing.
         let starts_declaration = token.starts_line && self.is_name(1) && !self.nth(1).starts_line;
-        let kind = if self.eat(TokenKind::Number) {
+        let kind = if self.has_classes
+            && token.text == "1."
+            && self.nth(1).kind == TokenKind::Hash
+            && self.nth(2).is_word("INF")
+        {
+            self.at += 3;
+            ExprKind::Number(Symbol::new(literal::INFINITY))
+        } else if self.eat(TokenKind::Number) {
             ExprKind::Number(token.text)
         } else if self.eat(TokenKind::String) {
-            ExprKind::String(token.text)
+            let mut joined = token.text;
+            while self.has_classes && self.is_at(TokenKind::String) {
+                let (so_far, next) = (joined.as_str(), self.nth(0).text.as_str());
+                joined = Symbol::new(&[&so_far[..so_far.len() - 1], &next[1..]].concat());
+                self.at += 1;
+            }
+            ExprKind::String(joined)
+        } else if self.has_classes && !starts_declaration && (self.is_name(0) || self.is_at_scope(0)) {
+            return self.path(false);
         } else if self.eat(TokenKind::OpenParen) {
-            let inner = self.nested(Self::expression);
+            let inner = self.enclosed(Self::expression);
             self.close(TokenKind::OpenParen, TokenKind::CloseParen);
             ExprKind::Paren(inner)
         } else if !starts_declaration && self.eat_name().is_some() {

@@ -3,9 +3,17 @@
 //! After an error it stays silent until the statement or declaration ends, so that one mistake gives
 //! one problem. Every loop consumes a token or stops, and nesting is bounded.
 
+mod classes;
 mod declarations;
+mod declarators;
 mod expressions;
+mod paths;
 mod statements;
+mod words;
+
+use std::cell::OnceCell;
+
+pub use words::Words;
 
 use crate::tree::{Declaration, Name, Stmt, Tree};
 use crate::{Code, Problem, Symbol, Token, TokenKind, TokenRange, codes};
@@ -20,6 +28,26 @@ pub trait Grammar {
 
     /// Whether `word;` is a statement, as `discard;` is.
     fn is_statement(&self, word: &str) -> bool;
+
+    /// Whether it has what HLSL took from C++ (casts, classes, namespaces, templates), and HLSL's annotations.
+    fn has_classes(&self) -> bool {
+        false
+    }
+
+    /// Whether a qualifier is also free for use as a name.
+    fn is_contextual(&self, _word: &str) -> bool {
+        false
+    }
+
+    /// Asked only where the syntax leaves it open, as in `(word) - 1`.
+    fn is_type(&self, _word: Symbol) -> bool {
+        false
+    }
+
+    /// Asked only where the syntax leaves it open, as in `word < a > (b)`.
+    fn is_template(&self, _word: Symbol) -> bool {
+        false
+    }
 }
 
 /// Parses an item's head. It holds several declarations only if a `;` is missing between them.
@@ -46,6 +74,12 @@ struct Parser<'a> {
     is_recovering: bool,
     /// Nothing more is reported: the item ended too early, or nests too deep.
     has_given_up: bool,
+    has_classes: bool,
+    own_words: OnceCell<Words>,
+    /// A `>` here would close template arguments.
+    in_angles: bool,
+    /// The first half of the `>>` in hand has been taken.
+    has_split_shift: bool,
 }
 
 /// Words that start or continue a statement, and so are never names.
@@ -58,7 +92,19 @@ fn is_control_word(word: &str) -> bool {
 
 impl<'a> Parser<'a> {
     fn new(tokens: &'a [Token], at: u32, grammar: &'a dyn Grammar) -> Parser<'a> {
-        Parser { tokens, at, grammar, tree: Tree::default(), depth: 0, is_recovering: false, has_given_up: false }
+        Parser {
+            tokens,
+            at,
+            grammar,
+            tree: Tree::default(),
+            depth: 0,
+            is_recovering: false,
+            has_given_up: false,
+            has_classes: grammar.has_classes(),
+            own_words: OnceCell::new(),
+            in_angles: false,
+            has_split_shift: false,
+        }
     }
 
     fn nth(&self, ahead: u32) -> Token {

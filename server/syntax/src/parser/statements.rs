@@ -1,8 +1,8 @@
 //! Statements.
 
 use super::Parser;
-use crate::tree::{Attribute, ExprId, Stmt, StmtKind};
-use crate::{TokenKind, TokenRange, codes};
+use crate::tree::{Attribute, DeclarationKind, ExprId, ExprKind, Name, Qualifier, Stmt, StmtKind};
+use crate::{Symbol, TokenKind, TokenRange, codes};
 
 impl Parser<'_> {
     pub(super) fn function_body(&mut self) -> Vec<Stmt> {
@@ -17,7 +17,7 @@ impl Parser<'_> {
         statements
     }
 
-    fn block(&mut self) -> Vec<Stmt> {
+    pub(super) fn block(&mut self) -> Vec<Stmt> {
         if self.expect(TokenKind::OpenBrace) { self.rest_of_block() } else { Vec::new() }
     }
 
@@ -34,18 +34,29 @@ impl Parser<'_> {
         self.is_at(TokenKind::OpenBracket) && self.nth(1).kind == TokenKind::OpenBracket
     }
 
+    /// Where no index or dimension can stand, one bracket opens an attribute too.
+    pub(super) fn is_at_leading_attribute(&self) -> bool {
+        self.is_at_attribute() || (self.has_classes && self.is_at(TokenKind::OpenBracket))
+    }
+
     pub(super) fn attributes(&mut self) -> Vec<Attribute> {
         let mut attributes = Vec::new();
-        while self.is_at_attribute() {
-            self.at += 2;
-            while let Some(name) = self.expect_name("an attribute") {
+        while self.is_at_leading_attribute() {
+            let brackets = 1 + u32::from(self.is_at_attribute());
+            self.at += brackets;
+            while let Some(mut name) = self.expect_name("an attribute") {
+                if self.is_at_scope(0) {
+                    name =
+                        Name { text: Symbol::new(&format!("{}::{}", name.text, self.nth(2).text)), token: self.at + 2 };
+                    self.at += 3;
+                }
                 let arguments = if self.eat(TokenKind::OpenParen) { self.arguments() } else { Vec::new() };
                 attributes.push(Attribute { name, arguments });
                 if !self.eat(TokenKind::Comma) {
                     break;
                 }
             }
-            for _ in 0..2 {
+            for _ in 0..brackets {
                 self.close(TokenKind::OpenBracket, TokenKind::CloseBracket);
             }
         }
@@ -53,10 +64,15 @@ impl Parser<'_> {
     }
 
     fn statement(&mut self) -> Stmt {
-        let attributes = self.attributes();
+        let mut attributes = self.attributes();
         let start = self.at;
-        let kind = if self.descend() { self.statement_kind(start) } else { StmtKind::Empty };
+        let mut kind = if self.descend() { self.statement_kind(start) } else { StmtKind::Empty };
         self.depth -= 1;
+        if let StmtKind::Declaration(declaration) = &mut kind
+            && self.has_classes
+        {
+            declaration.qualifiers.extend(attributes.drain(..).map(Qualifier::Attribute));
+        }
         Stmt { kind, range: self.since(start), attributes }
     }
 
@@ -82,10 +98,11 @@ impl Parser<'_> {
                 return StmtKind::Loop { start: None, condition, step: None, body: Box::new(self.statement()) };
             }
             "switch" => {
-                let selector = self.header(start);
-                let body = self.block();
+                let (declaration, selector) = self.declaring_header(start);
+                let is_bare = self.has_classes && !self.is_at(TokenKind::OpenBrace);
+                let body = if is_bare { self.labelled_statement() } else { self.block() };
                 self.recover(self.at);
-                return StmtKind::Switch { selector, body };
+                return self.after(declaration, StmtKind::Switch { selector, body }, start);
             }
             "case" | "default" => {
                 let value = (word == "case").then(|| self.expression());
@@ -147,10 +164,53 @@ impl Parser<'_> {
     }
 
     fn if_statement(&mut self, start: u32) -> StmtKind {
-        let condition = self.header(start);
+        let (declaration, condition) = self.declaring_header(start);
         let then = Box::new(self.statement());
         let otherwise = self.eat_word("else").then(|| Box::new(self.statement()));
-        StmtKind::If { condition, then, otherwise }
+        self.after(declaration, StmtKind::If { condition, then, otherwise }, start)
+    }
+
+    /// `(int n = f())` gives the declaration, and `n` as the expression.
+    fn declaring_header(&mut self, start: u32) -> (Option<Stmt>, ExprId) {
+        let declares =
+            self.type_end(1).is_some_and(|end| self.is_name(end) && self.nth(end + 1).kind == TokenKind::Assign);
+        if !self.has_classes || !(declares || self.is_class_qualifier(1)) {
+            return (None, self.header(start));
+        }
+        self.expect(TokenKind::OpenParen);
+        let statement = *self.condition();
+        let name = match &statement.kind {
+            StmtKind::Declaration(declaration)
+                if let DeclarationKind::Variables { declarators, .. } = &declaration.kind =>
+            {
+                declarators.first().map(|first| first.name)
+            }
+            _ => None,
+        };
+        let value = self.node(
+            name.map_or(start, |name| name.token),
+            name.map_or(ExprKind::Error, |name| ExprKind::Name(name.text)),
+        );
+        self.finish_header(start);
+        (Some(statement), value)
+    }
+
+    fn after(&self, declaration: Option<Stmt>, kind: StmtKind, start: u32) -> StmtKind {
+        match declaration {
+            Some(declaration) => {
+                StmtKind::Block(vec![declaration, Stmt { kind, range: self.since(start), attributes: Vec::new() }])
+            }
+            None => kind,
+        }
+    }
+
+    /// One statement, with the labels before it.
+    fn labelled_statement(&mut self) -> Vec<Stmt> {
+        let mut statements = vec![self.statement()];
+        while statements.last().is_some_and(|last| matches!(last.kind, StmtKind::Label(_))) {
+            statements.push(self.statement());
+        }
+        statements
     }
 
     fn for_statement(&mut self, start: u32) -> StmtKind {

@@ -99,11 +99,7 @@ impl Runner<'_> {
 
     fn expect_end(&mut self, rest: &[Lexeme]) {
         if let (Some(first), Some(last)) = (rest.first(), rest.last()) {
-            self.report(
-                codes::INVALID_DIRECTIVE,
-                first.range.cover(last.range),
-                "unexpected text after the directive".into(),
-            );
+            self.report(codes::INVALID_DIRECTIVE, first.range.cover(last.range), super::TRAILING_TEXT.into());
         }
     }
 

@@ -7,7 +7,7 @@ use super::macros::Macros;
 use super::output::{Directive, FileProblem, FileRange, PlacedRun, Preprocessed};
 use super::run::{Conditional, Include, Numbering, Run, Start, run};
 use crate::items::Collector;
-use crate::{Code, Source, TextRange, codes};
+use crate::{Anchor, Code, Source, TextRange, TokenRange, codes};
 
 const MAX_INCLUDE_DEPTH: usize = 200;
 const MAX_RUNS: usize = 1 << 21;
@@ -38,8 +38,15 @@ pub fn preprocess(file: FileId, source: &Source, predefined: &Macros, includer: 
         is_halted: false,
     };
     driver.file(file, source);
-    driver.output.set_items(driver.items.finish());
-    driver.output
+    let (mut output, (items, unclosed)) = (driver.output, driver.items.finish());
+    output.set_items(items);
+    for opener in unclosed {
+        let anchor = Anchor { item: output.items[opener].0, tokens: TokenRange::single(0) };
+        let at = output.locate(anchor).map_or(output.start, |located| located.at);
+        let message = "this namespace has no closing `}`".to_owned();
+        output.problems.push(FileProblem { code: codes::MISSING_TOKEN, at, message, related: Vec::new() });
+    }
+    output
 }
 
 /// An `#include` that is being read.

@@ -22,3 +22,6 @@ pub(crate) use run::RunCache;
 /// A file, as numbered by the [`Includer`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
+
+/// The message for words after a whole directive, which some dialects only warn of.
+pub const TRAILING_TEXT: &str = "unexpected text after the directive";

@@ -86,6 +86,12 @@ impl Preprocessed {
         }
     }
 
+    /// The directives that come before an item, given by its index.
+    pub fn directives_before(&self, item: usize) -> &[Directive] {
+        &self.directives
+            [..self.directives.partition_point(|directive| directive.tokens_before <= self.first_tokens[item])]
+    }
+
     pub fn item_index(&self, key: ItemKey) -> Option<usize> {
         let indices = || self.items.iter().enumerate().map(|(index, (key, _))| (*key, index)).collect();
         self.item_indices.get_or_init(indices).get(&key).copied()
