@@ -95,12 +95,12 @@ fn options_of_other_languages_are_accepted() {
 
 #[test]
 fn a_wrong_call_says_what_is_wrong() {
-    let project = Project::new(&[SHADERS[0], SHADERS[1], ("a.hlsl", ""), ("empty/notes.txt", "")]);
+    let project = Project::new(&[SHADERS[0], SHADERS[1], ("a.cl", ""), ("empty/notes.txt", "")]);
     for (arguments, complaint) in [
         ("check", "PATH"),
         ("check missing.frag", "cannot read missing.frag: there is no such file"),
         ("check empty", "no GLSL, WGSL or SPIR-V assembly files"),
-        ("check a.hlsl", "HLSL is not supported"),
+        ("check a.cl", "OpenCL C is not supported"),
         ("check a.frag --language opencl", "OpenCL C is not supported"),
         ("check a.frag --stage pixel", "fragment"),
         ("check a.frag --stage blender", "only SkSL"),

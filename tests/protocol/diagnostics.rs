@@ -90,7 +90,7 @@ fn any_uri_will_do_and_comes_back_as_it_was_spelled() {
 #[test]
 fn a_language_without_a_front_end_gets_one_note() {
     let mut client = Client::new(&[]);
-    client.open_as("a.hlsl", "hlsl", "float4 main() : SV_Target { return 1; }");
-    let [note] = &client.diagnostics("a.hlsl")[..] else { panic!("expected one diagnostic") };
+    client.open_as("a.cl", "opencl", "kernel void f() {}");
+    let [note] = &client.diagnostics("a.cl")[..] else { panic!("expected one diagnostic") };
     assert_eq!((&note["severity"], &note["code"]), (&json!(3), &json!("not-supported")));
 }

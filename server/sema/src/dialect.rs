@@ -38,6 +38,11 @@ pub trait Dialect: Grammar + Sync {
         Vec::new()
     }
 
+    /// The built-ins that semantics stand for, by the semantic's name.
+    fn semantics(&self) -> Option<&'static Library> {
+        None
+    }
+
     /// The sets of letters that name a vector's components.
     fn component_names(&self) -> &'static [&'static str] {
         &["xyzw", "rgba", "stpq"]

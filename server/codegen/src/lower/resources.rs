@@ -96,9 +96,9 @@ impl Lowerer<'_> {
 
     /// The value of type `ty`. An array with a size holds a handle for each element.
     pub fn handle(&mut self, resource: Resource, ty: Ty) -> Id {
-        if let (Some(count), Some(element)) = (ty.part_count(), ty.part(0)) {
+        if let Some(element) = ty.part_count().and(ty.part(0)) {
             let mut parts = Vec::new();
-            for index in 0..self.unrolled_count(ty, "copying").min(count as u32) {
+            for index in 0..self.unrolled_count(ty, "copying") {
                 let offset = self.b.constant_u32(index * element.leaf_count() as u32);
                 let next = self.advanced(resource, offset);
                 parts.push(self.handle(next, element));

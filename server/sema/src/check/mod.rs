@@ -82,6 +82,8 @@ pub(crate) struct Checker<'a> {
     /// `None` in an item's head.
     function: Option<statements::FunctionState>,
     pub scope: Option<Scope>,
+    /// The one that the item stands in.
+    pub namespace: Option<Scope>,
     /// The code in hand is another item's, so the environment lacks its names.
     is_foreign: bool,
     /// It defines a built-in, and may use what programs cannot.
@@ -146,6 +148,7 @@ impl<'a> Checker<'a> {
             scopes: Scopes::default(),
             function: None,
             scope: context.namespace,
+            namespace: context.namespace,
             is_foreign: false,
             is_builtin: false,
             packs_rows: context.program.packs_rows(context.item),

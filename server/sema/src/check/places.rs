@@ -19,6 +19,7 @@ pub(crate) struct Place {
     pub flags: Flags,
     pub local: Option<LocalId>,
     pub is_behind_reference: bool,
+    is_in_resource: bool,
     repeats_component: bool,
     /// The index applied to the variable itself.
     first_index: Option<ExprId>,
@@ -33,6 +34,7 @@ impl Checker<'_> {
                 flags,
                 local,
                 is_behind_reference: false,
+                is_in_resource: false,
                 repeats_component: false,
                 first_index: None,
             })
@@ -95,6 +97,7 @@ impl Checker<'_> {
             flags,
             local: None,
             is_behind_reference: false,
+            is_in_resource: true,
             repeats_component: false,
             first_index: None,
         })
@@ -156,7 +159,8 @@ impl Checker<'_> {
             _ if ty.contains(&|part| part.is_opaque() || part.is_block() || Ty::is_unsized_array(part)) => {
                 "its type cannot be assigned"
             }
-            _ if place.flags.contains(Flags::READ_ONLY) && place.local.is_none() => "it is read-only",
+            _ if place.is_in_resource && place.flags.contains(Flags::READ_ONLY) => "its type lacks `RW`",
+            _ if place.flags.contains(Flags::READ_ONLY) && place.local.is_none() => "it is `readonly`",
             Storage::Output if self.is_another_vertex(&place) => {
                 "an invocation may write only the element `gl_InvocationID`"
             }

@@ -11,12 +11,21 @@ use crate::codes;
 use crate::constant::Const;
 use crate::hir::{ExprId, ExprKind, Operands, Operation, Swizzle, Target};
 use crate::objects::{Access, Object, ObjectKind};
-use crate::types::{Dimension, Guise, Numeric, Scalar, Ty};
+use crate::types::{Dimension, Guise, Length, Numeric, Scalar, Ty};
 
 pub(super) enum Field {
     Member(u32),
     /// By its index in the struct's list of them.
     Bits(u32),
+}
+
+impl Field {
+    pub fn target(&self, owner: Ty) -> Target {
+        match *self {
+            Field::Member(index) => Target::Member(owner, index),
+            Field::Bits(index) => Target::BitField(owner, index),
+        }
+    }
 }
 
 /// The members that lead to the base that has a field, and that field.
@@ -84,13 +93,10 @@ pub(super) fn member(c: &mut Checker<'_>, base: ExprId, name: Name, range: Token
 fn field_of(c: &mut Checker<'_>, owner: ExprId, field: Field, name: Name, range: TokenRange) -> ExprId {
     let ty = c.ty(owner);
     let Some(class) = ty.as_struct() else { return c.error(range) };
+    c.refer(name.token, field.target(ty));
     match field {
-        Field::Member(index) => {
-            c.refer(name.token, Target::Member(ty, index));
-            c.operate(Operation::Member(index), &[owner], class.members[index as usize].ty, range)
-        }
+        Field::Member(index) => c.operate(Operation::Member(index), &[owner], class.members[index as usize].ty, range),
         Field::Bits(index) => {
-            c.refer(name.token, Target::BitField(ty, index));
             let field = class.bit_fields[index as usize];
             let holder = enter(c, owner, &[field.member]);
             c.push(ExprKind::Bits(holder, field.bits), field.ty, range)
@@ -194,6 +200,13 @@ fn subscript(c: &mut Checker<'_>, base: ExprId, index: tree::ExprId, range: Toke
     match ty.numeric() {
         Some(numeric) if matches!(numeric.guise, Guise::Vector | Guise::Row | Guise::Column) => {
             of_guise(c, base, numeric, index, range)
+        }
+        // As in C, a last member of one element may stand for a longer array.
+        _ if let Some((element, Length::Fixed(1))) = ty.as_array()
+            && matches!(c.body[base].kind, ExprKind::Operation(Operation::Member(_), _))
+            && c.ty(index).is_integer_scalar() =>
+        {
+            c.operate(Operation::Index, &[base, index], element, range)
         }
         _ => c.index_by(indexed, index, range),
     }

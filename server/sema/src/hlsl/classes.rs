@@ -5,12 +5,12 @@ use std::sync::Arc;
 use syntax::tree::{self, BaseType, DeclarationKind, Declarator, ExprKind as Written, Name};
 use syntax::{Symbol, TokenRange};
 
+use super::access::Field;
 use super::qualifiers::{Declared, Site, order};
 use super::{declarations, functions, paths, templates, types, variables};
 use crate::check::{Checker, Meaning};
 use crate::codes;
 use crate::definitions::{Definition, DefinitionKind, Parameter, Signature};
-use crate::hir::Target;
 use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::scope::{Scope, ScopeNode, path_of};
 use crate::types::{BitField, Bits, Member, Struct, Ty, TyKind};
@@ -162,8 +162,8 @@ pub(super) fn lay_out(c: &mut Checker<'_>, class: &tree::Class, node: ScopeNode,
     }));
     let ty = c.within_limits(ty, class.name.map_or(range, Name::range));
     c.instances.types.insert(scope.path, ty);
-    for (name, target) in fields.names {
-        c.refer(name.token, target(ty));
+    for (name, field) in fields.names {
+        c.refer(name.token, field.target(ty));
     }
     ty
 }
@@ -206,8 +206,7 @@ pub(super) fn add_methods(c: &mut Checker<'_>, class: &tree::Class, ty: Ty) -> V
 struct Fields {
     members: Vec<Member>,
     bit_fields: Vec<BitField>,
-    /// Where each is named, and what it is once the type is known.
-    names: Vec<(Name, Box<dyn Fn(Ty) -> Target>)>,
+    names: Vec<(Name, Field)>,
     /// How many bits of the last member are taken, if more bit-fields may join it.
     used_bits: Option<u32>,
 }
@@ -268,7 +267,7 @@ impl Fields {
                 Some(width) => self.add_bits(name, ty, width, qualifiers),
                 None => {
                     let index = self.members.len() as u32;
-                    self.names.push((name, Box::new(move |owner| Target::Member(owner, index))));
+                    self.names.push((name, Field::Member(index)));
                     self.members.push(Member { name: name.text, ty, qualifiers });
                     self.used_bits = None;
                 }
@@ -290,7 +289,7 @@ impl Fields {
         self.used_bits = Some(offset + width);
         if name.text != "" {
             let index = self.bit_fields.len() as u32;
-            self.names.push((name, Box::new(move |owner| Target::BitField(owner, index))));
+            self.names.push((name, Field::Bits(index)));
             let bits = Bits { offset: offset as u8, width: width as u8 };
             self.bit_fields.push(BitField { name: name.text, ty, member: self.members.len() as u32 - 1, bits });
         }

@@ -31,6 +31,7 @@ pub(super) fn construct(c: &mut Checker<'_>, ty: Ty, written: &[tree::ExprId], r
             converted(c, only, ty, range)
         }
         (Some(_), _) => fill(c, ty, parts, range),
+        (None, []) if ty.is_ray_query() => c.push(ExprKind::Value(Value::Zero), ty, range),
         (None, &[only]) => converted(c, only, ty, range),
         (None, _) => {
             refuse(c, ty, range, format!("{} has no constructor; give a variable its values in braces", c.show(ty)))
@@ -180,6 +181,10 @@ fn converted(c: &mut Checker<'_>, value: ExprId, to: Ty, range: TokenRange) -> E
         _ if is_data(from) && is_data(to) => from.leaf_count() >= to.leaf_count(),
         _ => from.leaves().starts_with(&to.leaves()) && !to.contains(&Ty::is_unsized_array),
     };
+    // A struct that is too short by its members may be long enough by its bit-fields.
+    if !can_flatten && has_bit_fields(from) && is_data(from) && is_data(to) && field_count(from) >= field_count(to) {
+        return flatten(c, Operation::Flatten { splits_bit_fields: true }, &[value], to, range);
+    }
     if !can_flatten && cost(c, from, to, false).is_none() {
         c.report(codes::TYPE_MISMATCH, range, format!("{} cannot be cast to {}", c.show(from), c.show(to)));
         return stand_in(c, to, range);

@@ -36,7 +36,10 @@ pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
             Some(_) if !options.is_library => {
                 (options.stage.or_else(|| stage_of(function, &options, calls)).or(Some(Stage::Fragment)), true)
             }
-            _ if is_attributed || stage_of_attributes(function, &options, calls).is_some() => {
+            _ if is_attributed
+                || (stage_of_attributes(function, &options, calls).is_some()
+                    && !is_helper(function, &functions, calls)) =>
+            {
                 (stage_of(function, &options, calls), is_attributed)
             }
             _ if function.name == "main" => (stage_of(function, &options, calls).or(Some(Stage::Fragment)), true),

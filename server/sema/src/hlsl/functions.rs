@@ -65,7 +65,9 @@ fn define(
     is_outside: bool,
 ) -> Option<Arc<Signature>> {
     let name = function.name;
-    let mut signature = signature(c, function, qualifiers, owner, qualified(c.scope, name.text));
+    // A prototype inside a method is not that of a member.
+    let home = if c.is_at_file_scope() { c.scope } else { c.namespace };
+    let mut signature = signature(c, function, qualifiers, owner, qualified(home, name.text));
     if is_outside {
         let earlier = c.declared_in(path_of(c.scope), name.text);
         match distinct_overloads(earlier.iter().map(|definition| &definition.kind))

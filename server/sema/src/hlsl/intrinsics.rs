@@ -195,7 +195,9 @@ pub(super) fn deduce(
     };
 
     // Scalars come from what is changed in place, or else from what is read, or else from what is written.
+    // A buffer's words are unsigned, so there a literal decides nothing.
     let typed = of(&["T", "V", "M", "Square", "E", "E2", "E3", "E4", "Left", "Right"]);
+    let typed = typed.filter(|&(_, argument)| object.is_none() || !literals::is_literal(c, argument));
     let by = |passing| {
         literals::common_scalar(
             c,

@@ -109,6 +109,10 @@ impl Dialect for Hlsl {
         intrinsics::methods_of(ty)
     }
 
+    fn semantics(&self) -> Option<&'static Library> {
+        Some(&SEMANTICS)
+    }
+
     fn component_names(&self) -> &'static [&'static str] {
         &["xyzw", "rgba"]
     }

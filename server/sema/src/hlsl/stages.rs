@@ -102,6 +102,14 @@ impl Builder<'_> {
     fn modes(&mut self) {
         let (function, stage) = (self.function, self.stage);
         let number = |name| function.attribute(name).and_then(|attribute| attribute.numbers.first().copied());
+        if matches!(stage, Stage::Mesh | Stage::Task) && features(self.db, self.file).settings.spirv_minor_version() < 4
+        {
+            self.report(
+                codes::NOT_SUPPORTED,
+                function.at,
+                format!("a {stage} shader needs SPIR-V 1.4, as with the target `vulkan1.2`"),
+            );
+        }
         if stage.has_workgroups() {
             let sizes = self.required("numthreads").map(|attribute| attribute.numbers.clone()).unwrap_or_default();
             if sizes.contains(&0) {

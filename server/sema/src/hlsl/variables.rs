@@ -87,6 +87,9 @@ pub(super) fn variable(
     }
     c.body.is_precise |= flags.contains(Flags::PRECISE) && declarator.initialiser.is_some();
     let initial = declarator.initialiser.map(|written| constructors::initialiser(c, written, ty));
+    // `RayQuery<0>()` is what a query is anyway.
+    let initial =
+        initial.filter(|&initial| !(ty.is_ray_query() && c.body[initial].kind == ExprKind::Value(Value::Zero)));
     let is_local = !c.is_at_file_scope();
     let is_uniform = !is_local && !flags.contains(Flags::STATIC) && declared.qualifiers.storage != Storage::Workgroup;
     match initial {
@@ -96,12 +99,7 @@ pub(super) fn variable(
             c.report(codes::INVALID_ARRAY_SIZE, name.range(), format!("`{}` needs a size or values", name.text));
             ty = Ty::error();
         }
-        None if *ty.kind() == TyKind::String
-            || (is_local
-                && flags.contains(Flags::CONST)
-                && !flags.contains(Flags::STATIC)
-                && ty.numeric().is_some()) =>
-        {
+        None if *ty.kind() == TyKind::String => {
             c.report(codes::INVALID_DECLARATION, name.range(), format!("the constant `{}` needs a value", name.text));
         }
         None => {}

@@ -55,7 +55,8 @@ impl Parser<'_> {
             } else if self.is_at(TokenKind::Less) && self.nth(1).kind == TokenKind::Greater {
                 self.at += 2;
             } else if self.is_at_annotation_list() {
-                while !self.is_at(TokenKind::End) && !(self.eat(TokenKind::Semicolon) && self.eat(TokenKind::Greater)) {
+                while !(self.is_at(TokenKind::End) || (self.eat(TokenKind::Semicolon) && self.eat(TokenKind::Greater)))
+                {
                     self.at += u32::from(!self.is_at(TokenKind::End));
                 }
             } else if self.is_at(TokenKind::Colon) && self.nth(1).kind == TokenKind::Word {

@@ -63,7 +63,10 @@ fn outer_names<'a>(tokens: &'a [Token], ends: &'a [TokenKind]) -> impl Iterator<
         depth == 0 && angles <= 0
     });
     let is_scope = |window: &[Token]| window[1].kind == TokenKind::Colon && window[2].kind == TokenKind::Colon;
-    let last = tokens.last_chunk().filter(|[_, end]| end.kind == TokenKind::Semicolon).map(|[name, _]| name.text);
+    let last = tokens
+        .last_chunk()
+        .filter(|[name, end]| name.kind == TokenKind::Word && end.kind == TokenKind::Semicolon)
+        .map(|[name, _]| name.text);
     let mut is_whole = true;
     outer.map(Some).chain([None]).filter_map(move |window| match window {
         _ if !is_whole => None,
