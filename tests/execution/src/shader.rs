@@ -50,13 +50,18 @@ impl Module {
 pub struct Shader {
     file_name: String,
     text: String,
+    options: SourceOptions,
 }
 
 impl Shader {
     /// The file's extension tells the language and the stage: `comp`, `frag`, `wgsl` and so on.
     pub fn new(extension: &str, text: impl Into<String>) -> Shader {
-        Shader { file_name: format!("shader.{extension}"), text: text.into() }
+        Shader { file_name: format!("shader.{extension}"), text: text.into(), options: SourceOptions::default() }
     }
+
+    pub fn with(self, options: SourceOptions) -> Shader {
+ Shader { options, ..self }
+ }
 
     pub fn compile(&self, level: Level) -> Module {
         let outcome = std::thread::scope(|scope| {
@@ -84,7 +89,7 @@ impl Shader {
             Level::Size => Optimisation::Size,
         };
         let request = Request { optimisation, emit: Emit::Binary, ..Request::default() };
-        let mut host = Host::new(SourceOptions::default());
+        let mut host = Host::new(self.options.clone());
         let file = host.set_text(&std::env::temp_dir().join(&self.file_name), &self.text);
         let Answer { value: preparation, sources } =
             host.snapshot().prepare(file, &request).expect("nothing else holds the host");

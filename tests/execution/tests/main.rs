@@ -4,5 +4,6 @@
 mod support;
 
 mod glsl;
+mod hlsl;
 mod random;
 mod wgsl;
