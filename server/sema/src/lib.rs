@@ -16,12 +16,15 @@ pub mod hir;
 pub mod interface;
 mod intern;
 pub mod layout;
+pub mod lints;
+pub mod model;
 pub mod modes;
 pub mod qualifiers;
 pub mod queries;
 mod report;
 pub mod types;
 mod unused;
+pub mod wgsl;
 
 pub use dialect::{Dialect, Features, features};
 pub use report::diagnostics;

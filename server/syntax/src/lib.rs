@@ -5,6 +5,7 @@
 //! Nothing here fails: every step returns a result and a list of problems.
 
 pub mod codes;
+pub mod format;
 mod items;
 mod lexer;
 pub mod literal;
@@ -15,6 +16,7 @@ mod source;
 mod symbol;
 mod token;
 pub mod tree;
+pub mod wgsl;
 
 pub use items::{ItemKey, ItemTokens, Tokens};
 pub use problem::{Anchor, Code, Problem, Severity};

@@ -1,0 +1,1 @@
+//! Warnings about valid code.

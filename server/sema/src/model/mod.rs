@@ -1,0 +1,1 @@
+//! A checked program as editor features see it, whatever its language.

@@ -1,0 +1,1 @@
+//! The formatter, for every language.

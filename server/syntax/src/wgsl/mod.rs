@@ -1,0 +1,1 @@
+//! WGSL's lexer and error-tolerant parser.
