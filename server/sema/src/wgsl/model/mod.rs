@@ -1,0 +1,220 @@
+//! A checked WGSL module as editor features see it.
+
+mod details;
+mod entities;
+mod flow;
+mod lints;
+mod occurrences;
+mod signatures;
+
+use syntax::preprocess::{FileId, FileRange};
+use syntax::wgsl::Outline;
+use syntax::{Anchor, ItemKey, Symbol, TextRange};
+use workspace::{Db, Diagnostic, File, Stage};
+
+use super::checked::Target;
+use super::predeclared::{self, TypeName};
+use super::queries::{self, Item};
+use super::types::{Scalar, Ty};
+use super::uses::entry_points;
+use super::{builtins, vocabulary};
+use crate::intern::Interned;
+use crate::model::{
+    Conversion, Declaration, Details, Entity, EntityId, Model, Node, Occurrence, Signature, Table, Type, TypeId,
+    Vector, Visible, Vocabulary,
+};
+
+pub fn model(db: &dyn Db, file: File) -> impl Model {
+    Module { db, file, things: Table::default(), types: Table::default() }
+}
+
+struct Module<'db> {
+    db: &'db dyn Db,
+    file: File,
+    things: Table<Thing>,
+    types: Table<Ty>,
+}
+
+/// A target, with what it takes to make sense of it away from where it is named.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Thing {
+    target: Target,
+    /// For a local, its function.
+    function: Option<ItemKey>,
+    /// For a built-in value, whether it is an input.
+    is_input: bool,
+}
+
+impl<'db> Module<'db> {
+    fn text(&self) -> &'db Outline {
+        queries::outline(self.db, self.file)
+    }
+
+    fn items(&self) -> &'db [Item<'db>] {
+        queries::items(self.db, self.file)
+    }
+
+    fn item(&self, key: ItemKey) -> Option<Item<'db>> {
+        Some(self.items()[self.text().index_of(key)?])
+    }
+
+    fn locate(&self, anchor: Anchor) -> Option<FileRange> {
+        Some(FileRange { file: self.file.id(self.db), range: self.text().locate(anchor)? })
+    }
+
+    fn id_of(&self, thing: Thing) -> EntityId {
+        EntityId(self.things.number(thing, thing))
+    }
+
+    fn id(&self, target: Target) -> EntityId {
+        let is_input = matches!(target, Target::Value(value) if value.output_of.is_empty());
+        self.id_of(Thing { target, function: None, is_input })
+    }
+
+    fn local_id(&self, function: ItemKey, index: u32) -> EntityId {
+        self.id_of(Thing { target: Target::Local(index), function: Some(function), is_input: false })
+    }
+
+    fn type_id(&self, ty: Ty) -> TypeId {
+        TypeId(self.types.number(ty, ty))
+    }
+
+    fn known_type(&self, ty: Ty) -> Option<TypeId> {
+        (!matches!(ty, Ty::Error | Ty::Void)).then(|| self.type_id(ty))
+    }
+
+    fn member_ids(&self, ty: Ty) -> impl Iterator<Item = EntityId> {
+        (0..ty.members().len() as u32).map(move |index| self.id(Target::Member(ty, index)))
+    }
+}
+
+impl Model for Module<'_> {
+    fn vocabulary(&self) -> &'static Vocabulary {
+        vocabulary()
+    }
+
+    fn occurrences(&self, _file: FileId, range: TextRange) -> Vec<Occurrence> {
+        self.occurrences_in(range)
+    }
+
+    fn expanded_occurrences(&self, _file: FileId, range: TextRange) -> Vec<Occurrence> {
+        self.occurrences_by_entry_point(range)
+    }
+
+    fn occurrences_of(&self, name: &str) -> Vec<Occurrence> {
+        self.occurrences_named(name)
+    }
+
+    fn entity(&self, id: EntityId) -> Entity {
+        self.summary(self.things.get(id.0))
+    }
+
+    fn details(&self, id: EntityId) -> Details {
+        self.describe(self.things.get(id.0)).unwrap_or_default()
+    }
+
+    fn declarations(&self, id: EntityId) -> Vec<Declaration> {
+        Vec::from_iter(self.declaration(self.things.get(id.0)))
+    }
+
+    fn outline(&self, _file: FileId) -> Vec<Node> {
+        let leaf = |entity| Some(Node { entity, declaration: self.declarations(entity).pop()?, children: Vec::new() });
+        let node = |&item: &Item<'_>| {
+            let (key, ty) = (item.key(self.db), queries::global(self.db, item).ty);
+            let is_own_struct = matches!(ty, Ty::Struct(definition) if definition.item == Some(key));
+            let children = self.member_ids(ty).filter(|_| is_own_struct).filter_map(leaf).collect();
+            Some(Node { children, ..leaf(self.id(Target::Global(key)))? })
+        };
+        self.items().iter().filter_map(node).collect()
+    }
+
+    fn visible(&self, _file: FileId, offset: u32) -> Vec<Visible> {
+        self.visible_at(offset)
+    }
+
+    fn builtins(&self) -> Vec<EntityId> {
+        let enabled = super::directives::directives(self.db, self.file).extensions;
+        let stage = self.stage();
+        let is_usable = |line: &builtins::Line| {
+            let builtins::Heading { extensions, stages, .. } = line.heading;
+            (extensions.is_empty() || extensions.intersects(enabled)) && stage.is_none_or(|it| stages.contains(it))
+        };
+        let constants = builtins::values().filter(|value| value.constant.is_some() && is_usable(&value.line));
+        let functions = builtins::functions().filter(|line| is_usable(line)).filter_map(|line| self.builtin(line.name));
+        functions.chain(constants.map(|constant| self.id(Target::Value(constant)))).collect()
+    }
+
+    fn builtin(&self, name: &str) -> Option<EntityId> {
+        Some(self.id(match (builtins::overloads(name), predeclared::type_name(name)) {
+            ([first, ..], _) => Target::Function(Interned(first), None),
+            (_, Some(TypeName::Complete(ty))) => Target::Type(Symbol::new(name), ty),
+            (_, Some(TypeName::Generator(_))) => Target::Type(Symbol::new(name), Ty::Error),
+            _ => Target::Value(builtins::value(name).filter(|value| value.constant.is_some())?),
+        }))
+    }
+
+    fn signatures(&self, id: EntityId) -> Vec<Signature> {
+        self.ways_to_call(id)
+    }
+
+    fn type_of(&self, at: FileRange) -> Option<TypeId> {
+        let index = self.index_at(at.range.start)?;
+        let placed = &self.text().items[index];
+        let mut exprs = queries::parts(self.db, self.items()[index]).flat_map(|part| &part.exprs);
+        self.known_type(exprs.find(|typed| !typed.is_error() && placed.range(typed.at) == at.range)?.ty)
+    }
+
+    fn ty(&self, id: TypeId) -> Type {
+        let whole = self.types.get(id.0);
+        let ty = whole.pointee();
+        let innermost = std::iter::successors(Some(ty), |ty| Some(ty.elements()?.0)).last();
+        let declared_by = if let Some(Ty::Struct(definition)) = innermost { definition.item } else { None };
+        let vector = |width, scalar: Scalar| Vector {
+            width,
+            is_float: scalar.is_float(),
+            swizzled: [1, 2, 3, 4].map(|width| self.type_id(Ty::vector(width, scalar))),
+        };
+        Type {
+            name: whole.to_string(),
+            declared_by: declared_by.map(|key| self.id(Target::Global(key))),
+            element: ty.elements().and_then(|(element, _)| self.known_type(element)),
+            vector: if let Ty::Vector(width, scalar) = ty { Some(vector(width, scalar)) } else { None },
+        }
+    }
+
+    fn members(&self, id: TypeId) -> Vec<EntityId> {
+        self.member_ids(self.types.get(id.0).pointee()).collect()
+    }
+
+    fn conversion(&self, from: TypeId, to: TypeId) -> Conversion {
+        let (from, to) = (self.types.get(from.0), self.types.get(to.0));
+        let is_splat = matches!((from, to), (Ty::Scalar(part), Ty::Vector(_, whole)) if part.converts_to(whole));
+        match to.scalar() {
+            _ if from == to => Conversion::Same,
+            _ if from.converts_to(to) => Conversion::Implicit,
+            Some(scalar) if !scalar.is_abstract() && (is_splat || from.with_leaf(scalar) == to) => Conversion::Explicit,
+            _ => Conversion::None,
+        }
+    }
+
+    fn lints(&self) -> Vec<Diagnostic> {
+        lints::placed(self.db, self.file)
+    }
+
+    /// Others are often added to a file that has one stage so far, so only compute shaders count.
+    fn stage(&self) -> Option<Stage> {
+        let mut stages = entry_points(self.db, self.file).filter_map(|item| queries::global(self.db, item).stage());
+        stages.next().filter(|&first| first == Stage::Compute && stages.all(|other| other == first))
+    }
+
+    fn reserved(&self, name: &str) -> Option<String> {
+        let reason = match name {
+            _ if syntax::wgsl::is_identifier(name) => return None,
+            _ if syntax::wgsl::KEYWORDS.iter().any(|(keyword, _)| *keyword == name) => "it is a keyword",
+            _ if name.starts_with("__") => "it starts with two underscores",
+            _ if syntax::wgsl::is_reserved(name) => "it is a reserved word",
+            _ => "it is not an identifier",
+        };
+        Some(reason.to_owned())
+    }
+}
