@@ -1,54 +1,81 @@
-//! The built-ins that a checked program uses.
+//! The built-ins that a program uses.
 
 use std::path::Path;
 
-use sema::builtins::BuiltinVariable;
-use sema::hir::Target;
-use sema::{features, queries};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sema::model::{EntityId, Kind, Occurrence};
+use syntax::Encoding;
 use syntax::preprocess::FileRange;
-use syntax::{Anchor, Encoding, TokenRange};
-use workspace::{Db, File, items, preprocessed};
+use workspace::File;
 
-use crate::render::{self, Render};
-use crate::{Builtin, BuiltinKind, BuiltinUse, Place, Sources};
+use crate::program::{Program, is_builtin, is_function};
+use crate::{Answer, Builtin, BuiltinKind, Cancellable, Place, Snapshot, Sources};
 
-/// Variables and then functions, each by name. Every overload has an entry of its own.
-pub(crate) fn builtins(db: &dyn Db, file: File) -> Vec<BuiltinUse> {
-    let (program, features) = (preprocessed(db, file), features(db, file));
-    let dialect = features.dialect();
-    let mut found: Vec<BuiltinUse> = Vec::new();
-    for &item in items(db, file) {
-        let key = item.key(db);
-        for (token, target) in queries::bodies(db, item).flat_map(|body| &body.references) {
-            let locate =
-                || program.locate(Anchor { item: key, tokens: TokenRange::single(*token) }).map(|located| located.at);
-            match target {
-                Target::Builtin(overload) => found.push(BuiltinUse {
-                    name: overload.name.to_owned(),
-                    kind: BuiltinKind::Function,
-                    signature: Render(dialect).overload(overload),
-                    spirv: render::instruction(overload, features.settings.stage),
-                    implicit: false,
-                    uses: Vec::from_iter(locate()),
-                }),
-                Target::Global(global) if !global.at.is_some_and(|at| queries::is_declaration(key, *token, at)) => {
-                    let source = global.builtin.and_then(|builtin| dialect.library().source_of(builtin));
-                    found.extend(global.builtin.map(|builtin| variable(builtin, false, locate())));
-                    found.extend(source.map(|source| variable(source, true, locate())));
-                }
-                _ => {}
-            }
+pub struct BuiltinUse {
+    pub name: String,
+    pub kind: BuiltinKind,
+    pub signature: String,
+    pub spirv: String,
+    pub implicit: bool,
+    pub uses: Vec<FileRange>,
+}
+
+impl Snapshot {
+    /// Variables and then functions, each by name. Every overload has an entry of its own.
+    pub fn builtins(self, file: File, entry_point: Option<&str>) -> Cancellable<Answer<Vec<BuiltinUse>>> {
+        if self.is_wgsl(file)? {
+            let list = |shader: std::sync::Arc<codegen::wgsl::Shader>| crate::naga_mentions::grouped(shader.builtins(entry_point));
+            return self.dispatch(file, |_| Vec::new(), list, |_| Vec::new(), |_, _| Vec::new());
+        }
+        self.analyse(file, |program| {
+            let everything = |file| program.model.expanded_occurrences(file, program.in_file(file).text.whole());
+            let occurrences = match entry_point {
+                Some(name) => reached_from(program, name),
+                None => program.files().into_iter().flat_map(everything).collect(),
+            };
+            listed(program, &occurrences)
+        })
+    }
+}
+
+/// The occurrences in a function, and in all that it names at any depth.
+fn reached_from(program: &Program<'_>, function: &str) -> Vec<Occurrence> {
+    let model = program.model;
+    let named = model.occurrences_of(function).into_iter().map(|occurrence| occurrence.entity);
+    let mut pending: Vec<EntityId> = named.filter(|&id| is_function(&model.entity(id))).collect();
+    let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+    while let Some(id) = pending.pop() {
+        if !seen.insert(id) || matches!(model.entity(id).kind, Kind::Local | Kind::Parameter | Kind::Member) {
+            continue;
+        }
+        for whole in model.declarations(id).into_iter().map(|declaration| declaration.whole) {
+            let inside = model.expanded_occurrences(whole.file, whole.range);
+            pending.extend(inside.iter().map(|occurrence| occurrence.entity));
+            found.extend(inside);
         }
     }
-    found.sort_by(|a, b| {
-        (a.kind == BuiltinKind::Function, &a.name, &a.signature).cmp(&(
-            b.kind == BuiltinKind::Function,
-            &b.name,
-            &b.signature,
-        ))
+    found
+}
+
+fn listed(program: &Program<'_>, occurrences: &[Occurrence]) -> Vec<BuiltinUse> {
+    let model = program.model;
+    let mut places: FxHashMap<EntityId, Vec<FileRange>> = FxHashMap::default();
+    occurrences.iter().for_each(|occurrence| places.entry(occurrence.entity).or_default().push(occurrence.used_at()));
+    let mut found = Vec::new();
+    for (id, uses) in places.into_iter().filter(|(id, _)| is_builtin(&model.entity(*id))) {
+        for (id, implicit) in std::iter::once((id, false)).chain(model.details(id).implies.map(|id| (id, true))) {
+            let (entity, details) = (model.entity(id), model.details(id));
+            let kind = if is_function(&entity) { BuiltinKind::Function } else { BuiltinKind::Variable };
+            let signature = details.code.trim_start_matches("fn ").to_owned();
+            let (name, uses) = (entity.name, uses.clone());
+            found.extend(details.spirv.map(|spirv| BuiltinUse { name, kind, signature, spirv, implicit, uses }));
+        }
+    }
+    found.sort_by_cached_key(|it| {
+        (it.kind == BuiltinKind::Function, it.name.clone(), it.signature.clone(), it.spirv.clone())
     });
     found.dedup_by(|next, kept| {
-        let is_same = next.signature == kept.signature;
+        let is_same = next.signature == kept.signature && next.spirv == kept.spirv;
         if is_same {
             kept.implicit &= next.implicit;
             kept.uses.append(&mut next.uses);
@@ -56,6 +83,7 @@ pub(crate) fn builtins(db: &dyn Db, file: File) -> Vec<BuiltinUse> {
         is_same
     });
     for builtin in &mut found {
+        builtin.uses.sort_by_key(|at| (program.db.file_by_id(at.file).path(program.db), at.range));
         builtin.uses.dedup();
     }
     found
@@ -72,16 +100,5 @@ impl BuiltinUse {
         };
         let BuiltinUse { name, kind, signature, spirv, implicit, uses } = self;
         Builtin { name, kind, signature, spirv, implicit, uses: uses.iter().map(place).collect() }
-    }
-}
-
-fn variable(builtin: &BuiltinVariable, implicit: bool, at: Option<FileRange>) -> BuiltinUse {
-    BuiltinUse {
-        name: builtin.name.to_owned(),
-        kind: BuiltinKind::Variable,
-        signature: builtin.declaration.to_owned(),
-        spirv: render::variable_spirv(builtin),
-        implicit,
-        uses: Vec::from_iter(at),
     }
 }

@@ -4,12 +4,15 @@ use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::Arc;
 
-use codegen::spirv_source::{SpirvSource, spirv_source};
+use codegen::spirv_source::{AssembledText, SpirvSource, spirv_source};
 use codegen::{Sources, wgsl};
 use salsa::Setter;
 use syntax::Source;
 use syntax::preprocess::FileId;
-use workspace::{Database, Db, File, Language, SourceOptions};
+use workspace::{Database, Db, Diagnostic, File, Language, SourceOptions};
+
+use crate::Project;
+use crate::program::Program;
 
 /// The stack that a thread needs to ask a [`Snapshot`] anything or to run a job. The front ends
 /// recurse, within limits that assume this much. Only the pages that are touched cost memory.
@@ -26,7 +29,7 @@ impl Host {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { db: self.db.clone() }
+        Snapshot { db: self.db.clone(), project: Project::default() }
     }
 
     /// Returns whether they differ from those in force.
@@ -104,12 +107,70 @@ pub struct Answer<T> {
 /// It answers one question, which consumes it: nobody can keep the host waiting by accident.
 pub struct Snapshot {
     db: Database,
+    project: Project,
+}
+
+/// What the checker of a language with a model finds, without asking naga.
+pub(crate) fn front_end_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    sema::diagnostics(db, file)
+}
+
+/// Adds the lints to an answer that is a list of diagnostics.
+fn with_lints<T: 'static>(db: &dyn Db, file: File, mut answer: T) -> T {
+    if let Some(diagnostics) = (&mut answer as &mut dyn std::any::Any).downcast_mut::<Vec<Diagnostic>>() {
+        diagnostics.extend(sema::lints::diagnostics(db, file));
+    }
+    answer
 }
 
 impl Snapshot {
+    /// Lets the answer look beyond the file's own program.
+    pub fn within(self, project: Project) -> Snapshot {
+        Snapshot { project, ..self }
+    }
+
+    pub(crate) fn is_wgsl(&self, file: File) -> Cancellable<bool> {
+        salsa::Cancelled::catch(AssertUnwindSafe(|| workspace::language(&self.db, file) == Language::Wgsl))
+    }
+
+    pub(crate) fn search<T>(self, ask: impl FnOnce(&dyn Db, &Project) -> T) -> Cancellable<T> {
+        salsa::Cancelled::catch(AssertUnwindSafe(|| ask(&self.db, &self.project)))
+    }
+
+    /// Answers from the model. A language that has none gives the empty answer.
+    pub(crate) fn analyse<T: Default + 'static>(
+        self,
+        file: File,
+        feature: impl FnOnce(&Program<'_>) -> T,
+    ) -> Cancellable<Answer<T>> {
+        self.analyse_or(file, feature, |_| T::default())
+    }
+
+    /// The same, for a feature that SPIR-V assembly has too.
+    pub(crate) fn analyse_or<T: Default + 'static>(
+        self,
+        file: File,
+        feature: impl FnOnce(&Program<'_>) -> T,
+        assembly: impl FnOnce(&AssembledText) -> T,
+    ) -> Cancellable<Answer<T>> {
+        let Snapshot { db, project } = &self;
+        let analysed = salsa::Cancelled::catch(AssertUnwindSafe(|| {
+            let includes_it =
+                |&root: &File| project.read(db, root, |it| it.files().contains(&file.id(db))) == Some(true);
+            let includer = project.includer.filter(|_| workspace::settings(db, file).is_header).filter(includes_it);
+            project.read(db, includer.unwrap_or(file), |program| Answer {
+                value: feature(&program.in_file(file.id(db))),
+                sources: program.sources(),
+            })
+        }))?;
+        let assembled = |source: Arc<SpirvSource>| source.text().map(assembly).unwrap_or_default();
+        analysed
+            .map_or_else(|| self.dispatch(file, |_| T::default(), |_| T::default(), assembled, |_, _| T::default()), Ok)
+    }
+
     /// Answers with the function for the file's language. naga and the assembler cannot be cancelled,
     /// so those for WGSL and SPIR-V run after the database is released.
-    pub(crate) fn dispatch<T>(
+    pub(crate) fn dispatch<T: 'static>(
         self,
         file: File,
         glsl: impl FnOnce(&dyn Db) -> T,
@@ -125,7 +186,7 @@ impl Snapshot {
         let (progress, sources) = salsa::Cancelled::catch(AssertUnwindSafe(move || {
             let db = &{ self }.db;
             match workspace::language(db, file) {
-                Language::Glsl => (Progress::Done(glsl(db)), Sources::with_includes(db, file)),
+                Language::Glsl => (Progress::Done(with_lints(db, file, glsl(db))), Sources::with_includes(db, file)),
                 Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::single(db, file)),
                 Language::SpirvAssembly | Language::SpirvBinary => {
                     (Progress::Spirv(spirv_source(db, file)), Sources::single(db, file))

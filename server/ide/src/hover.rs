@@ -1,98 +1,82 @@
-//! What the name under the cursor means, in a checked program.
+//! What the word under the cursor means.
 
-use sema::builtins::{BuiltinVariable, Overload};
-use sema::constant::Value;
-use sema::definitions::Global;
-use sema::hir::{Body, Target};
-use sema::layout::Layout;
-use sema::qualifiers::{Qualifiers, Storage};
-use sema::types::Ty;
-use sema::{Features, features, queries};
-use syntax::preprocess::Macro;
-use syntax::{Symbol, Token};
-use workspace::{Db, File, items, preprocessed};
+use sema::model::{EntityId, Kind, Placement, Slot};
+use syntax::TextRange;
+use workspace::File;
 
-use crate::Hover;
-use crate::render::{self, Render};
+use crate::program::Program;
+use crate::{Answer, Cancellable, Snapshot, spvasm};
 
-pub(crate) fn hover(db: &dyn Db, file: File, offset: u32) -> Option<Hover> {
-    let (program, features) = (preprocessed(db, file), features(db, file));
-    let fenced = |code: &str| format!("```{}\n{code}\n```", features.dialect().id());
-    if let Some((definition, range)) = program.macro_at(file.id(db), offset) {
-        return Some(Hover { range, markdown: fenced(&macro_text(definition)) });
+pub struct Hover {
+    pub range: TextRange,
+    pub markdown: String,
+}
+
+impl Snapshot {
+    pub fn hover(self, file: File, offset: u32) -> Cancellable<Answer<Option<Hover>>> {
+        if self.is_wgsl(file)? {
+            let hover = |shader: std::sync::Arc<codegen::wgsl::Shader>| shader.builtin_at(offset).map(crate::naga_mentions::hover);
+            return self.dispatch(file, |_| None, hover, |_| None, |_, _| None);
+        }
+        self.analyse_or(file, |program| hover(program, offset), |text| spvasm::hover(text, offset as usize))
     }
-    // At the border of two names, the one that starts there wins.
-    program.tokens_at(file.id(db), offset).into_iter().rev().find_map(|anchor| {
-        let item = items(db, file)[program.item_index(anchor.item)?];
-        let (body, target) = queries::bodies(db, item).find_map(|body| {
-            body.references.iter().rfind(|(token, _)| *token == anchor.tokens.start).map(|(_, target)| (body, target))
-        })?;
-        let (code, notes) = describe(features, body, target);
-        let markdown = std::iter::once(fenced(&code)).chain(notes).collect::<Vec<_>>().join("\n\n");
-        Some(Hover { range: program.locate(anchor)?.at.range, markdown })
-    })
 }
 
-fn macro_text(definition: &Macro) -> String {
-    let names = |parameters: &Vec<Symbol>| parameters.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(", ");
-    let parameters =
-        definition.parameters.as_ref().map_or(String::new(), |parameters| format!("({})", names(parameters)));
-    let spaced = |token: &Token| [if token.after_space { " " } else { "" }, token.spelling()];
-    let body: String = definition.body.iter().flat_map(spaced).collect();
-    format!("#define {}{parameters} {}", definition.name, body.trim_start()).trim_end().to_owned()
+fn hover(program: &Program<'_>, offset: u32) -> Option<Hover> {
+    let index = program.text.word_at(offset)?;
+    let (range, spelling) = (program.text.range(index), program.text.spelling(index));
+    let named = |id| describe(program, id, range);
+    let fixed = |word: &sema::model::Word| vec![program.fenced(spelling), word.documentation.to_owned()];
+    let common = || program.common_sections().flat_map(|section| &section.words).find(|word| word.text == spelling);
+    let paragraphs = (program.occurrences_at(index).first().map(|occurrence| named(occurrence.entity)))
+        .or_else(|| program.placed_word(index).map(fixed))
+        .or_else(|| program.look_up(index).map(named))
+        .or_else(|| common().map(fixed))?;
+    Some(Hover { range, markdown: paragraphs.join("\n\n") })
 }
 
-/// A declaration, and paragraphs about it.
-fn describe(features: &Features, body: &Body, target: &Target) -> (String, Vec<String>) {
-    let render = Render(features.dialect());
-    let code = match target {
-        Target::Builtin(overload) => return (render.overload(overload), overload_notes(features, overload)),
-        Target::Global(global) => match global.builtin {
-            Some(builtin) => return (builtin.declaration.to_owned(), variable_notes(builtin)),
-            None => variable(&render, &global.qualifiers, global.ty, global.name, global.value.as_ref()),
-        },
-        Target::Local(id) => {
-            let local = &body[*id];
-            variable(
-                &render,
-                &Qualifiers::of(Storage::Private, local.flags),
-                local.ty,
-                local.name,
-                local.value.as_ref(),
-            )
+fn describe(program: &Program<'_>, id: EntityId, name: TextRange) -> Vec<String> {
+    let details = program.model.details(id);
+    let value = details.value.as_ref().map_or(String::new(), |value| format!(" = {value}"));
+    let mut paragraphs = vec![program.fenced(&format!("{}{value}", details.code))];
+    paragraphs.extend(program.documentation(id, &details));
+    if program.model.entity(id).kind == Kind::Macro {
+        let expansion =
+            program.model.expansion(program.place(name)).filter(|it| !details.code.ends_with(&format!(" {it}")));
+        paragraphs.extend(expansion.map(|expansion| format!("Expands to:\n{}", program.fenced(&expansion))));
+    }
+    paragraphs.extend(slots(&details.slots));
+    paragraphs.extend(placements(&details.placements));
+    paragraphs.extend(details.spirv.map(|spirv| format!("SPIR-V: `{spirv}`")));
+    paragraphs.extend(details.link.map(|link| format!("[Reference]({link})")));
+    paragraphs
+}
+
+fn slots(slots: &[Slot]) -> Option<String> {
+    let describe =
+        |slot: &Slot| format!("{} {}{}", slot.name, slot.value, if slot.is_assigned { " (assigned)" } else { "" });
+    (!slots.is_empty()).then(|| slots.iter().map(describe).collect::<Vec<_>>().join(", "))
+}
+
+/// Rules that agree share a line.
+fn placements(placements: &[Placement]) -> Vec<String> {
+    let mut lines: Vec<(String, Vec<&str>)> = Vec::new();
+    for Placement { rules, offset, size, align, padding } in placements {
+        let facts = [
+            offset.map(|offset| format!("offset {offset}")),
+            Some(if *size == 0 { "size set by the buffer".into() } else { format!("size {size}") }),
+            Some(format!("alignment {align}")),
+            (*padding > 0).then(|| format!("padding {padding}{}", if offset.is_some() { " after it" } else { "" })),
+        ];
+        let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        match lines.iter_mut().find(|(other, _)| *other == facts) {
+            Some((_, names)) => names.extend((!names.contains(&rules.as_str())).then_some(rules.as_str())),
+            None => lines.push((facts, vec![rules])),
         }
-        Target::Member(owner, index) => member(&render, *owner, *index),
-        Target::BlockMember(block, index) => {
-            return (member(&render, block.ty, *index), Vec::from_iter(placement(block, *index)));
-        }
-        Target::Swizzle(ty) => render.ty(*ty),
-        Target::Type(ty) => render.definition(*ty),
-        Target::Function(signature) => {
-            render.function(signature.name.as_str(), signature.result, &signature.parameters)
-        }
+    }
+    let line = |(facts, names): (String, Vec<&str>)| match names.join(", ") {
+        names if names.is_empty() => facts,
+        names => format!("{names}: {facts}"),
     };
-    (code, Vec::new())
-}
-
-fn variable(render: &Render, qualifiers: &Qualifiers, ty: Ty, name: Symbol, value: Option<&Value>) -> String {
-    let value = value.and_then(|value| render.value(value)).map_or(String::new(), |value| format!(" = {value}"));
-    format!("{}{} {name}{value}", render.0.qualifiers_text(qualifiers), render.ty(ty))
-}
-
-fn member(render: &Render, owner: Ty, index: u32) -> String {
-    let member = owner.as_struct().and_then(|structure| structure.members.get(index as usize));
-    member.map_or(String::new(), |member| format!("{} {}.{}", render.ty(member.ty), render.ty(owner), member.name))
-}
-
-fn placement(block: &Global, index: u32) -> Option<String> {
-    let offsets = Layout::new(block.qualifiers.packing?).offsets(block.ty.as_struct()?);
-    Some(format!("At byte {} of its block.", offsets.get(index as usize)?))
-}
-
-fn overload_notes(features: &Features, overload: &Overload) -> Vec<String> {
-    vec![overload.documentation(), format!("SPIR-V: `{}`", render::instruction(overload, features.settings.stage))]
-}
-
-fn variable_notes(builtin: &BuiltinVariable) -> Vec<String> {
-    vec![builtin.documentation(), format!("SPIR-V: `{}`", render::variable_spirv(builtin))]
+    lines.into_iter().map(line).collect()
 }

@@ -17,7 +17,7 @@ pub(crate) fn completions(text: &AssembledText, offset: usize) -> Completions {
     let word = text.assembly.token_at(offset);
     let range = word.map_or(offset..offset, |word| word.range.clone());
     let items = if text.spelling(&range).starts_with([';', '"', '=']) { Vec::new() } else { items(text, word, &range) };
-    Completions { replaces: text.at(&mask_part(text, &range, offset)).range, items }
+    Completions { replaces: text.at(&mask_part(text, &range, offset)).range, items, ..Completions::default() }
 }
 
 fn items(text: &AssembledText, word: Option<&Token>, range: &Range<usize>) -> Vec<Completion> {
@@ -52,7 +52,7 @@ fn items(text: &AssembledText, word: Option<&Token>, range: &Range<usize>) -> Ve
 }
 
 fn item(label: String, kind: CompletionKind, entry: Entry) -> Completion {
-    Completion { label, kind, detail: entry.signature, documentation: entry.description }
+    Completion { documentation: entry.description.map(str::to_owned), ..Completion::new(label, kind, entry.signature) }
 }
 
 fn opcodes(fits: impl Fn(&Opcode) -> bool, prefix: &str) -> Vec<Completion> {
@@ -77,11 +77,12 @@ fn undefined_ids(text: &AssembledText, word: Option<&Token>) -> Vec<Completion> 
     let mut known: HashSet<Id> = instructions(text).filter_map(Instruction::result).collect();
     let uses = text.assembly.tokens.iter().filter(|&token| Some(token) != word);
     let undefined = uses.filter(|token| matches!(token.kind, TokenKind::Use(id) if known.insert(id)));
-    let offer = |token: &Token| Completion {
-        label: text.spelling(&token.range).to_owned(),
-        kind: CompletionKind::Variable,
-        detail: "used, and not yet defined".into(),
-        documentation: None,
+    let offer = |token: &Token| {
+        Completion::new(
+            text.spelling(&token.range).to_owned(),
+            CompletionKind::Variable,
+            "used, and not yet defined".into(),
+        )
     };
     undefined.map(offer).collect()
 }
@@ -174,5 +175,5 @@ fn id_item(definition: Instruction) -> Completion {
         _ => CompletionKind::Variable,
     };
     let (label, detail) = (definition.spell(definition.words().take(1)), definition.spell(definition.words().skip(2)));
-    Completion { label, kind, detail, documentation: None }
+    Completion::new(label, kind, detail)
 }

@@ -20,6 +20,7 @@ pub(crate) fn occurrences(text: &AssembledText, offset: usize) -> Vec<Occurrence
     let describe = |token: &Token| Occurrence {
         at: text.at(&token.range),
         is_definition: token.kind == TokenKind::Definition(id),
+        is_write: token.kind == TokenKind::Definition(id),
     };
     text.assembly.occurrences(id).map(describe).collect()
 }

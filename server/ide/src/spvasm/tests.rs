@@ -53,7 +53,7 @@ impl Cursor {
     }
 
     fn renamed(&self, name: &str) -> Result<String, String> {
-        let edits = self.ask().rename(self.file, self.offset, name).unwrap().value.unwrap();
+        let edits = self.ask().rename(self.file, self.offset, name).unwrap().value.found.unwrap();
         let mut text = self.text.clone();
         for edit in edits.map_err(|Refusal(reason)| reason)?.iter().rev() {
             text.replace_range(edit.at.range.start as usize..edit.at.range.end as usize, &edit.new_text);

@@ -1,8 +1,7 @@
-//! GLSL from text to diagnostics, SPIR-V and hover, in process.
+//! GLSL from text to diagnostics and SPIR-V, in process.
 
 mod builtins;
 mod cases;
-mod describe;
 mod incremental;
 mod limits;
 mod manual;

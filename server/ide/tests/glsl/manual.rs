@@ -17,6 +17,8 @@ fn the_manual_lists_every_code() {
         Every diagnostic has a stable code. A note marks source that may be valid but that shaderlens cannot\n\
         compile: `check` passes, and `compile` fails. This page is generated from the codes' declarations.\n";
     let tables = table("GLSL", &[syntax::codes::ALL, sema::codes::ALL])
+        + &table("Lints", &[sema::lints::codes::ALL])
+        + "\nA comment [silences](features.md#lints) any of these.\n"
         + &table("WGSL", &[codegen::wgsl::codes::ALL])
         + &table("SPIR-V", &[codegen::spirv_source::codes::ALL]);
     expect_test::expect_file!["../../../../docs/diagnostics.md"].assert_eq(&format!("{introduction}{tables}"));

@@ -1,7 +1,7 @@
 //! Reads that no write can come before. One that only some paths leave unwritten is not reported,
 //! because whether those paths are ever taken depends on values.
 
-use super::usage::each_effect;
+use super::usage::each_expression;
 use super::{Finding, codes};
 use crate::model::flow::{Effect, Flow, Statement, StatementKind, VariableKind};
 
@@ -45,11 +45,16 @@ impl Walk<'_> {
 
     /// A write later in a loop comes before the next round's reads. `sum += x` alone gives no first value.
     fn assume_earlier_round(&mut self, statements: &[Statement]) {
-        let mut last_read = None;
-        each_effect(statements, &mut |effect| match *effect {
-            Effect::Read { variable, .. } => last_read = Some(variable),
-            Effect::Write { variable } if last_read.take() != Some(variable) => self.write(variable),
-            _ => {}
+        let mut read = Vec::new();
+        each_expression(statements, &mut |effects| {
+            read.clear();
+            for effect in effects {
+                match *effect {
+                    Effect::Read { variable, .. } if !self.may_be_written[variable] => read.push(variable),
+                    Effect::Write { variable } if !read.contains(&variable) => self.write(variable),
+                    _ => {}
+                }
+            }
         });
     }
 

@@ -29,21 +29,25 @@ pub(super) fn findings(flow: &Flow) -> Vec<Finding> {
 }
 
 pub(super) fn each_effect(statements: &[Statement], visit: &mut dyn FnMut(&Effect)) {
+    each_expression(statements, &mut |effects| effects.iter().for_each(&mut *visit));
+}
+
+pub(super) fn each_expression(statements: &[Statement], visit: &mut dyn FnMut(&[Effect])) {
     for statement in statements {
         match &statement.kind {
-            StatementKind::Evaluate(effects) | StatementKind::Return(effects) => effects.iter().for_each(&mut *visit),
+            StatementKind::Evaluate(effects) | StatementKind::Return(effects) => visit(effects),
             StatementKind::If { condition, then, otherwise } => {
-                condition.iter().for_each(&mut *visit);
-                each_effect(then, visit);
-                each_effect(otherwise, visit);
+                visit(condition);
+                each_expression(then, visit);
+                each_expression(otherwise, visit);
             }
             StatementKind::Loop { body, step } => {
-                each_effect(body, visit);
-                each_effect(step, visit);
+                each_expression(body, visit);
+                each_expression(step, visit);
             }
             StatementKind::Switch { selector, cases, .. } => {
-                selector.iter().for_each(&mut *visit);
-                cases.iter().for_each(|case| each_effect(case, visit));
+                visit(selector);
+                cases.iter().for_each(|case| each_expression(case, visit));
             }
             StatementKind::Break | StatementKind::Continue | StatementKind::Exit => {}
         }

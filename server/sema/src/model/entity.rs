@@ -143,3 +143,10 @@ pub enum Written {
     /// It stands nowhere, since `##` or a predefined macro made it. Its range is the macro's use.
     Pasted,
 }
+
+impl Occurrence {
+    /// Where the code that it is part of stands.
+    pub fn used_at(&self) -> FileRange {
+        if let Written::InMacro { used_at } = self.written { used_at } else { self.at }
+    }
+}

@@ -22,19 +22,32 @@
 //! | `type-mismatch` | The value | ``expected `T` ``, to start the message |
 //! | `unused` | The declared name | |
 
+mod brackets;
+mod c_family;
 mod entity;
 pub mod flow;
+mod lexemes;
 mod table;
 mod types;
 mod vocabulary;
 
+pub use brackets::Brackets;
 pub use entity::{Access, Declaration, Details, Entity, EntityId, Kind, Occurrence, Role, Slot, Traits, Written};
+pub use lexemes::{Lexeme, LexemeKind, Text, encloses, text, touches};
 use syntax::TextRange;
 use syntax::preprocess::{FileId, FileRange};
 pub use table::Table;
 pub use types::{Conversion, Parameter, Placement, Signature, Type, TypeId, Vector};
 pub use vocabulary::{Section, Vocabulary, Word, WordKind};
-use workspace::{Diagnostic, Stage};
+use workspace::{Db, Diagnostic, File, Language, Stage};
+
+/// The program whose root is `file`, if its language has a front end.
+pub fn model<'db>(db: &'db dyn Db, file: File) -> Option<Box<dyn Model + 'db>> {
+    match workspace::language(db, file) {
+        Language::Glsl => Some(Box::new(c_family::CFamily::new(db, file))),
+        _ => None,
+    }
+}
 
 /// A declaration at file scope, or one inside a struct, block, enum or namespace.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -117,6 +130,11 @@ pub trait Model {
     /// applied afterwards.
     fn lints(&self) -> Vec<Diagnostic>;
 
+    /// The expression `value`, of type `from`, converted to the type named `to`.
+    fn converted(&self, value: &str, _from: TypeId, to: &str) -> String {
+        format!("{to}({value})")
+    }
+
     /// The program's stage, if it has just one.
     fn stage(&self) -> Option<Stage> {
         None
@@ -132,6 +150,16 @@ pub trait Model {
 
     /// The names that a directive can enable, besides those in the vocabulary.
     fn extensions(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// Every occurrence in the code at `range`, those that its macros bring from elsewhere included.
+    fn expanded_occurrences(&self, file: FileId, range: TextRange) -> Vec<Occurrence> {
+        self.occurrences(file, range)
+    }
+
+    /// The files that the root reads, directly or through others.
+    fn included_files(&self) -> Vec<FileId> {
         Vec::new()
     }
 

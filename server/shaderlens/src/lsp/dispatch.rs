@@ -2,20 +2,23 @@
 
 use std::io;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use gen_lsp_types as lsp;
-use ide::{Encoding, Language};
+use ide::{Encoding, Goal, Language};
 use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::capabilities::{self, Abilities};
+use super::question::Question;
 use super::rpc::{self, Error, ErrorCode, Id, Incoming};
 use super::settings::{self, Settings};
 use super::state::{Edit, Shared, State};
 use super::tasks::{Attempt, Lane, contain_panic};
 use super::transport::Client;
-use super::{compile, diagnostics, features, navigate, uri, watch};
+use super::{compile, completion, decorate, describe, diagnostics, edits, navigate, symbols, uri, watch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -88,6 +91,8 @@ impl Dispatcher {
         for lane in [self.quick_lane, self.compile_lane] {
             if was_orderly { lane.finish() } else { lane.cancel_all() }
         }
+        // The threads that share the state never end, so it is never dropped.
+        self.shared.state.lock().builtin_pages = None;
         was_orderly
     }
 
@@ -146,6 +151,12 @@ impl Dispatcher {
                     changed.into_iter().for_each(|file| state.reload(file));
                 });
             }
+            "workspace/didChangeWorkspaceFolders" => {
+                let [added, removed] = ["added", "removed"].map(|key| folder_paths(&params["event"][key]));
+                let folders = &mut shared.state.lock().folders;
+                folders.retain(|folder| !removed.contains(folder));
+                folders.extend(added);
+            }
             "workspace/didChangeConfiguration" if params["settings"].is_null() => self.ask_for_settings(),
             "workspace/didChangeConfiguration" => {
                 self.settings_request = None;
@@ -163,35 +174,25 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// The parameters are read loosely: a capability that we cannot parse is no reason to refuse a client.
     fn initialize(&mut self, params: &Value) -> Value {
-        let capabilities = &params["capabilities"];
-        let encodings = capabilities["general"]["positionEncodings"].as_array();
-        let is_utf8 = encodings.is_some_and(|encodings| encodings.iter().any(|encoding| encoding == "utf-8"));
-        let can_prepare_rename = capabilities["textDocument"]["rename"]["prepareSupport"] == true;
-        let folder = params["workspaceFolders"][0]["uri"].as_str().or(params["rootUri"].as_str());
+        let abilities = Abilities::read(&params["capabilities"]);
+        let mut folders = folder_paths(&params["workspaceFolders"]);
+        if folders.is_empty() {
+            folders.extend(params["rootUri"].as_str().and_then(uri::to_path));
+        }
         self.shared.change(|state| {
-            state.encoding = if is_utf8 { Encoding::Utf8 } else { Encoding::Utf16 };
-            state.client_can_refresh = capabilities["workspace"]["diagnostics"]["refreshSupport"] == true;
-            if let Some(root) = folder.and_then(uri::to_path) {
-                state.root = root;
+            state.abilities = abilities;
+            state.encoding = if abilities.utf8 { Encoding::Utf8 } else { Encoding::Utf16 };
+            if let Some(root) = folders.first() {
+                state.root = root.clone();
             }
+            state.folders = folders;
         });
-        self.client_has_settings = capabilities["workspace"]["configuration"] == true;
+        self.client_has_settings = abilities.settings;
         self.initial_settings = self.configure(&params["initializationOptions"]).unwrap_or_default();
         self.phase = Phase::Running;
         json!({
-            "capabilities": {
-                "positionEncoding": if is_utf8 { "utf-8" } else { "utf-16" },
-                "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental },
-                "diagnosticProvider": { "interFileDependencies": true, "workspaceDiagnostics": false },
-                "hoverProvider": true,
-                "definitionProvider": true,
-                "referencesProvider": true,
-                "documentHighlightProvider": true,
-                "renameProvider": if can_prepare_rename { json!({ "prepareProvider": true }) } else { json!(true) },
-                "completionProvider": { "triggerCharacters": ["%", "|"] },
-            },
+            "capabilities": capabilities::offered(abilities),
             "serverInfo": { "name": "shaderlens", "version": env!("CARGO_PKG_VERSION") },
         })
     }
@@ -208,7 +209,9 @@ impl Dispatcher {
     fn configure(&self, value: &Value) -> Option<Settings> {
         let applied = Settings::parse(value).and_then(|settings| {
             let settings = settings.or(self.initial_settings.clone());
-            self.shared.change(|state| settings.to_options(&state.root).map(|options| state.configure(options)))?;
+            self.shared.change(|state| {
+                settings.to_options(&state.root).map(|options| state.configure(options, settings.hints()))
+            })?;
             Ok(settings)
         });
         let warn = |fault| self.shared.client.show_warning(&format!("shaderlens ignores its settings: {fault}"));
@@ -217,19 +220,37 @@ impl Dispatcher {
 }
 
 fn quick_request(shared: &Arc<Shared>, method: &str, params: Value) -> Result<Attempt, Error> {
-    let handler = match method {
-        "textDocument/diagnostic" => diagnostics::pull,
-        "textDocument/hover" => features::hover,
-        "textDocument/definition" => navigate::definition,
+    let handler: fn(Question) -> Result<Attempt, Error> = match method {
+        "textDocument/diagnostic" => return diagnostics::pull(shared, params),
+        "workspace/symbol" => return symbols::of_workspace(shared, params),
+        "callHierarchy/incomingCalls" => return symbols::incoming_calls(Question::of_item(shared, params)?),
+        "callHierarchy/outgoingCalls" => return symbols::outgoing_calls(Question::of_item(shared, params)?),
+        "textDocument/prepareCallHierarchy" => symbols::prepare_calls,
+        "textDocument/documentSymbol" => symbols::of_document,
+        "textDocument/completion" => completion::completion,
+        "textDocument/hover" => describe::hover,
+        "textDocument/signatureHelp" => describe::signature_help,
+        "shaderlens/builtins" => describe::builtins,
+        "textDocument/definition" => |question| navigate::go_to(question, Goal::Definition),
+        "textDocument/declaration" => |question| navigate::go_to(question, Goal::Declaration),
+        "textDocument/typeDefinition" => |question| navigate::go_to(question, Goal::TypeDefinition),
         "textDocument/references" => navigate::references,
         "textDocument/documentHighlight" => navigate::highlights,
-        "textDocument/prepareRename" => navigate::prepare_rename,
-        "textDocument/rename" => navigate::rename,
-        "textDocument/completion" => navigate::completion,
-        "shaderlens/builtins" => features::builtins,
+        "textDocument/documentLink" => navigate::links,
+        "textDocument/prepareRename" => edits::prepare_rename,
+        "textDocument/rename" => edits::rename,
+        "textDocument/codeAction" => edits::code_actions,
+        "textDocument/semanticTokens/full" | "textDocument/semanticTokens/range" => decorate::semantic_tokens,
+        "textDocument/inlayHint" => decorate::inlay_hints,
+        "textDocument/documentColor" => decorate::colours,
+        "textDocument/colorPresentation" => decorate::colour_presentations,
         _ => return Err(ErrorCode::MethodNotFound.with(format!("`{method}` is not supported"))),
     };
-    handler(shared, params)
+    handler(Question::new(shared, params)?)
+}
+
+fn folder_paths(folders: &Value) -> Vec<PathBuf> {
+    folders.as_array().into_iter().flatten().filter_map(|folder| uri::to_path(folder["uri"].as_str()?)).collect()
 }
 
 fn language_of_id(id: &str) -> Option<Language> {

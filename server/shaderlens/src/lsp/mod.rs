@@ -4,15 +4,21 @@
 //! more compute: pushed diagnostics, quick requests, and compilation, so none waits for another. They
 //! take their snapshot only when they start, so that queued work never delays an edit.
 
+mod capabilities;
 mod compile;
+mod completion;
 mod convert;
+mod decorate;
+mod describe;
 mod diagnostics;
 mod dispatch;
-mod features;
+mod edits;
 mod navigate;
+mod question;
 mod rpc;
 mod settings;
 mod state;
+mod symbols;
 mod tasks;
 mod transport;
 pub mod uri;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ide::SourceOptions;
+use ide::{HintKind, SourceOptions};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -15,6 +15,16 @@ pub struct Settings {
     /// Each is `NAME` or `NAME=VALUE`.
     defines: Option<Vec<String>>,
     target_env: Option<String>,
+    inlay_hints: InlayHints,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct InlayHints {
+    parameter_names: Option<bool>,
+    types: Option<bool>,
+    bindings: Option<bool>,
+    offsets: Option<bool>,
 }
 
 impl Settings {
@@ -31,7 +41,25 @@ impl Settings {
             include_dirs: self.include_dirs.or(fallback.include_dirs),
             defines: self.defines.or(fallback.defines),
             target_env: self.target_env.or(fallback.target_env),
+            inlay_hints: InlayHints {
+                parameter_names: self.inlay_hints.parameter_names.or(fallback.inlay_hints.parameter_names),
+                types: self.inlay_hints.types.or(fallback.inlay_hints.types),
+                bindings: self.inlay_hints.bindings.or(fallback.inlay_hints.bindings),
+                offsets: self.inlay_hints.offsets.or(fallback.inlay_hints.offsets),
+            },
         }
+    }
+
+    /// The kinds that are not turned off.
+    pub fn hints(&self) -> Vec<HintKind> {
+        let InlayHints { parameter_names, types, bindings, offsets } = self.inlay_hints;
+        let all = [
+            (parameter_names, HintKind::ParameterName),
+            (types, HintKind::Type),
+            (bindings, HintKind::Binding),
+            (offsets, HintKind::Offset),
+        ];
+        all.into_iter().filter(|(is_on, _)| *is_on != Some(false)).map(|(_, kind)| kind).collect()
     }
 
     /// Folders are relative to `root`.

@@ -6,13 +6,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use gen_lsp_types as lsp;
-use ide::{Encoding, File, Host, Language, Snapshot, Source, SourceOptions, Sources, TextRange};
+use ide::{Encoding, File, HintKind, Host, Language, Project, Snapshot, Source, SourceOptions, Sources, TextRange};
 use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use super::capabilities::Abilities;
 use super::compile::Compiled;
 use super::rpc::{Error, ErrorCode, Id};
+use super::settings::Settings;
 use super::transport::Client;
 use super::{convert, uri};
 
@@ -29,8 +31,15 @@ impl Shared {
     pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state.lock();
         let result = change(&mut state);
-        if std::mem::take(&mut state.affects_other_documents) && state.client_pulls && state.client_can_refresh {
-            self.client.request(&state.next_request_id(), "workspace/diagnostic/refresh", None);
+        if std::mem::take(&mut state.affects_other_documents) {
+            let refreshes = [
+                ("workspace/diagnostic/refresh", state.abilities.refresh_diagnostics && state.client_pulls),
+                ("workspace/semanticTokens/refresh", state.abilities.refresh_tokens),
+                ("workspace/inlayHint/refresh", state.abilities.refresh_hints),
+            ];
+            for (method, _) in refreshes.into_iter().filter(|(_, is_taken)| *is_taken) {
+                self.client.request(&state.next_request_id(), method, None);
+            }
         }
         let is_due = !state.unchecked.is_empty();
         drop(state);
@@ -44,13 +53,19 @@ impl Shared {
 pub struct State {
     pub host: Host,
     pub root: PathBuf,
+    /// Those of the workspace, where references and symbols are looked for.
+    pub folders: Vec<PathBuf>,
     pub encoding: Encoding,
     pub documents: FxHashMap<File, Document>,
     /// The documents whose diagnostics are to be pushed, the most urgent first.
     pub unchecked: VecDeque<File>,
     /// The client has asked for diagnostics, so pushing them would show them twice.
     pub client_pulls: bool,
-    pub client_can_refresh: bool,
+    pub abilities: Abilities,
+    /// The inlay hints that are turned on.
+    pub hints: Vec<HintKind>,
+    /// Made when a built-in's declaration is first asked for.
+    pub builtin_pages: Option<tempfile::TempDir>,
     /// Set, and replaced, by every change.
     overtaken: Arc<AtomicBool>,
     affects_other_documents: bool,
@@ -100,11 +115,14 @@ impl State {
         State {
             host: Host::new(SourceOptions::default()),
             root: std::env::current_dir().unwrap_or_default(),
+            folders: Vec::new(),
             encoding: Encoding::Utf16,
             documents: FxHashMap::default(),
             unchecked: VecDeque::new(),
             client_pulls: false,
-            client_can_refresh: false,
+            abilities: Abilities::default(),
+            hints: Settings::default().hints(),
+            builtin_pages: None,
             overtaken: Arc::default(),
             affects_other_documents: false,
             requests_sent: 0,
@@ -131,9 +149,16 @@ impl State {
         Ok((self.host.snapshot(), moment))
     }
 
-    pub fn offset(&mut self, file: File, position: lsp::Position) -> Result<u32, Error> {
-        let encoding = self.encoding;
-        Ok(convert::offset(&self.document(file)?.source, position, encoding))
+    /// As seen from `file`.
+    pub fn project(&self, file: Option<File>) -> Project {
+        let shaders = || self.documents.iter().filter(|(_, document)| !document.is_listing());
+        let includer = file.and_then(|file| {
+            let reads_it = |sources: &Sources| sources.contains(self.host.id(file));
+            let readers =
+                shaders().filter(|(other, document)| **other != file && document.sources.iter().any(reads_it));
+            readers.map(|(&reader, _)| reader).min_by_key(|&reader| self.host.path(reader))
+        });
+        Project { folders: self.folders.clone(), open: shaders().map(|(&file, _)| file).collect(), includer }
     }
 
     pub fn open(&mut self, uri: lsp::Uri, language: Option<Language>, version: i32, text: &str) {
@@ -197,7 +222,9 @@ impl State {
         }
     }
 
-    pub fn configure(&mut self, options: SourceOptions) {
+    pub fn configure(&mut self, options: SourceOptions, hints: Vec<HintKind>) {
+        self.affects_other_documents |= self.hints != hints && !self.documents.is_empty();
+        self.hints = hints;
         if self.host.set_options(options) {
             self.interrupt();
             self.recheck(None, |_| true);

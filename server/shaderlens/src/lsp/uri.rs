@@ -21,9 +21,12 @@ pub fn to_document_path(uri: &str, root: &Path) -> PathBuf {
     })
 }
 
-/// Whether a document is a client's copy of what `shaderlens/compile` gave it.
+/// Starts the name of the folder that holds the pages of built-ins.
+pub const PAGES_PREFIX: &str = "shaderlens-builtins-";
+
+/// Whether we made a document: it is a client's copy of what `shaderlens/compile` gave, or a built-in's page.
 pub fn is_listing(uri: &str) -> bool {
-    uri.starts_with("shaderlens:")
+    uri.starts_with("shaderlens:") || uri.rsplit('/').nth(1).is_some_and(|folder| folder.starts_with(PAGES_PREFIX))
 }
 
 pub fn from_path(path: &Path) -> String {

@@ -1,10 +1,10 @@
 //! Notices changes to the files that were read from the disk, or looked for there.
 //!
 //! An include may have any name and lie outside the workspace, and some editors watch nothing. So we
-//! do not rely on the client: the files in question are few, and they are polled.
+//! do not rely on the client: the files in question are usually few, and they are polled.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use ide::File;
 use rustc_hash::FxHashMap;
@@ -13,6 +13,9 @@ use super::state::Shared;
 use super::tasks::contain_panic;
 
 const INTERVAL: Duration = Duration::from_millis(500);
+/// A search of the workspace can make the files many. They are then polled less often.
+const REST_FOR_WORK: u32 = 50;
+const LONGEST_ROUND_COUNTED: Duration = Duration::from_millis(100);
 
 /// `None` for a file that is missing.
 type Stamp = Option<(Option<SystemTime>, u64)>;
@@ -23,8 +26,10 @@ fn stamp(path: &Path) -> Stamp {
 
 pub fn poll_forever(shared: &Shared) {
     let mut stamps = FxHashMap::<File, Stamp>::default();
+    let mut last_round = Duration::ZERO;
     loop {
-        std::thread::sleep(INTERVAL);
+        std::thread::sleep(INTERVAL.max(last_round * REST_FOR_WORK));
+        let started = Instant::now();
         for (file, path) in closed_files(shared) {
             let now = stamp(&path);
             // A file that is new to us may have changed since it was read. Reloading compares the text.
@@ -34,6 +39,7 @@ pub fn poll_forever(shared: &Shared) {
                 shared.client.log_error(&panic.message);
             }
         }
+        last_round = started.elapsed().min(LONGEST_ROUND_COUNTED);
     }
 }
 

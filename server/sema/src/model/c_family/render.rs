@@ -1,17 +1,19 @@
 //! Checked things as text, in the language's own spelling.
 
-use sema::Dialect;
-use sema::builtins::{BuiltinVariable, Overload};
-use sema::constant::{Const, Value};
-use sema::definitions::{Parameter, Passing};
-use sema::qualifiers::Flags;
-use sema::types::{Scalar, Ty};
+use syntax::Symbol;
 use workspace::Stage;
+
+use crate::Dialect;
+use crate::builtins::{BuiltinVariable, Overload};
+use crate::constant::{Const, Value};
+use crate::definitions::{Parameter, Passing};
+use crate::qualifiers::{Flags, Qualifiers};
+use crate::types::{Scalar, Ty};
 
 /// A longer constant says less than its declaration does.
 const MOST_LANES_SHOWN: usize = 16;
 
-pub(crate) struct Render(pub &'static dyn Dialect);
+pub(super) struct Render(pub &'static dyn Dialect);
 
 impl Render {
     pub fn ty(&self, ty: Ty) -> String {
@@ -23,21 +25,27 @@ impl Render {
         let Some(structure) = ty.as_struct() else { return self.ty(ty) };
         let members: String =
             structure.members.iter().map(|member| format!("    {} {};\n", self.ty(member.ty), member.name)).collect();
-        format!("struct {} {{\n{members}}}", structure.name)
+        format!("{}{} {{\n{members}}}", if structure.is_block { "" } else { "struct " }, structure.name)
+    }
+
+    pub fn parameter(&self, parameter: &Parameter) -> String {
+        let keyword = match parameter.passing {
+            Passing::Out => "out ",
+            Passing::InOut => "inout ",
+            Passing::Place if parameter.flags == Flags::empty() => "inout ",
+            Passing::Constant => "const ",
+            Passing::In | Passing::Place => "",
+        };
+        format!("{keyword}{} {}", self.ty(parameter.ty), parameter.name).trim_end().to_owned()
     }
 
     pub fn function(&self, name: &str, result: Ty, parameters: &[Parameter]) -> String {
-        let parameter = |parameter: &Parameter| {
-            let keyword = match parameter.passing {
-                Passing::Out => "out ",
-                Passing::InOut => "inout ",
-                Passing::Place if parameter.flags == Flags::empty() => "inout ",
-                Passing::Constant => "const ",
-                Passing::In | Passing::Place => "",
-            };
-            format!("{keyword}{} {}", self.ty(parameter.ty), parameter.name).trim_end().to_owned()
-        };
-        format!("{} {name}({})", self.ty(result), parameters.iter().map(parameter).collect::<Vec<_>>().join(", "))
+        let parameters: Vec<String> = parameters.iter().map(|parameter| self.parameter(parameter)).collect();
+        format!("{} {name}({})", self.ty(result), parameters.join(", "))
+    }
+
+    pub fn variable(&self, qualifiers: &Qualifiers, ty: Ty, name: Symbol) -> String {
+        format!("{}{} {name}", self.0.qualifiers_text(qualifiers), self.ty(ty))
     }
 
     pub fn overload(&self, overload: &Overload) -> String {
@@ -70,11 +78,11 @@ impl Render {
 }
 
 /// What a call becomes, such as `GLSL.std.450 FMix` or `OpImageSampleImplicitLod`.
-pub(crate) fn instruction(overload: &Overload, stage: Option<Stage>) -> String {
+pub(super) fn instruction(overload: &Overload, stage: Option<Stage>) -> String {
     format!("{} {}", overload.instruction_set, overload.instruction_in(stage)).trim_start().to_owned()
 }
 
-pub(crate) fn variable_spirv(builtin: &BuiltinVariable) -> String {
+pub(super) fn variable_spirv(builtin: &BuiltinVariable) -> String {
     match (builtin.derived, &builtin.value) {
         (Some((instruction, source)), _) => format!("{instruction} of {source}"),
         (None, Some(value)) if value.lanes.len() > 1 => "OpConstantComposite".into(),

@@ -1,0 +1,254 @@
+//! What can be typed at the cursor, the likeliest first.
+
+mod expected;
+mod paths;
+mod swizzles;
+
+use rustc_hash::FxHashSet;
+use sema::model::{Conversion, EntityId, Kind, LexemeKind, Section, TypeId, Word, WordKind};
+use syntax::TextRange;
+use workspace::File;
+
+use crate::program::{Program, is_builtin, is_function, is_type};
+use crate::{Answer, Cancellable, Snapshot, spvasm};
+
+/// Past this many names, looking up each one's declaration and comment would be felt.
+const MOST_DESCRIBED: usize = 1000;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Completions {
+    /// The text that choosing an item replaces. The editor filters the items by it.
+    pub replaces: TextRange,
+    pub items: Vec<Completion>,
+    /// They are whatever is in scope, which is not worth showing unasked after punctuation.
+    pub is_general: bool,
+    /// Typing on may bring items that are not listed.
+    pub is_incomplete: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Completion {
+    pub label: String,
+    pub kind: CompletionKind,
+    /// One line, such as a signature.
+    pub detail: String,
+    /// Markdown.
+    pub documentation: Option<String>,
+    /// What to insert instead of the label, with `${1:placeholders}`.
+    pub snippet: Option<String>,
+}
+
+impl Completion {
+    pub(crate) fn new(label: String, kind: CompletionKind, detail: String) -> Completion {
+        Completion { label, kind, detail, documentation: None, snippet: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CompletionKind {
+    Keyword,
+    Function,
+    Method,
+    Type,
+    Constant,
+    Variable,
+    Member,
+    Label,
+    Enumerant,
+    Macro,
+    Module,
+    File,
+    Folder,
+}
+
+impl Snapshot {
+    pub fn completions(self, file: File, offset: u32) -> Cancellable<Answer<Completions>> {
+        self.analyse_or(file, |program| completions(program, offset), |text| spvasm::completions(text, offset as usize))
+    }
+}
+
+fn completions(program: &Program<'_>, offset: u32) -> Completions {
+    let text = program.text;
+    if let Some(paths) = paths::completions(program, offset) {
+        return paths;
+    }
+    let word = text.word_at(offset);
+    let index = word.unwrap_or_else(|| text.index_from(offset));
+    let replaces = word.map_or(TextRange::new(offset, offset), |word| text.range(word));
+    let follows_literal =
+        |kind| word.is_none() && index > 0 && text.is(index - 1, kind) && text.range(index - 1).end >= offset;
+    if program.is_in_comment(offset) || follows_literal(LexemeKind::Number) || follows_literal(LexemeKind::String) {
+        return Completions::default();
+    }
+    let has_arguments = matches!(text.spelling(index + usize::from(word.is_some())), "(" | "<" | "=");
+    let mut list =
+        List { program, index, offset, has_arguments, expected: Vec::new(), items: Vec::new(), described: 0 };
+    let mut result = Completions { replaces, ..Completions::default() };
+    if let Some(names) = program.qualified_names(index) {
+        let owner = index.checked_sub(2).and_then(|last| Some((program.operand_start(last)?, last)));
+        list.expected = owner.map(|(first, _)| expected::types(program, first)).unwrap_or_default();
+        names.into_iter().for_each(|id| list.add_entity(id));
+        if let Some(vector) = owner.and_then(|(_, last)| program.model.ty(program.operand_type(last)?).vector) {
+            swizzles::add(&mut list, vector, text.slice(TextRange::new(replaces.start, offset)));
+            result.is_incomplete = true;
+        }
+        list.add_placed_words();
+    } else if list.add_placed_words() {
+        list.add_names();
+        result.is_general = true;
+    }
+    Completions { items: list.finish(), ..result }
+}
+
+/// Items are added nearest first, and sorted by how well their types fit.
+struct List<'a> {
+    program: &'a Program<'a>,
+    /// The lexeme that is being typed, or that would come after it.
+    index: usize,
+    offset: u32,
+    /// What follows is what a snippet would add.
+    has_arguments: bool,
+    expected: Vec<TypeId>,
+    items: Vec<(Conversion, Completion)>,
+    described: usize,
+}
+
+impl List<'_> {
+    fn finish(mut self) -> Vec<Completion> {
+        let mut seen = FxHashSet::default();
+        self.items.retain(|(_, item)| seen.insert(item.label.clone()));
+        self.items.sort_by_key(|(fit, _)| *fit);
+        self.items.into_iter().map(|(_, item)| item).collect()
+    }
+
+    fn fit(&self, ty: Option<TypeId>) -> Conversion {
+        let conversions = self.expected.iter().filter_map(|&to| Some(self.program.model.conversion(ty?, to)));
+        conversions.min().filter(|&best| best <= Conversion::Implicit).unwrap_or(Conversion::None)
+    }
+
+    /// The directive that the cursor is in, and the cursor's place among its lexemes.
+    fn directive(&self) -> Option<(&str, usize)> {
+        let text = self.program.text;
+        let previous = self.index.checked_sub(1).filter(|&it| self.offset <= text.line_end(text.range(it).end))?;
+        text.directive_of(previous).map(|directive| (text.directive_name(directive), self.index - directive.start))
+    }
+
+    /// Returns whether names may stand here too.
+    fn add_placed_words(&mut self) -> bool {
+        let sections = self.program.sections_at(self.index);
+        sections.iter().for_each(|section| self.add_section(section));
+        sections.iter().all(|section| section.is_among_names)
+    }
+
+    fn add_names(&mut self) {
+        let (program, model) = (self.program, self.program.model);
+        let only_macros = match self.directive() {
+            Some(("if" | "elif" | "ifdef" | "ifndef" | "undef", _)) => true,
+            Some(("define", 3..)) => false,
+            Some(_) => return,
+            None if self.is_new_name() => return,
+            None => false,
+        };
+        self.expected = expected::types(program, self.index);
+        let mut visible = model.visible(program.file, self.offset.min(program.text.range(self.index).start));
+        visible.retain(|it| !only_macros || model.entity(it.entity).kind == Kind::Macro);
+        visible.sort_by_key(|it| it.depth);
+        visible.into_iter().rev().for_each(|it| self.add_entity(it.entity));
+        if !only_macros {
+            let mut builtins = model.builtins();
+            builtins.sort_by_cached_key(|&id| model.entity(id).name);
+            builtins.into_iter().for_each(|id| self.add_entity(id));
+            program.common_sections().for_each(|section| self.add_section(section));
+        }
+    }
+
+    /// Whether a type comes just before on the line, so that a name is being declared.
+    fn is_new_name(&self) -> bool {
+        let text = self.program.text;
+        let previous = self.index.checked_sub(1).filter(|&it| self.offset <= text.line_end(text.range(it).end));
+        let meaning = previous.and_then(|last| self.program.meaning(self.program.word_ending_at(last)?));
+        meaning.is_some_and(|id| is_type(&self.program.model.entity(id)))
+    }
+
+    fn add_entity(&mut self, id: EntityId) {
+        let (program, entity) = (self.program, self.program.model.entity(id));
+        let mut item = Completion::new(entity.name.clone(), kind_of(entity.kind), String::new());
+        let mut fit = self.fit(entity.ty);
+        self.described += usize::from(!is_builtin(&entity));
+        if is_builtin(&entity) || self.described <= MOST_DESCRIBED {
+            let details = program.model.details(id);
+            item.detail = details.code.lines().next().unwrap_or_default().trim_end_matches(" {").to_owned();
+            item.documentation = program.documentation(id, &details);
+        }
+        if is_function(&entity) || entity.kind == Kind::Macro {
+            let signatures = program.model.signatures(id);
+            fit = signatures.iter().map(|signature| self.fit(signature.result)).fold(fit, Conversion::min);
+            let simplest = signatures.iter().min_by_key(|signature| signature.parameters.len());
+            if let Some(simplest) = simplest.filter(|_| !self.has_arguments && self.directive().is_none()) {
+                let placeholder = |(number, it): (usize, &sema::model::Parameter)| format!("${{{number}:{}}}", it.name);
+                let placeholders: Vec<String> = (1..).zip(&simplest.parameters).map(placeholder).collect();
+                item.snippet = Some(format!("{}({})$0", entity.name, placeholders.join(", ")));
+            }
+            if signatures.len() > 1 {
+                item.detail += &format!(" (+{} more)", signatures.len() - 1);
+            }
+        }
+        self.items.push((fit, item));
+    }
+
+    fn add_section(&mut self, section: &Section) {
+        let model = self.program.model;
+        if model.stage().is_some_and(|stage| !section.stages.is_empty() && !section.stages.contains(&stage)) {
+            return;
+        }
+        let (kind, detail) = match section.kind {
+            WordKind::Type => (CompletionKind::Type, "type"),
+            WordKind::Qualifier => (CompletionKind::Keyword, "qualifier"),
+            WordKind::Attribute => (CompletionKind::Keyword, "attribute"),
+            WordKind::Directive => (CompletionKind::Keyword, "directive"),
+            WordKind::Semantic => (CompletionKind::Enumerant, "semantic"),
+            WordKind::Enumerant => (CompletionKind::Enumerant, ""),
+            WordKind::Extension => (CompletionKind::Module, "extension"),
+            WordKind::Keyword | WordKind::Swizzle | WordKind::Link => (CompletionKind::Keyword, "keyword"),
+        };
+        for word in section.words.iter().filter(|word| word.text != "*") {
+            let is_wanted_type = section.kind == WordKind::Type && !self.expected.is_empty();
+            let ty = is_wanted_type.then(|| model.entity(model.builtin(&word.text)?).ty).flatten();
+            let fit =
+                if ty.is_some_and(|ty| self.expected.contains(&ty)) { Conversion::Same } else { Conversion::None };
+            let item = Completion {
+                documentation: Some(word.documentation.to_owned()),
+                snippet: word_snippet(word).filter(|_| !self.has_arguments),
+                ..Completion::new(word.text.clone(), kind, detail.to_owned())
+            };
+            self.items.push((fit, item));
+        }
+        for name in (section.kind == WordKind::Extension).then(|| model.extensions()).unwrap_or_default() {
+            self.items.push((Conversion::None, Completion::new(name.to_owned(), kind, detail.to_owned())));
+        }
+    }
+}
+
+fn word_snippet(word: &Word) -> Option<String> {
+    let suffix = match word.suffix {
+        "()" => "($1)$0",
+        "<>" => "<$1>$0",
+        "=" => " = $0",
+        _ => return None,
+    };
+    Some(format!("{}{suffix}", word.text))
+}
+
+fn kind_of(kind: Kind) -> CompletionKind {
+    match kind {
+        Kind::Local | Kind::Parameter | Kind::Global => CompletionKind::Variable,
+        Kind::Constant => CompletionKind::Constant,
+        Kind::Member | Kind::Swizzle => CompletionKind::Member,
+        Kind::Function => CompletionKind::Function,
+        Kind::Method => CompletionKind::Method,
+        Kind::Struct | Kind::Type | Kind::Enum => CompletionKind::Type,
+        Kind::Enumerant => CompletionKind::Enumerant,
+        Kind::Namespace => CompletionKind::Module,
+        Kind::Macro => CompletionKind::Macro,
+    }
+}

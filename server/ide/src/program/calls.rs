@@ -1,0 +1,82 @@
+//! Calls as they are written, finished or not, and the overloads that fit them.
+
+use std::ops::Range;
+
+use sema::model::{Conversion, Signature, TypeId};
+
+use super::Program;
+
+/// Its numbers count lexemes.
+pub(crate) struct Call {
+    pub callee: usize,
+    /// There is always one, which may be empty.
+    pub arguments: Vec<Range<usize>>,
+}
+
+impl Call {
+    /// The argument that a lexeme at `index` is, or would be, part of.
+    pub fn argument_at(&self, index: usize) -> usize {
+        self.arguments.iter().rposition(|argument| argument.start <= index).unwrap_or(0)
+    }
+}
+
+impl Program<'_> {
+    /// The call whose `(` is at `opener`.
+    pub fn call(&self, opener: usize) -> Option<Call> {
+        let (text, brackets) = (self.text, &self.text.brackets);
+        let callee = self.word_ending_at(opener.checked_sub(1).filter(|_| text.spelling(opener) == "(")?)?;
+        let is_inside = |index: usize| brackets.ancestors(index).any(|ancestor| ancestor == opener);
+        let end = brackets.partner(opener).or_else(|| (opener + 1..).find(|&index| !is_inside(index)))?;
+        let (mut arguments, mut argument_end, mut index) = (Vec::new(), end, end - 1);
+        while index > opener {
+            match text.spelling(index) {
+                ")" | "]" | "}" => index = brackets.partner(index).unwrap_or(index),
+                ">" => index = self.template_opener(index).unwrap_or(index),
+                "," if brackets.parent(index) == Some(opener) => {
+                    arguments.push(index + 1..argument_end);
+                    argument_end = index;
+                }
+                _ => {}
+            }
+            index -= 1;
+        }
+        arguments.push(opener + 1..argument_end);
+        arguments.reverse();
+        Some(Call { callee, arguments })
+    }
+
+    /// The brackets that are open just before a lexeme, innermost first, up to the statement's block.
+    pub fn open_brackets(&self, index: usize) -> impl Iterator<Item = usize> {
+        let previous = index.checked_sub(1);
+        let opened = previous.filter(|&previous| matches!(self.text.spelling(previous), "(" | "[" | "{"));
+        let around = previous.into_iter().flat_map(|previous| self.text.brackets.ancestors(previous));
+        opened.into_iter().chain(around).take_while(|&opener| self.text.spelling(opener) != "{")
+    }
+
+    /// The signatures that the arguments before `current` allow, the best fit first. If none does, all.
+    pub fn fitting_signatures(&self, call: &Call, current: usize) -> Vec<Signature> {
+        let all = self.meaning(call.callee).map(|callee| self.model.signatures(callee)).unwrap_or_default();
+        let type_of = |it: &Range<usize>| (!it.is_empty()).then(|| self.expression_type(it.start, it.end - 1))?;
+        let types: Vec<Option<TypeId>> = call.arguments.iter().map(type_of).collect();
+        let conversions = |signature: &Signature| -> Vec<Conversion> {
+            let pairs = types.iter().zip(&signature.parameters).map(|(from, to)| from.zip(to.ty));
+            pairs.map(|pair| pair.map_or(Conversion::Same, |(from, to)| self.model.conversion(from, to))).collect()
+        };
+        let has_room = |signature: &Signature, count| signature.is_variadic || signature.parameters.len() >= count;
+        let is_bare = matches!(call.arguments.as_slice(), [only] if only.is_empty());
+        let fits = |signature: &Signature| {
+            (is_bare || has_room(signature, current + 1))
+                && conversions(signature).iter().take(current).all(|&it| it <= Conversion::Implicit)
+        };
+        let mut fitting = if all.iter().any(fits) { all.into_iter().filter(fits).collect() } else { all };
+        fitting.sort_by_cached_key(|signature| {
+            let cost: usize = conversions(signature).into_iter().map(|conversion| (conversion as usize).pow(3)).sum();
+            (!is_bare && !has_room(signature, types.len()), cost, !signature.is_selected)
+        });
+        fitting
+    }
+
+    pub(super) fn best_result(&self, call: &Call) -> Option<TypeId> {
+        self.fitting_signatures(call, call.arguments.len() - 1).first()?.result
+    }
+}

@@ -1,0 +1,138 @@
+//! All the places that name one thing, in one file or in every shader that can see it.
+
+use rustc_hash::FxHashMap;
+use sema::model::{self, Access, Entity, EntityId, Kind, Written, encloses};
+use syntax::preprocess::FileRange;
+use workspace::File;
+
+use crate::program::{Program, is_builtin};
+use crate::{Across, Answer, Cancellable, Snapshot, spvasm};
+
+/// One mention of a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Occurrence {
+    pub at: FileRange,
+    pub is_definition: bool,
+    pub is_write: bool,
+}
+
+impl Snapshot {
+    /// Every mention in `file` of the name at `offset`, in the order of the text.
+    pub fn occurrences(self, file: File, offset: u32) -> Cancellable<Answer<Vec<Occurrence>>> {
+        let in_file = |program: &Program<'_>| {
+            let mut found = Subject::at(program, offset).map(|it| it.occurrences(program)).unwrap_or_default();
+            found.retain(|occurrence| occurrence.at.file == program.file);
+            listed(found)
+        };
+        self.analyse_or(file, in_file, |text| spvasm::occurrences(text, offset as usize))
+    }
+
+    /// Every mention in the project.
+    pub fn references(self, file: File, offset: u32) -> Cancellable<Answer<Across<Vec<Occurrence>>>> {
+        let everywhere = |program: &Program<'_>| {
+            let Some(subject) = Subject::at(program, offset) else { return Across::default() };
+            let Across { found, programs } = subject.search(program, |_, occurrences| occurrences);
+            Across { found: listed(found.concat()), programs }
+        };
+        let in_assembly = |text: &_| Across { found: spvasm::occurrences(text, offset as usize), programs: Vec::new() };
+        self.analyse_or(file, everywhere, in_assembly)
+    }
+}
+
+/// One for each place.
+fn listed(mut found: Vec<model::Occurrence>) -> Vec<Occurrence> {
+    found.sort_by_key(|it| (it.at, it.access != Access::Declare, it.access != Access::Write));
+    found.dedup_by_key(|occurrence| occurrence.at);
+    let convert = |it: model::Occurrence| Occurrence {
+        at: it.at,
+        is_definition: it.access == Access::Declare,
+        is_write: it.access != Access::Read,
+    };
+    found.into_iter().map(convert).collect()
+}
+
+/// A thing that can be recognised in other programs too, by where it is declared.
+pub(crate) struct Subject {
+    pub entity: Entity,
+    places: Vec<FileRange>,
+}
+
+impl Subject {
+    pub fn at(program: &Program<'_>, offset: u32) -> Option<Subject> {
+        let (_, id) = program.name_at(offset)?;
+        let places = program.model.declarations(id).iter().map(|declaration| declaration.name).collect();
+        Some(Subject { entity: program.model.entity(id), places })
+    }
+
+    pub fn is(&self, program: &Program<'_>, id: EntityId) -> bool {
+        let other = program.model.entity(id);
+        if other.name != self.entity.name || is_builtin(&self.entity) {
+            return other.name == self.entity.name && is_builtin(&other) && other.kind == self.entity.kind;
+        }
+        program.model.declarations(id).iter().any(|declaration| self.places.contains(&declaration.name))
+    }
+
+    pub fn occurrences(&self, program: &Program<'_>) -> Vec<model::Occurrence> {
+        let mut verdicts = FxHashMap::default();
+        let mut found = program.model.occurrences_of(&self.entity.name);
+        found.retain(|it| *verdicts.entry(it.entity).or_insert_with(|| self.is(program, it.entity)));
+        if let Some(first) = found.first().copied().filter(|_| self.entity.kind != Kind::Macro) {
+            found.extend(program.files().into_iter().flat_map(|file| self.switched_off(&program.in_file(file), first)));
+        }
+        found
+    }
+
+    /// The words in the branches of `#if` that are not taken, which would mean it if they were.
+    fn switched_off(&self, program: &Program<'_>, first: model::Occurrence) -> Vec<model::Occurrence> {
+        let text = program.text;
+        let words = program.model.inactive(program.file).into_iter().flat_map(|lines| text.touching(lines));
+        let is_it = |&index: &usize| match program.look_up(index) {
+            Some(meaning) => self.is(program, meaning),
+            // It may be the other branch's declaration of the same thing.
+            None if program.is_qualified(index) => false,
+            None => self.is_declared_in_sibling(program, index),
+        };
+        let candidates =
+            words.filter(|&index| text.spelling(index) == self.entity.name && text.directive_of(index).is_none());
+        let occurrence = |index| model::Occurrence {
+            entity: first.entity,
+            at: program.place(text.range(index)),
+            access: Access::Read,
+            written: Written::InPlace,
+        };
+        candidates.filter(is_it).map(occurrence).collect()
+    }
+
+    /// Whether a declaration of it stands in a block around the lexeme, or at file scope.
+    fn is_declared_in_sibling(&self, program: &Program<'_>, index: usize) -> bool {
+        let (text, here) = (program.text, program.text.range(index));
+        self.places.iter().filter(|place| place.file == program.file).any(|place| {
+            let block = text.brackets.parent(text.index_from(place.range.start));
+            block
+                .is_none_or(|opener| encloses(text.span(opener, text.brackets.partner(opener).unwrap_or(opener)), here))
+        })
+    }
+
+    /// Visits the program in hand, and every other one that reads a file where it is declared.
+    pub fn search<T>(
+        &self,
+        own: &Program<'_>,
+        visit: impl Fn(&Program<'_>, Vec<model::Occurrence>) -> T,
+    ) -> Across<Vec<T>> {
+        let mut result = Across { found: vec![visit(own, self.occurrences(own))], programs: Vec::new() };
+        if is_builtin(&self.entity) || matches!(self.entity.kind, Kind::Local | Kind::Parameter) {
+            return result;
+        }
+        let reads_others = |text: &str| text.contains("include") || text.contains("import");
+        for root in own.project.shaders(own.db, Some(own.root), reads_others).into_iter().filter(|&it| it != own.root) {
+            own.project.read(own.db, root, |other| {
+                let files = other.files();
+                if self.places.iter().any(|place| files.contains(&place.file)) {
+                    result.found.push(visit(other, self.occurrences(other)));
+                    result.programs.push(other.sources());
+                }
+            });
+        }
+        result
+    }
+}

@@ -1,0 +1,45 @@
+//! What each name is, for colouring, and which lines are switched off.
+
+use sema::model::{Access, Entity, Written, encloses, touches};
+use syntax::TextRange;
+use workspace::File;
+
+use crate::program::Program;
+use crate::{Answer, Cancellable, Snapshot};
+
+/// It lies on one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SemanticToken {
+    pub range: TextRange,
+    /// `None` for a line that is switched off.
+    pub meaning: Option<(Entity, Access)>,
+}
+
+impl Snapshot {
+    /// Those that touch `range`, in order.
+    pub fn semantic_tokens(self, file: File, range: TextRange) -> Cancellable<Answer<Vec<SemanticToken>>> {
+        self.analyse(file, |program| semantic_tokens(program, range))
+    }
+}
+
+fn semantic_tokens(program: &Program<'_>, range: TextRange) -> Vec<SemanticToken> {
+    let (model, text) = (program.model, program.text);
+    let mut tokens = Vec::new();
+    let inactive = model.inactive(program.file);
+    for lines in inactive.iter().filter(|&&lines| touches(lines, range)) {
+        let starts = std::iter::successors(Some(lines.start), |&start| Some(text.next_line_start(start)));
+        let each =
+            starts.take_while(|&start| start < lines.end).map(|start| TextRange::new(start, text.line_end(start)));
+        tokens.extend(each.filter(|line| !line.is_empty()).map(|range| SemanticToken { range, meaning: None }));
+    }
+    for occurrence in model.occurrences(program.file, range) {
+        let range = occurrence.at.range;
+        let is_on_one_line = !text.slice(range).contains(['\r', '\n']);
+        if occurrence.written != Written::Pasted && is_on_one_line && !inactive.iter().any(|&it| encloses(it, range)) {
+            tokens.push(SemanticToken { range, meaning: Some((model.entity(occurrence.entity), occurrence.access)) });
+        }
+    }
+    tokens.sort_by_key(|token| token.range.start);
+    tokens.dedup_by_key(|token| token.range.start);
+    tokens
+}

@@ -1,0 +1,102 @@
+//! What a file declares, and what the project does.
+
+use sema::model::{Access, Declaration, EntityId, Kind, Node};
+use syntax::preprocess::FileRange;
+use workspace::File;
+
+use crate::program::Program;
+use crate::{Across, Answer, Cancellable, Snapshot};
+
+const MOST_MATCHES: usize = 500;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub name: String,
+    pub kind: Kind,
+    /// A variable's type, or a function's signature.
+    pub detail: String,
+    pub at: FileRange,
+    /// It encloses `at`.
+    pub whole: FileRange,
+    pub children: Vec<Symbol>,
+}
+
+impl Symbol {
+    pub(crate) fn new(program: &Program<'_>, id: EntityId, declaration: Declaration) -> Symbol {
+        let (model, entity) = (program.model, program.model.entity(id));
+        let detail = match entity.kind {
+            Kind::Function | Kind::Method => model.details(id).code,
+            Kind::Struct | Kind::Enum => String::new(),
+            _ => entity.ty.map(|ty| model.ty(ty).name).unwrap_or_default(),
+        };
+        let (at, whole) = (declaration.name, declaration.whole);
+        let whole = if whole.file == at.file { FileRange { range: whole.range.cover(at.range), ..at } } else { at };
+        Symbol { name: entity.name, kind: entity.kind, detail, at, whole, children: Vec::new() }
+    }
+}
+
+impl Snapshot {
+    pub fn symbols(self, file: File) -> Cancellable<Answer<Vec<Symbol>>> {
+        self.analyse(file, symbols)
+    }
+
+    /// Those whose names have the query's letters in order, the closest first. They have no children,
+    /// and a member's `detail` is its struct.
+    pub fn project_symbols(self, query: &str) -> Cancellable<Across<Vec<Symbol>>> {
+        let query = query.to_lowercase();
+        self.search(|db, project| {
+            let mut result = Across::<Vec<Symbol>>::default();
+            let has_match =
+                |text: &str| text.split(|c: char| c != '_' && !c.is_alphanumeric()).any(|it| matches(it, &query));
+            for root in project.shaders(db, None, has_match) {
+                project.read(db, root, |program| {
+                    collect_matches(symbols(program), "", &query, &mut result.found);
+                    result.programs.push(program.sources());
+                });
+            }
+            result
+                .found
+                .sort_by_cached_key(|it| (it.name.to_lowercase().find(&query).unwrap_or(usize::MAX), it.name.len()));
+            result.found.truncate(MOST_MATCHES);
+            result
+        })
+    }
+}
+
+fn symbols(program: &Program<'_>) -> Vec<Symbol> {
+    fn convert(program: &Program<'_>, node: Node) -> Symbol {
+        let children = node.children.into_iter().map(|child| convert(program, child)).collect();
+        Symbol { children, ..Symbol::new(program, node.entity, node.declaration) }
+    }
+    let mut found: Vec<Symbol> =
+        program.model.outline(program.file).into_iter().map(|it| convert(program, it)).collect();
+    found.extend(macros(program));
+    found.retain(|symbol| !symbol.name.is_empty() && symbol.at.file == program.file);
+    found.sort_by_key(|symbol| symbol.at.range.start);
+    found.dedup();
+    found
+}
+
+fn macros(program: &Program<'_>) -> impl Iterator<Item = Symbol> {
+    let text = program.text;
+    text.directives.iter().filter(|directive| text.directive_name(directive) == "define").filter_map(|directive| {
+        let name = program.occurrences_at(directive.start + 2).into_iter().find(|it| it.access == Access::Declare)?;
+        let whole = program.place(text.span(directive.start, directive.end - 1));
+        Some(Symbol::new(program, name.entity, Declaration { name: name.at, whole, is_definition: true }))
+    })
+}
+
+/// `query` is in lower case.
+fn matches(name: &str, query: &str) -> bool {
+    let mut letters = name.chars().flat_map(char::to_lowercase);
+    query.chars().all(|wanted| letters.any(|letter| letter == wanted))
+}
+
+fn collect_matches(symbols: Vec<Symbol>, container: &str, query: &str, found: &mut Vec<Symbol>) {
+    for mut symbol in symbols {
+        collect_matches(std::mem::take(&mut symbol.children), &symbol.name, query, found);
+        if matches(&symbol.name, query) {
+            found.push(Symbol { detail: container.to_owned(), ..symbol });
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Runs the lints: once for each item, and then over the items' results for what concerns the program.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::{Anchor, Severity, Symbol, TokenRange};
+use workspace::{Db, Diagnostic, File, Item, items, preprocessed};
+
+use super::flow::{outline, span};
+use super::mentions::{place_chain, written_places};
+use super::placement::{layouts, placements};
+use crate::call_graph::call_graph;
+use crate::constant::Value;
+use crate::definitions::{DefinitionKind, Signature};
+use crate::features;
+use crate::hir::{Body, ExprKind};
+use crate::interface::interface;
+use crate::lints::{self, Divergence, Finding, codes};
+use crate::model::flow::Collective;
+use crate::qualifiers::{Slot, Storage};
+use crate::queries::{bodies, body, declared, usage};
+use crate::types::Ty;
+
+#[derive(Default, PartialEq, Eq)]
+struct ItemLints {
+    findings: Vec<Finding>,
+    divergence: Divergence,
+    written_outputs: Vec<Symbol>,
+    /// It has an error, which may hide reads and writes.
+    is_broken: bool,
+}
+
+fn is_broken(body: &Body) -> bool {
+    body.problems.iter().any(|problem| problem.code.severity == Severity::Error)
+        || body.exprs.iter().any(|expr| expr.ty.is_error() || expr.kind == ExprKind::Value(Value::Error))
+}
+
+pub(super) fn is_entry_point(db: &dyn Db, file: File, function: &Signature) -> bool {
+    let graph = call_graph(db, file);
+    graph.entry_point.is_some() && graph.entry_point == graph.definitions.get(&function.key).copied()
+}
+
+#[salsa::tracked]
+fn item_lints<'db>(db: &'db dyn Db, item: Item<'db>) -> ItemLints {
+    if bodies(db, item).any(is_broken) {
+        return ItemLints { is_broken: true, ..ItemLints::default() };
+    }
+    let Some((body, signature)) = body(db, item).zip(declared(db, item).function.as_ref()) else {
+        return ItemLints::default();
+    };
+    let flow = outline(body, signature, features(db, item.root(db)).settings.stage);
+    let roots = written_places(body).filter_map(|place| place_chain(body, place).last());
+    let outputs = roots.filter_map(|root| match &body[root].kind {
+        ExprKind::Global(global) if global.qualifiers.storage == Storage::Output => Some(global.key),
+        _ => None,
+    });
+    ItemLints {
+        findings: lints::in_function(&flow),
+        divergence: lints::divergence(&flow),
+        written_outputs: outputs.collect(),
+        is_broken: false,
+    }
+}
+
+/// Each finding with the index of its item.
+#[salsa::tracked(returns(deref))]
+fn code_lints(db: &dyn Db, file: File) -> Vec<(usize, Finding)> {
+    let results: Vec<&ItemLints> = items(db, file).iter().map(|&item| item_lints(db, item)).collect();
+    let mut found = Vec::new();
+    for (index, result) in results.iter().enumerate() {
+        found.extend(result.findings.iter().chain(&result.divergence.findings).map(|it| (index, it.clone())));
+    }
+    if results.iter().any(|result| !result.divergence.collectives.is_empty()) {
+        found.extend(divergent_calls(db, file, &results));
+    }
+    if call_graph(db, file).entry_point.is_some() && results.iter().all(|result| !result.is_broken) {
+        found.extend(unwritten_outputs(db, file, &results));
+    }
+    found
+}
+
+/// Callees are declared first, so one pass finds all but what hides behind a prototype.
+fn divergent_calls(db: &dyn Db, file: File, results: &[&ItemLints]) -> Vec<(usize, Finding)> {
+    let mut reached: FxHashMap<&str, Vec<(Collective, &str)>> = FxHashMap::default();
+    for (&item, result) in items(db, file).iter().zip(results) {
+        let Some(function) = &declared(db, item).function else { continue };
+        let mut collectives = result.divergence.collectives.clone();
+        for &(kind, name) in usage(db, item).calls.iter().filter_map(|callee| reached.get(callee.as_str())).flatten() {
+            collectives.extend(collectives.iter().all(|(known, _)| *known != kind).then_some((kind, name)));
+        }
+        reached.insert(function.key.as_str(), collectives);
+    }
+    let mut found = Vec::new();
+    for (index, result) in results.iter().enumerate() {
+        for &(callee, at) in &result.divergence.divergent_calls {
+            let collectives = reached.get(callee).into_iter().flatten();
+            found.extend(collectives.map(|&(kind, name)| (index, Divergence::of_call(kind, name, at))));
+        }
+    }
+    found
+}
+
+fn unwritten_outputs(db: &dyn Db, file: File, results: &[&ItemLints]) -> Vec<(usize, Finding)> {
+    let written: FxHashSet<Symbol> = results.iter().flat_map(|result| &result.written_outputs).copied().collect();
+    let outputs = interface(db, file).variables.iter().filter(|it| it.qualifiers.storage == Storage::Output);
+    let unwritten = outputs.map(|it| &it.declared).filter(|it| it.builtin.is_none() && !written.contains(&it.key));
+    let finding = |global: &std::sync::Arc<crate::definitions::Global>| {
+        let (at, name) = (global.at?, global.ty.block().map_or(global.name, |block| block.name));
+        let index = items(db, file).iter().position(|item| item.key(db) == at.item)?;
+        let message = format!("the output `{name}` is never written");
+        Some((index, Finding { code: codes::UNWRITTEN_OUTPUT, at: span(at.tokens), message, help: None }))
+    };
+    unwritten.filter_map(finding).collect()
+}
+
+#[salsa::tracked(returns(deref))]
+fn padding_lints(db: &dyn Db, file: File) -> Vec<(usize, Finding)> {
+    let (layouts, mut found) = (layouts(interface(db, file)), Vec::new());
+    for (index, &item) in items(db, file).iter().enumerate() {
+        let declared = declared(db, item);
+        let structs = declared.definitions.iter().filter_map(|definition| match definition.kind {
+            DefinitionKind::Type(ty) => Some((ty, definition.at)),
+            _ => None,
+        });
+        let blocks =
+            declared.globals.iter().filter(|it| it.ty.is_block()).filter_map(|it| Some((it.ty.innermost(), it.at?)));
+        for (ty, at) in structs.chain(blocks) {
+            let finding = layouts.get(&ty).into_iter().flatten().find_map(|&layout| padding(ty, layout, at));
+            found.extend(finding.map(|finding| (index, finding)));
+        }
+    }
+    found
+}
+
+fn padding(ty: Ty, layout: crate::layout::Layout, at: Anchor) -> Option<Finding> {
+    let structure = ty.as_struct()?;
+    if structure.members.iter().any(|it| it.qualifiers.get(Slot::Offset).or(it.qualifiers.get(Slot::Align)).is_some()) {
+        return None;
+    }
+    let (whole, placed) = placements(ty, layout);
+    let members: Vec<_> = structure.members.iter().map(|member| member.name.as_str()).zip(placed).collect();
+    lints::padding(structure.name.as_str(), span(at.tokens), &whole, &members)
+}
+
+pub(super) fn placed(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    let program = preprocessed(db, file);
+    let place = |(item, finding): &(usize, Finding)| {
+        let tokens = TokenRange::new(finding.at.start, finding.at.end);
+        let located = program.locate(Anchor { item: program.items[*item].0, tokens })?;
+        // A macro serves many places, and need not use all that it declares in each.
+        let is_excused =
+            !located.macros.is_empty() && [codes::UNUSED_VARIABLE, codes::UNREACHABLE_CODE].contains(&finding.code);
+        let lint = Diagnostic::new(finding.code, located.at, finding.message.clone());
+        (!is_excused).then(|| Diagnostic { help: finding.help.clone(), ..lint })
+    };
+    code_lints(db, file).iter().chain(padding_lints(db, file)).filter_map(place).collect()
+}

@@ -1,0 +1,199 @@
+//! What each token of one item names, and what it does to it.
+
+use syntax::{Symbol, Token, TokenKind, TokenRange};
+
+use super::CFamily;
+use super::things::Thing;
+use crate::definitions::{Parameter, Passing, Signature};
+use crate::hir::{Body, ExprId, ExprKind, Operation, Target};
+use crate::model::{Access, EntityId};
+use crate::qualifiers::Flags;
+use crate::queries::{bodies, declared, head};
+
+#[derive(Clone, Copy)]
+pub(super) struct Mention {
+    pub token: u32,
+    pub entity: EntityId,
+    pub access: Access,
+}
+
+/// The arguments of a call, each with its parameter.
+pub(super) fn passed(kind: &ExprKind) -> impl Iterator<Item = (ExprId, &Parameter)> {
+    let (arguments, parameters): (&[ExprId], &[Parameter]) = match kind {
+        ExprKind::Call(signature, arguments) => (arguments, &signature.parameters),
+        ExprKind::Builtin(overload, arguments) => (arguments, &overload.parameters),
+        _ => (&[], &[]),
+    };
+    arguments.iter().copied().zip(parameters)
+}
+
+pub(super) fn is_written(parameter: &Parameter) -> bool {
+    match parameter.passing {
+        Passing::Out | Passing::InOut => true,
+        Passing::Place => parameter.flags.is_empty(),
+        Passing::In | Passing::Constant => parameter.flags & Flags::MEMORY == Flags::WRITE_ONLY,
+    }
+}
+
+/// The steps from a place such as `a.b[i]` to its variable.
+pub(super) fn place_chain(body: &Body, place: ExprId) -> impl Iterator<Item = ExprId> {
+    std::iter::successors(Some(place), |&part| match &body[part].kind {
+        ExprKind::Operation(Operation::Member(_) | Operation::Swizzle(_) | Operation::Index, operands) => {
+            operands.first().copied()
+        }
+        ExprKind::NonUniform(inner) => Some(*inner),
+        _ => None,
+    })
+}
+
+/// The places that a body assigns to or lets a callee write.
+pub(super) fn written_places(body: &Body) -> impl Iterator<Item = ExprId> {
+    body.exprs.iter().flat_map(|expr| {
+        let target = if let ExprKind::Assign { target, .. } = expr.kind { Some(target) } else { None };
+        target.into_iter().chain(passed(&expr.kind).filter(|(_, it)| is_written(it)).map(|(argument, _)| argument))
+    })
+}
+
+/// For each token: whether it names a place that is written, and whether it is part of an expression.
+fn token_uses(body: &Body, tokens: &[Token]) -> (Vec<bool>, Vec<bool>) {
+    let mut is_written = vec![false; tokens.len()];
+    for part in written_places(body).flat_map(|place| place_chain(body, place)) {
+        let TokenRange { start, end } = body[part].range;
+        let is_kind = |index: usize, kind| tokens.get(index).is_some_and(|token| token.kind == kind);
+        let last = (start as usize..end as usize).rfind(|&index| !is_kind(index, TokenKind::CloseParen));
+        if let Some(name) = last.filter(|&last| is_kind(last, TokenKind::Word)) {
+            is_written[name] = true;
+        }
+    }
+    let mut reach = vec![0; tokens.len()];
+    for expr in &body.exprs {
+        if let Some(end) = reach.get_mut(expr.range.start as usize) {
+            *end = expr.range.end.max(*end);
+        }
+    }
+    let covered = (0..).zip(reach).scan(0, |furthest, (index, end)| {
+        *furthest = end.max(*furthest);
+        Some(index < *furthest)
+    });
+    (is_written, covered.collect())
+}
+
+impl<'db> CFamily<'db> {
+    /// In the order of the tokens.
+    pub(super) fn mentions(&self, item: usize) -> Vec<Mention> {
+        self.db.unwind_if_revision_cancelled();
+        let tokens = self.tokens(item);
+        let mut found = self.resolved(item, bodies(self.db, self.items[item]), tokens);
+        for (index, slot) in found.iter_mut().enumerate() {
+            if slot.is_none() && tokens[index].kind == TokenKind::Word {
+                let entity = self.unresolved(tokens, index);
+                *slot = entity.map(|entity| Mention { token: index as u32, entity, access: Access::Read });
+            }
+        }
+        found.into_iter().flatten().collect()
+    }
+
+    /// What an item declares outside its function's body.
+    pub(super) fn head_declarations(&self, item: usize) -> impl Iterator<Item = Mention> {
+        let own = self.items[item];
+        let found = self.resolved(item, std::iter::once(head(self.db, own)), own.head(self.db));
+        found.into_iter().flatten().filter(|mention| mention.access == Access::Declare)
+    }
+
+    /// One slot for each token.
+    fn resolved(&self, item: usize, bodies: impl Iterator<Item = &'db Body>, tokens: &[Token]) -> Vec<Option<Mention>> {
+        let mut found: Vec<Option<Mention>> = vec![None; tokens.len()];
+        let mut note = |token: u32, thing, access| {
+            if let Some(slot) = found.get_mut(token as usize) {
+                *slot = Some(Mention { token, entity: self.id(thing), access });
+            }
+        };
+        for body in bodies {
+            let (is_written, is_in_expression) = token_uses(body, tokens);
+            for &(token, ref target) in body.references.iter().filter(|(token, _)| (*token as usize) < tokens.len()) {
+                let (thing, is_declaration) = self.meaning(item, body, token, target, is_in_expression[token as usize]);
+                if let Target::Function(signature) = target
+                    && is_declaration
+                {
+                    self.parameters(item, signature).for_each(|(token, it)| note(token, it, Access::Declare));
+                }
+                let access = if is_written[token as usize] { Access::Write } else { Access::Read };
+                note(token, thing, if is_declaration { Access::Declare } else { access });
+            }
+        }
+        // A block's name is in no scope, so the checker does not refer to it.
+        for global in declared(self.db, self.items[item]).globals.iter().filter(|global| global.builtin.is_none()) {
+            let Some(block) = global.ty.block() else { continue };
+            if let Some(token) = tokens.iter().position(|token| token.text == block.name) {
+                let thing = Thing::Type(block.name, global.ty.innermost());
+                found[token].get_or_insert(Mention {
+                    token: token as u32,
+                    entity: self.id(thing),
+                    access: Access::Declare,
+                });
+            }
+        }
+        found
+    }
+
+    fn parameters(&self, item: usize, signature: &Signature) -> impl Iterator<Item = (u32, Thing<'db>)> {
+        signature.parameters.iter().filter_map(move |parameter| {
+            let token = parameter.token?;
+            Some((token, Thing::Parameter(self.anchor(item, TokenRange::single(token)), parameter.clone())))
+        })
+    }
+
+    pub(super) fn local(&self, item: usize, local: &'db crate::hir::Local) -> Thing<'db> {
+        let at = self.anchor(item, TokenRange::single(local.token));
+        let mut parameters = declared(self.db, self.items[item]).function.iter().flat_map(|it| &it.parameters);
+        match parameters.find(|parameter| parameter.token == Some(local.token)) {
+            Some(parameter) => Thing::Parameter(at, parameter.clone()),
+            None => Thing::Local(at, local),
+        }
+    }
+
+    /// What a reference stands for, and whether it is its declaration.
+    fn meaning(
+        &self,
+        item: usize,
+        body: &'db Body,
+        token: u32,
+        target: &Target,
+        is_in_expression: bool,
+    ) -> (Thing<'db>, bool) {
+        let (tokens, here) = (self.tokens(item), self.anchor(item, TokenRange::single(token)));
+        let name = tokens[token as usize].text;
+        let spelling = |index: u32| tokens.get(index as usize).map_or("", Token::spelling);
+        let is_defined = || declared(self.db, self.items[item]).definitions.iter().any(|it| it.at == here);
+        let names_member = !is_in_expression && spelling(token.wrapping_sub(1)) != ".";
+        match target {
+            Target::Local(id) => (self.local(item, &body[*id]), body[*id].token == token),
+            Target::Global(global) => {
+                (Thing::Global(global.clone()), global.builtin.is_none() && is_defined())
+            }
+            Target::Member(owner, index) => (Thing::Member(*owner, *index), names_member),
+            Target::BlockMember(block, index) => (Thing::Member(block.ty, *index), names_member),
+            Target::Swizzle(ty) => (Thing::Swizzle(name, *ty), false),
+            Target::Type(ty) => {
+                (Thing::Type(name, *ty), spelling(token + 1) == "{" || is_defined())
+            }
+            Target::Function(signature) => (Thing::Function(signature.clone()), signature.at == here),
+            Target::Builtin(overload) => (Thing::Builtin(overload), false),
+        }
+    }
+
+    /// What the checker does not refer to: a call that fits no overload, and a few built-ins.
+    fn unresolved(&self, tokens: &[Token], index: usize) -> Option<EntityId> {
+        let name: Symbol = tokens[index].text;
+        let follows_dot = index > 0 && tokens[index - 1].kind == TokenKind::Dot;
+        match tokens.get(index + 1)?.kind {
+            TokenKind::OpenParen if follows_dot => (name == "length").then(|| self.id(Thing::Length)),
+            TokenKind::OpenParen => self.functions_named(name).first().copied(),
+            TokenKind::OpenBracket | TokenKind::Dot if !follows_dot => {
+                let block = self.usable_builtin(name.as_str()).filter(|it| matches!(it, Thing::BuiltinBlock(..)));
+                block.map(|block| self.id(block))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The model of a program in any dialect of the C family.
+
+mod conditionals;
+mod declarations;
+mod details;
+mod flow;
+mod languages;
+mod lints;
+mod macros;
+mod mentions;
+mod occurrences;
+mod placement;
+mod render;
+mod scopes;
+mod signatures;
+mod things;
+mod types;
+
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
+use syntax::preprocess::{FileId, FileRange, Macro, Preprocessed};
+use syntax::{Anchor, Symbol, TextRange, Token, TokenRange};
+use things::{Key, Thing};
+use workspace::{Db, Diagnostic, File, Item, Stage};
+
+use super::{
+    Brackets, Conversion, Declaration, Details, Entity, EntityId, Include, Model, Node, Occurrence, Signature, Table,
+    Text, Type, TypeId, Visible, Vocabulary, text, touches,
+};
+use crate::types::Ty;
+use crate::{Dialect, Features, features};
+
+pub(super) struct CFamily<'db> {
+    db: &'db dyn Db,
+    root: File,
+    program: &'db Preprocessed,
+    /// Throughout, an item is given by its index here.
+    items: &'db [Item<'db>],
+    features: &'db Features,
+    dialect: &'static dyn Dialect,
+    things: Table<Key, Thing<'db>>,
+    types: Table<Ty>,
+    // What is worked out at most once for a request.
+    extents: OnceCell<Vec<Option<FileRange>>>,
+    brackets: OnceCell<Vec<OnceCell<Brackets>>>,
+    file_scope: OnceCell<FxHashMap<EntityId, Vec<Anchor>>>,
+    functions: OnceCell<FxHashMap<Symbol, Vec<EntityId>>>,
+    defines: OnceCell<macros::Defines<'db>>,
+    macro_places: RefCell<FxHashMap<*const Macro, Option<FileRange>>>,
+    layouts: OnceCell<placement::Layouts>,
+}
+
+impl<'db> CFamily<'db> {
+    pub fn new(db: &'db dyn Db, root: File) -> CFamily<'db> {
+        let features = features(db, root);
+        CFamily {
+            db,
+            root,
+            program: workspace::preprocessed(db, root),
+            items: workspace::items(db, root),
+            features,
+            dialect: features.dialect(),
+            things: Table::default(),
+            types: Table::default(),
+            extents: OnceCell::new(),
+            brackets: OnceCell::new(),
+            file_scope: OnceCell::new(),
+            functions: OnceCell::new(),
+            defines: OnceCell::new(),
+            macro_places: RefCell::default(),
+            layouts: OnceCell::new(),
+        }
+    }
+
+    fn text(&self, file: FileId) -> &'db Text {
+        text(self.db, self.db.file_by_id(file))
+    }
+
+    /// The root first.
+    fn files(&self) -> impl Iterator<Item = FileId> {
+        std::iter::once(self.root.id(self.db)).chain(self.included_files())
+    }
+
+    fn tokens(&self, item: usize) -> &'db [Token] {
+        &self.program.items[item].1.tokens
+    }
+
+    fn brackets(&self, item: usize) -> &Brackets {
+        let all = self.brackets.get_or_init(|| self.items.iter().map(|_| OnceCell::new()).collect());
+        all[item].get_or_init(|| Brackets::new(self.tokens(item).iter().map(Token::spelling)))
+    }
+
+    fn anchor(&self, item: usize, tokens: TokenRange) -> Anchor {
+        Anchor { item: self.program.items[item].0, tokens }
+    }
+
+    fn place(&self, item: usize, tokens: TokenRange) -> Option<FileRange> {
+        Some(self.program.locate(self.anchor(item, tokens))?.at)
+    }
+
+    /// Where each item stands.
+    fn extents(&self) -> &[Option<FileRange>] {
+        let extent = |item| self.place(item, TokenRange::new(0, self.tokens(item).len() as u32));
+        self.extents.get_or_init(|| (0..self.items.len()).map(extent).collect())
+    }
+
+    fn items_touching(&self, file: FileId, range: TextRange) -> impl Iterator<Item = usize> {
+        let is_hit = move |extent: FileRange| extent.file == file && touches(extent.range, range);
+        (0..self.items.len()).filter(move |&item| self.extents()[item].is_some_and(is_hit))
+    }
+}
+
+impl Model for CFamily<'_> {
+    fn vocabulary(&self) -> &'static Vocabulary {
+        languages::vocabulary(self.dialect)
+    }
+
+    fn occurrences(&self, file: FileId, range: TextRange) -> Vec<Occurrence> {
+        self.written_in(file, range)
+    }
+
+    fn occurrences_of(&self, name: &str) -> Vec<Occurrence> {
+        self.named(name)
+    }
+
+    fn expanded_occurrences(&self, file: FileId, range: TextRange) -> Vec<Occurrence> {
+        self.used_in(file, range)
+    }
+
+    fn entity(&self, id: EntityId) -> Entity {
+        self.summary(&self.thing(id))
+    }
+
+    fn details(&self, id: EntityId) -> Details {
+        self.describe(id)
+    }
+
+    fn declarations(&self, id: EntityId) -> Vec<Declaration> {
+        self.declarations_of(id)
+    }
+
+    fn outline(&self, file: FileId) -> Vec<Node> {
+        self.items_touching(file, TextRange::new(0, u32::MAX)).flat_map(|item| self.nodes(item)).collect()
+    }
+
+    fn visible(&self, file: FileId, offset: u32) -> Vec<Visible> {
+        self.in_scope(file, offset)
+    }
+
+    fn builtins(&self) -> Vec<EntityId> {
+        self.dialect.library().names().filter_map(|name| self.usable_builtin(name)).map(|it| self.id(it)).collect()
+    }
+
+    fn builtin(&self, name: &str) -> Option<EntityId> {
+        self.any_builtin(name).map(|thing| self.id(thing))
+    }
+
+    fn signatures(&self, id: EntityId) -> Vec<Signature> {
+        self.ways_to_call(id)
+    }
+
+    fn type_of(&self, at: FileRange) -> Option<TypeId> {
+        self.expression_type(at)
+    }
+
+    fn ty(&self, id: TypeId) -> Type {
+        self.describe_type(self.types.get(id.0))
+    }
+
+    fn members(&self, id: TypeId) -> Vec<EntityId> {
+        self.members_of(self.types.get(id.0)).into_iter().map(|thing| self.id(thing)).collect()
+    }
+
+    fn conversion(&self, from: TypeId, to: TypeId) -> Conversion {
+        self.conversion_between(self.types.get(from.0), self.types.get(to.0))
+    }
+
+    fn lints(&self) -> Vec<Diagnostic> {
+        lints::placed(self.db, self.root)
+    }
+
+    fn stage(&self) -> Option<Stage> {
+        self.features.settings.stage
+    }
+
+    fn reserved(&self, name: &str) -> Option<String> {
+        let reason = self.features.rules().reserved(name, self.features);
+        reason.or((!name.is_ascii()).then_some("a name must be ASCII")).map(str::to_owned)
+    }
+
+    fn extensions(&self) -> Vec<&'static str> {
+        languages::extensions(self.dialect)
+    }
+
+    fn included_files(&self) -> Vec<FileId> {
+        let files = workspace::included_files(self.db, self.root).into_iter();
+        files.filter(|&file| file != self.root).map(|file| file.id(self.db)).collect()
+    }
+
+    fn includes(&self, file: FileId) -> Vec<Include> {
+        self.text(file).directives.iter().filter_map(|directive| self.include(file, directive)).collect()
+    }
+
+    fn include_line(&self, path: &str) -> Option<String> {
+        Some(format!("#include \"{path}\""))
+    }
+
+    fn inactive(&self, file: FileId) -> Vec<TextRange> {
+        self.skipped_branches(file)
+    }
+
+    fn expansion(&self, name: FileRange) -> Option<String> {
+        self.expanded(name)
+    }
+}

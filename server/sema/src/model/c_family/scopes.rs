@@ -1,0 +1,100 @@
+//! The names in scope at a place.
+//!
+//! Scopes are read from the brackets rather than from the tree, which a half-written statement upsets.
+
+use rustc_hash::FxHashSet;
+use syntax::preprocess::FileId;
+use syntax::{Symbol, TokenKind, TokenRange};
+
+use super::CFamily;
+use super::things::Thing;
+use crate::model::{Access, Kind, Model, Visible};
+use crate::queries::declared;
+
+impl CFamily<'_> {
+    pub(super) fn in_scope(&self, file: FileId, offset: u32) -> Vec<Visible> {
+        let in_file = || {
+            (0..self.items.len())
+                .filter_map(|item| Some((item, self.extents()[item]?)))
+                .filter(|(_, at)| at.file == file)
+        };
+        let begun = in_file().take_while(|(_, at)| at.range.start < offset).last().map(|(item, _)| item);
+        let next = in_file().find(|(_, at)| at.range.start >= offset).map(|(item, _)| item);
+        let current = begun.filter(|&item| self.is_open_at(item, offset));
+        let after_last = if file == self.root.id(self.db) { None } else { begun.map(|item| item + 1) };
+        let end = current.or(next).or(after_last).unwrap_or(self.items.len());
+
+        let mut visible = self.macros_before(file, offset);
+        for definition in self.items[..end].iter().flat_map(|&item| &declared(self.db, item).definitions) {
+            visible.push(Visible { entity: self.id(Thing::defined(definition.name, &definition.kind)), depth: 0 });
+        }
+        visible.extend(current.into_iter().flat_map(|item| self.declared_around(item, offset)));
+        let mut seen = FxHashSet::default();
+        visible.retain(|it| seen.insert(it.entity));
+        visible
+    }
+
+    /// An item that lacks its end goes on until the next one.
+    fn is_open_at(&self, item: usize, offset: u32) -> bool {
+        let (tokens, brackets) = (self.tokens(item), self.brackets(item));
+        let last = tokens.len() - 1;
+        let is_closed = brackets.parent(last).is_none()
+            && matches!(tokens[last].kind, TokenKind::Semicolon | TokenKind::CloseBrace);
+        !is_closed || self.extents()[item].is_some_and(|at| offset < at.range.end)
+    }
+
+    fn macros_before(&self, file: FileId, offset: u32) -> Vec<Visible> {
+        let is_earlier = |define: &super::macros::Define<'_>| define.file != file || define.at().range.end < offset;
+        let written =
+            self.defines().iter().filter(|(_, defines)| defines.iter().any(is_earlier)).map(|(name, _)| *name);
+        let predefined = self.db.options().defines.iter().filter_map(|(name, _)| name.split('(').next());
+        let mut names: Vec<&str> = written.chain(predefined).collect();
+        names.sort_unstable();
+        let in_force = names.into_iter().filter_map(|name| self.last_macro(Symbol::new(name)));
+        in_force.map(|it| Visible { entity: self.id(Thing::Macro(it.name, Some(it))), depth: 0 }).collect()
+    }
+
+    /// What the item itself declares before `offset`, in the scopes that are still open there.
+    fn declared_around(&self, item: usize, offset: u32) -> Vec<Visible> {
+        let (tokens, brackets) = (self.tokens(item), self.brackets(item));
+        let is_before =
+            |&index: &u32| self.place(item, TokenRange::single(index)).is_some_and(|at| at.range.end <= offset);
+        let cursor = (0..tokens.len() as u32).rfind(is_before).map_or(0, |last| last as usize + 1);
+        let declared = self.mentions(item).into_iter().filter(|it| it.access == Access::Declare);
+        let visible = declared.take_while(|it| (it.token as usize) < cursor).filter_map(|mention| {
+            let name = mention.token as usize;
+            let is_open = brackets.parent(name).is_none_or(|opener| cursor <= self.scope_end(item, opener));
+            let is_finished = name + 1 < cursor && !self.is_in_own_initialiser(item, name, cursor);
+            let entity = self.entity(mention.entity);
+            let is_hidden = entity.kind == Kind::Member || (entity.kind != Kind::Function && !is_finished);
+            let depth = brackets.ancestors(name).count() as u32;
+            (is_open && !is_hidden).then_some(Visible { entity: mention.entity, depth })
+        });
+        visible.collect()
+    }
+
+    fn is_in_own_initialiser(&self, item: usize, name: usize, cursor: usize) -> bool {
+        let (tokens, brackets) = (self.tokens(item), self.brackets(item));
+        let ends_it = |index: usize| {
+            matches!(tokens[index].kind, TokenKind::Semicolon | TokenKind::Comma)
+                && brackets.parent(index) == brackets.parent(name)
+        };
+        tokens[name + 1].kind == TokenKind::Assign && !(name..cursor).any(ends_it)
+    }
+
+    /// The last token that can see what is declared inside the bracket at `opener`. For parentheses,
+    /// that is the last of the statement or body that follows them.
+    fn scope_end(&self, item: usize, opener: usize) -> usize {
+        let (tokens, brackets) = (self.tokens(item), self.brackets(item));
+        let Some(closer) = brackets.partner(opener) else { return tokens.len() };
+        if tokens[opener].kind == TokenKind::OpenBrace {
+            return closer;
+        }
+        let ends_statement = |&index: &usize| {
+            matches!(tokens[index].kind, TokenKind::Semicolon | TokenKind::CloseBrace)
+                && brackets.parent(index) == brackets.parent(opener)
+                && !tokens.get(index + 1).is_some_and(|next| next.is_word("else"))
+        };
+        (closer..tokens.len()).find(ends_statement).unwrap_or(tokens.len())
+    }
+}

@@ -1,0 +1,215 @@
+//! What a name can stand for, and when two names stand for the same.
+
+use std::sync::Arc;
+
+use syntax::preprocess::{FileRange, Macro};
+use syntax::{Anchor, Symbol};
+
+use super::CFamily;
+use crate::builtins::{BuiltinVariable, Overload};
+use crate::constant::Value;
+use crate::definitions::{DefinitionKind, Global, Parameter, Signature};
+use crate::hir::Local;
+use crate::model::{Entity, EntityId, Kind, Role, Traits};
+use crate::qualifiers::{Flags, Qualifiers, Storage};
+use crate::types::{Length, Member, Scalar, Ty};
+
+#[derive(Clone)]
+pub(super) enum Thing<'db> {
+    Local(Anchor, &'db Local),
+    Parameter(Anchor, Parameter),
+    Global(Arc<Global>),
+    Member(Ty, u32),
+    Swizzle(Symbol, Ty),
+    /// By one of its names.
+    Type(Symbol, Ty),
+    Function(Arc<Signature>),
+    Builtin(&'static Overload),
+    /// A built-in array of blocks, with its members.
+    BuiltinBlock(Symbol, &'static [BuiltinVariable]),
+    /// The method that counts an array's elements.
+    Length,
+    /// All macros of one name are one thing, shown by the definition in force where it was first met.
+    Macro(Symbol, Option<&'db Macro>),
+    MacroParameter(Symbol, FileRange),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Declared(Anchor),
+    /// Built-ins that share a variable differ in name.
+    Global(Symbol, Symbol),
+    Member(Ty, u32),
+    Swizzle(Symbol, Ty),
+    Type(Symbol, Ty),
+    Function(Symbol),
+    Builtin(*const Overload),
+    Length,
+    Macro(Symbol),
+    MacroParameter(FileRange),
+}
+
+impl<'db> Thing<'db> {
+    pub fn defined(name: Symbol, kind: &DefinitionKind) -> Thing<'db> {
+        match kind {
+            DefinitionKind::Variable(global) => Thing::Global(global.clone()),
+            DefinitionKind::BlockMember(block, index) => Thing::Member(block.ty, *index),
+            DefinitionKind::Type(ty) => Thing::Type(name, *ty),
+            DefinitionKind::Function(signature) => Thing::Function(signature.clone()),
+        }
+    }
+
+    pub fn variable(builtin: &'static BuiltinVariable) -> Thing<'db> {
+        Thing::Global(Arc::new(builtin.global()))
+    }
+
+    fn key(&self) -> Key {
+        match self {
+            Thing::Local(at, _) | Thing::Parameter(at, _) => Key::Declared(*at),
+            Thing::Global(global) => Key::Global(global.key, global.name),
+            Thing::BuiltinBlock(name, _) => Key::Global(*name, *name),
+            Thing::Member(owner, index) => Key::Member(*owner, *index),
+            Thing::Swizzle(name, ty) => Key::Swizzle(*name, *ty),
+            Thing::Type(name, ty) => Key::Type(*name, *ty),
+            Thing::Function(signature) => Key::Function(signature.key),
+            Thing::Builtin(overload) => Key::Builtin(*overload),
+            Thing::Length => Key::Length,
+            Thing::Macro(name, _) => Key::Macro(*name),
+            Thing::MacroParameter(_, at) => Key::MacroParameter(*at),
+        }
+    }
+}
+
+pub(super) fn member(owner: Ty, index: u32) -> Option<&'static Member> {
+    owner.as_struct()?.members.get(index as usize)
+}
+
+fn role(storage: Storage) -> Role {
+    match storage {
+        Storage::Private | Storage::InOut => Role::None,
+        Storage::Uniform | Storage::PushConstant | Storage::ShaderRecord => Role::Uniform,
+        Storage::Buffer => Role::Buffer,
+        Storage::Input | Storage::IncomingRayPayload | Storage::IncomingCallableData | Storage::HitAttribute => {
+            Role::Input
+        }
+        Storage::Output | Storage::RayPayload | Storage::CallableData => Role::Output,
+        Storage::Workgroup | Storage::TaskPayload => Role::Shared,
+    }
+}
+
+fn is_read_only(qualifiers: &Qualifiers) -> bool {
+    qualifiers.has(Flags::CONST | Flags::READ_ONLY)
+        || qualifiers.storage == Storage::Input
+        || role(qualifiers.storage) == Role::Uniform
+}
+
+impl<'db> CFamily<'db> {
+    pub(super) fn id(&self, thing: Thing<'db>) -> EntityId {
+        EntityId(self.things.number(thing.key(), thing))
+    }
+
+    pub(super) fn thing(&self, id: EntityId) -> Thing<'db> {
+        self.things.get(id.0)
+    }
+
+    pub(super) fn is_builtin_type(&self, name: Symbol, ty: Ty) -> bool {
+        ty.as_struct().is_none() && self.dialect.type_named(name.as_str()).is_some()
+    }
+
+    pub(super) fn summary(&self, thing: &Thing<'db>) -> Entity {
+        let plain = |name: &str, kind, ty: Option<Ty>| Entity {
+            name: name.to_owned(),
+            kind,
+            role: Role::None,
+            traits: Traits::empty(),
+            ty: ty.filter(|ty| !ty.is_error()).map(|ty| self.type_id(ty)),
+            owner: None,
+        };
+        let builtin = |name, kind, ty| Entity { traits: Traits::BUILTIN, ..plain(name, kind, Some(ty)) };
+        let variable = |name: &str, kind, ty, qualifiers: &Qualifiers| Entity {
+            role: role(qualifiers.storage),
+            traits: if is_read_only(qualifiers) { Traits::READ_ONLY } else { Traits::empty() },
+            ..plain(name, kind, Some(ty))
+        };
+        let private = |flags| Qualifiers::of(Storage::Private, flags);
+        match thing {
+            Thing::Local(at, local) => {
+                let kind = if local.value.is_some() { Kind::Constant } else { Kind::Local };
+                let mut entity = variable(local.name.as_str(), kind, local.ty, &private(local.flags));
+                entity.traits.set(Traits::INFERRED_TYPE, self.omits_length(*at, local.ty));
+                entity
+            }
+            Thing::Parameter(_, it) => variable(it.name.as_str(), Kind::Parameter, it.ty, &private(it.flags)),
+            Thing::Global(global) => {
+                let is_constant = global.is_folded() || matches!(global.value, Some(Value::Specialised(_)));
+                let name = global.builtin.and_then(BuiltinVariable::member_name).unwrap_or(global.name.as_str());
+                let kind = if is_constant { Kind::Constant } else { Kind::Global };
+                // A member of a built-in block is one variable for all the block's elements.
+                let ty = global.ty.part(0).filter(|_| global.name != name).unwrap_or(global.ty);
+                let mut entity = variable(name, kind, ty, &global.qualifiers);
+                entity.traits.set(Traits::BUILTIN, global.builtin.is_some());
+                entity.traits.set(Traits::INFERRED_TYPE, global.at.is_some_and(|at| self.omits_length(at, ty)));
+                entity
+            }
+            Thing::Member(owner, index) => match member(*owner, *index) {
+                Some(it) => Entity {
+                    owner: Some(self.type_id(*owner)),
+                    ..variable(it.name.as_str(), Kind::Member, it.ty, &it.qualifiers)
+                },
+                None => plain("", Kind::Member, None),
+            },
+            Thing::Swizzle(name, ty) => builtin(name.as_str(), Kind::Swizzle, *ty),
+            Thing::Type(name, ty) if self.is_builtin_type(*name, *ty) => builtin(name.as_str(), Kind::Type, *ty),
+            Thing::Type(name, ty) => {
+                let is_own_name = self.pointee(*ty).as_struct().is_some_and(|structure| structure.name == *name);
+                plain(name.as_str(), if is_own_name { Kind::Struct } else { Kind::Type }, Some(*ty))
+            }
+            Thing::Function(signature) => {
+                let mut entity = plain(signature.name.as_str(), Kind::Function, Some(signature.result));
+                entity.traits.set(Traits::ENTRY_POINT, super::lints::is_entry_point(self.db, self.root, signature));
+                entity
+            }
+            Thing::Builtin(overload) => builtin(overload.name, Kind::Function, overload.result),
+            Thing::BuiltinBlock(name, members) => Entity {
+                role: members.first().map_or(Role::None, |first| role(first.qualifiers.storage)),
+                ..builtin(name.as_str(), Kind::Global, Ty::array(Ty::structure(*name, vec![], true), Length::Unsized))
+            },
+            Thing::Length => builtin("length", Kind::Method, Scalar::I32.ty()),
+            Thing::Macro(name, _) if self.defines_of(name.as_str()).is_empty() => {
+                Entity { traits: Traits::BUILTIN, ..plain(name.as_str(), Kind::Macro, None) }
+            }
+            Thing::Macro(name, _) => plain(name.as_str(), Kind::Macro, None),
+            Thing::MacroParameter(name, _) => plain(name.as_str(), Kind::Parameter, None),
+        }
+    }
+
+    /// Whether an array is declared with `[]`, and gets its length from its initialiser.
+    fn omits_length(&self, name: Anchor, ty: Ty) -> bool {
+        let Some(item) = self.program.item_index(name.item).filter(|_| ty.as_array().is_some()) else { return false };
+        let (before, rest) = self.tokens(item).split_at(name.tokens.start as usize);
+        let mut around = before.last_chunk::<2>().into_iter().chain(rest.get(1..).and_then(<[_]>::first_chunk));
+        !ty.is_unsized_array() && around.any(|[open, close]| (open.spelling(), close.spelling()) == ("[", "]"))
+    }
+
+    /// One that the stage, the version and the extensions allow.
+    pub(super) fn usable_builtin(&self, name: &str) -> Option<Thing<'db>> {
+        let builtin = self.dialect.library().get(name)?;
+        let function = builtin.overloads.iter().find(|overload| overload.availability.holds(self.features));
+        let variable = builtin.variables.iter().find(|variable| variable.availability.holds(self.features));
+        function.map(Thing::Builtin).or_else(|| Some(variable_or_block(name, variable?, &builtin.variables)))
+    }
+
+    pub(super) fn any_builtin(&self, name: &str) -> Option<Thing<'db>> {
+        let unusable = || {
+            let builtin = self.dialect.library().get(name)?;
+            let variable = || Some(variable_or_block(name, builtin.variables.first()?, &builtin.variables));
+            builtin.overloads.first().map(Thing::Builtin).or_else(variable)
+        };
+        let ty = || Some(Thing::Type(Symbol::new(name), self.dialect.type_named(name)?.0));
+        self.usable_builtin(name).or_else(ty).or_else(unusable)
+    }
+}
+
+fn variable_or_block<'db>(name: &str, one: &'static BuiltinVariable, all: &'static [BuiltinVariable]) -> Thing<'db> {
+    if one.member_name().is_some() { Thing::BuiltinBlock(Symbol::new(name), all) } else { Thing::variable(one) }
+}

@@ -1,0 +1,70 @@
+//! What the client can take, and what we tell it that we offer.
+
+use gen_lsp_types as lsp;
+use serde_json::{Value, json};
+
+use super::decorate::{TOKEN_MODIFIERS, TOKEN_TYPES};
+
+#[derive(Clone, Copy, Default)]
+pub struct Abilities {
+    pub utf8: bool,
+    pub settings: bool,
+    pub snippets: bool,
+    pub parameter_offsets: bool,
+    pub nested_symbols: bool,
+    pub refresh_diagnostics: bool,
+    pub refresh_tokens: bool,
+    pub refresh_hints: bool,
+    prepare_rename: bool,
+}
+
+impl Abilities {
+    /// They are read loosely: a capability that we cannot parse is no reason to refuse a client.
+    pub fn read(capabilities: &Value) -> Abilities {
+        let has = |pointer: &str| capabilities.pointer(pointer) == Some(&Value::Bool(true));
+        let encodings = capabilities["general"]["positionEncodings"].as_array();
+        Abilities {
+            utf8: encodings.is_some_and(|encodings| encodings.iter().any(|encoding| encoding == "utf-8")),
+            settings: has("/workspace/configuration"),
+            snippets: has("/textDocument/completion/completionItem/snippetSupport"),
+            parameter_offsets: has(
+                "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
+            ),
+            nested_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
+            refresh_diagnostics: has("/workspace/diagnostics/refreshSupport"),
+            refresh_tokens: has("/workspace/semanticTokens/refreshSupport"),
+            refresh_hints: has("/workspace/inlayHint/refreshSupport"),
+            prepare_rename: has("/textDocument/rename/prepareSupport"),
+        }
+    }
+}
+
+pub fn offered(client: Abilities) -> Value {
+    json!({
+        "positionEncoding": if client.utf8 { "utf-8" } else { "utf-16" },
+        "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental },
+        "diagnosticProvider": { "interFileDependencies": true, "workspaceDiagnostics": false },
+        "hoverProvider": true,
+        "completionProvider": { "triggerCharacters": [".", ":", "@", "#", "\"", "<", "/", "%", "|"] },
+        "signatureHelpProvider": { "triggerCharacters": ["(", ","], "retriggerCharacters": [")"] },
+        "definitionProvider": true,
+        "declarationProvider": true,
+        "typeDefinitionProvider": true,
+        "referencesProvider": true,
+        "documentHighlightProvider": true,
+        "callHierarchyProvider": true,
+        "documentSymbolProvider": true,
+        "workspaceSymbolProvider": true,
+        "documentLinkProvider": {},
+        "renameProvider": if client.prepare_rename { json!({ "prepareProvider": true }) } else { json!(true) },
+        "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+        "semanticTokensProvider": {
+            "legend": { "tokenTypes": TOKEN_TYPES, "tokenModifiers": TOKEN_MODIFIERS },
+            "full": true,
+            "range": true,
+        },
+        "inlayHintProvider": true,
+        "colorProvider": true,
+        "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+    })
+}
