@@ -3,7 +3,9 @@
 mod builtins;
 mod compile;
 mod diagnostics;
+mod editing;
 mod includes;
+mod navigation;
 mod session;
 mod spvasm;
 mod unused;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::client::Client;
-use crate::support::{ASSEMBLY, FRAGMENT, SHADERS};
+use crate::support::{ASSEMBLY, FRAGMENT};
 
 const REQUEST_FAILED: i64 = -32803;
 
@@ -95,15 +95,13 @@ fn a_listing_answers_questions_but_is_neither_checked_nor_renamed() {
 }
 
 #[test]
-fn other_languages_give_empty_answers() {
-    for (name, text) in SHADERS {
-        let mut client = Client::new(&[]);
-        client.open(name, text);
-        for method in ["definition", "references", "documentHighlight", "completion"] {
-            assert_eq!(ask(&mut client, method, name, "scaled"), json!([]));
-        }
-        for method in ["prepareRename", "rename"] {
-            assert_eq!(ask(&mut client, method, name, "scaled"), Value::Null);
-        }
+fn a_language_with_no_front_end_gives_empty_answers() {
+    let mut client = Client::new(&[]);
+    client.open("a.cl", "float scaled(float x) { return x; }");
+    for method in ["definition", "references", "documentHighlight", "completion"] {
+        assert_eq!(ask(&mut client, method, "a.cl", "scaled"), json!([]));
+    }
+    for method in ["prepareRename", "rename"] {
+        assert_eq!(ask(&mut client, method, "a.cl", "scaled"), Value::Null);
     }
 }

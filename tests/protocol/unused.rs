@@ -5,14 +5,14 @@ use serde_json::json;
 use crate::support::client::Client;
 
 const GLSL: &str = "#version 450
-layout(binding = 0) uniform Scene { float gain; vec3 spare; } scene;
+layout(binding = 0) uniform Scene { vec3 spare; float gain; } scene;
 layout(binding = 1) uniform sampler2D albedo;
 layout(location = 0) in float shade;
 float helper() { return scene.gain; }
 void main() { gl_FragDepth = scene.gain + 0.5; }
 ";
 
-const WGSL: &str = "struct Scene { gain: f32, spare: vec3f }
+const WGSL: &str = "struct Scene { spare: vec3f, gain: f32 }
 @group(0) @binding(0) var<uniform> scene: Scene;
 @group(0) @binding(1) var albedo: texture_2d<f32>;
 @fragment fn main(@location(0) shade: f32) -> @builtin(frag_depth) f32 { return scene.gain + 0.5; }

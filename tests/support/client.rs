@@ -127,6 +127,12 @@ impl Client {
         self.request(method, self.about(name, params))
     }
 
+    /// Asks about the position just after the first `needle`.
+    #[track_caller]
+    pub fn ask_after(&mut self, method: &str, name: &str, needle: &str) -> Value {
+        self.ask(method, name, json!({ "position": self.range_of(name, needle)["end"] }))
+    }
+
     pub fn open(&mut self, name: &str, text: &str) {
         self.open_as(name, if name.ends_with(".wgsl") { "wgsl" } else { "glsl" }, text);
     }

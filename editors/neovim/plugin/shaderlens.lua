@@ -32,6 +32,11 @@ end, {
 vim.api.nvim_set_hl(0, "ShaderlensStaleHeading", { link = "WarningMsg", default = true })
 vim.api.nvim_set_hl(0, "ShaderlensStaleCode", { link = "Comment", default = true })
 
+-- The server's own modifiers of semantic tokens, which no colour scheme knows.
+for modifier, group in pairs({ uniform = "Constant", input = "Identifier", output = "Special" }) do
+  vim.api.nvim_set_hl(0, "@lsp.typemod.variable." .. modifier, { link = group, default = true })
+end
+
 if vim.g.shaderlens_enable ~= false then
   vim.lsp.enable("shaderlens")
 end

@@ -21,7 +21,9 @@ fn comment_after(text: &Text, offset: u32) -> &[TextRange] {
     let rest = &text.comments[text.comments.partition_point(|comment| comment.start < offset)..];
     let is_near = |comment: &TextRange| {
         let [before, after] = [(offset, comment.start), (comment.end, text.line_end(comment.end))];
-        [before, after].iter().all(|&(start, end)| text.slice(TextRange::new(start, end)).chars().all(|c| " \t,".contains(c)))
+        [before, after]
+            .iter()
+            .all(|&(start, end)| text.slice(TextRange::new(start, end)).chars().all(|c| " \t,".contains(c)))
     };
     &rest[..usize::from(rest.first().is_some_and(is_near))]
 }

@@ -168,15 +168,11 @@ impl<'db> CFamily<'db> {
         let names_member = !is_in_expression && spelling(token.wrapping_sub(1)) != ".";
         match target {
             Target::Local(id) => (self.local(item, &body[*id]), body[*id].token == token),
-            Target::Global(global) => {
-                (Thing::Global(global.clone()), global.builtin.is_none() && is_defined())
-            }
+            Target::Global(global) => (Thing::Global(global.clone()), global.builtin.is_none() && is_defined()),
             Target::Member(owner, index) => (Thing::Member(*owner, *index), names_member),
             Target::BlockMember(block, index) => (Thing::Member(block.ty, *index), names_member),
             Target::Swizzle(ty) => (Thing::Swizzle(name, *ty), false),
-            Target::Type(ty) => {
-                (Thing::Type(name, *ty), spelling(token + 1) == "{" || is_defined())
-            }
+            Target::Type(ty) => (Thing::Type(name, *ty), spelling(token + 1) == "{" || is_defined()),
             Target::Function(signature) => (Thing::Function(signature.clone()), signature.at == here),
             Target::Builtin(overload) => (Thing::Builtin(overload), false),
         }
