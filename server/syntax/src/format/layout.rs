@@ -1,0 +1,66 @@
+//! What will stand before each lexeme.
+
+use super::{Indent, Outline};
+
+/// Nothing is indented or lined up further, so the output is at most a multiple of the input.
+pub(super) const MAX_COLUMN: u32 = 240;
+
+/// The start of a line. Alignment is by spaces even among tabs, so that it survives any tab width.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Margin {
+    pub levels: u32,
+    pub spaces: u32,
+}
+
+impl Margin {
+    pub fn columns(self, indent: Indent) -> u32 {
+        self.levels * indent.width() + self.spaces
+    }
+
+    pub fn deeper(self, indent: Indent) -> Margin {
+        match self.spaces {
+            _ if self.columns(indent) >= MAX_COLUMN => self,
+            0 => Margin { levels: self.levels + 1, spaces: 0 },
+            spaces => Margin { levels: self.levels, spaces: spaces + indent.width() },
+        }
+    }
+
+    /// These levels, and spaces from there to `column`.
+    pub fn padded_to(self, column: u32, indent: Indent) -> Option<Margin> {
+        let spaces = column.checked_sub(self.levels * indent.width()).filter(|_| column <= MAX_COLUMN)?;
+        Some(Margin { levels: self.levels, spaces })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Gap {
+    AsWritten,
+    Spaces(u32),
+    NewLine(Margin),
+}
+
+pub(super) struct Layout<'o> {
+    pub outline: &'o Outline<'o>,
+    pub indent: Indent,
+    /// One for each lexeme, and one for the end of the text.
+    pub gaps: Vec<Gap>,
+    /// Where the author has each lexeme.
+    pub written_columns: Vec<u32>,
+    /// Where each goes, before `alignment` pads any.
+    pub columns: Vec<u32>,
+}
+
+impl<'o> Layout<'o> {
+    pub fn new(outline: &'o Outline<'o>, indent: Indent) -> Layout<'o> {
+        let new_line = Gap::NewLine(Margin::default());
+        let (mut gaps, mut written_columns, mut column) = (Vec::new(), Vec::new(), 0);
+        for lexeme in &outline.lexemes {
+            gaps.push(if lexeme.starts_line { new_line } else { Gap::Spaces(1) });
+            column = indent.column_after(column, lexeme.gap);
+            written_columns.push(column);
+            column = indent.column_after(column, lexeme.text);
+        }
+        gaps.push(new_line);
+        Layout { outline, indent, gaps, columns: written_columns.clone(), written_columns }
+    }
+}
