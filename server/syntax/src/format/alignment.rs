@@ -1,4 +1,4 @@
-//! Keeps the columns that the author lined up: names, assignments, semantics and comments.
+//! Keeps the columns that the author lined up: names, operators, values, semantics and comments.
 //!
 //! A column is the lexemes of one sort that start equally far along the lines of a paragraph, with
 //! extra space before at least one. It is set again as far left as its widest line allows.
@@ -12,6 +12,7 @@ use super::{Kind, Lexeme, Role};
 enum Sort {
     Comment,
     Assignment,
+    Operator,
     Semantic,
     Name,
     Value,
@@ -45,11 +46,8 @@ pub(super) fn restore(layout: &mut Layout) -> bool {
 fn columns(layout: &Layout) -> Vec<Vec<Cell>> {
     let lexemes = &layout.outline.lexemes;
     let mut columns: FxHashMap<_, Vec<Cell>> = FxHashMap::default();
-    let (mut paragraph, mut line, mut margin) = (0, 0, Margin::default());
+    let (mut line, mut margin) = (0, Margin::default());
     for (index, lexeme) in lexemes.iter().enumerate() {
-        if lexeme.line_breaks > 1 || (lexeme.starts_line && lexeme.text == "}") {
-            paragraph = index;
-        }
         if lexeme.starts_line {
             line = index;
         }
@@ -60,7 +58,10 @@ fn columns(layout: &Layout) -> Vec<Vec<Cell>> {
                 if let Some(sort) = sort(&lexemes[index - 1], lexeme) {
                     // Comments line up across blocks; code only within one.
                     let level = (sort != Sort::Comment).then_some(margin.levels);
-                    columns.entry((paragraph, sort, level, written)).or_default().push(Cell { index, line });
+                    columns
+                        .entry((layout.paragraphs[index], sort, level, written))
+                        .or_default()
+                        .push(Cell { index, line });
                 }
             }
             _ => {}
@@ -74,6 +75,7 @@ fn sort(left: &Lexeme, right: &Lexeme) -> Option<Sort> {
     match (left.role, right.role) {
         _ if right.is_comment() => Some(Sort::Comment),
         (_, Role::Assignment) => Some(Sort::Assignment),
+        (_, Role::Binary) => Some(Sort::Operator),
         (_, Role::SemanticColon) => Some(Sort::Semantic),
         (Role::Assignment | Role::Separator | Role::TypeColon | Role::LabelColon, _) => Some(Sort::Value),
         (Role::Operand | Role::TemplateClose | Role::Close(_) | Role::Pointer, _) if right.kind == Kind::Word => {

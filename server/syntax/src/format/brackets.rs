@@ -1,19 +1,23 @@
 //! Pairs brackets, and marks as opaque what is disabled or does not balance.
 
+use std::ops::Range;
+
 use super::branches::Branches;
 use super::{Directive, Kind, Lexeme};
 
-pub(super) fn pair(lexemes: &mut [Lexeme]) {
+/// Returns the lexemes of each part that does not balance.
+pub(super) fn pair(lexemes: &mut [Lexeme]) -> Vec<Range<usize>> {
     mark_disabled(lexemes);
     mark_annotations(lexemes);
-    // Indentation is trusted to say where declarations end only when the brackets cannot.
-    if !unbalanced_parts(lexemes, |_| false).is_empty() {
-        let is_unindented_brace =
-            |lexeme: &Lexeme| lexeme.text == "}" && lexeme.starts_line && lexeme.margin().is_empty();
-        for part in unbalanced_parts(lexemes, is_unindented_brace) {
-            lexemes[part].iter_mut().for_each(|lexeme| lexeme.is_opaque = true);
-        }
+    if unbalanced_parts(lexemes, false).is_empty() {
+        return Vec::new();
     }
+    // Indentation is trusted to say where declarations end only when the brackets cannot.
+    let parts = unbalanced_parts(lexemes, true);
+    for part in &parts {
+        lexemes[part.clone()].iter_mut().for_each(|lexeme| lexeme.is_opaque = true);
+    }
+    parts
 }
 
 fn mark_disabled(lexemes: &mut [Lexeme]) {
@@ -50,8 +54,8 @@ fn mark_annotations(lexemes: &mut [Lexeme]) {
     }
 }
 
-/// Sets every parent and partner. Pairing starts afresh after each lexeme that `ends_part`.
-fn unbalanced_parts(lexemes: &mut [Lexeme], ends_part: impl Fn(&Lexeme) -> bool) -> Vec<std::ops::Range<usize>> {
+/// Sets every parent and partner. If it `recovers`, pairing starts afresh after each unindented `}`.
+fn unbalanced_parts(lexemes: &mut [Lexeme], recovers: bool) -> Vec<Range<usize>> {
     let mut parts = Vec::new();
     let mut branches = Branches::default();
     let mut open: Option<usize> = None;
@@ -78,7 +82,9 @@ fn unbalanced_parts(lexemes: &mut [Lexeme], ends_part: impl Fn(&Lexeme) -> bool)
             _ if text == ";" && open.is_none() && !has_brace && !is_broken => start = index + 1,
             _ => {}
         }
-        if ends_part(&lexemes[index]) {
+        // In a block whose contents are not indented, such a brace tells nothing.
+        let is_in_flat_block = |open: usize| is_unindented(&lexemes[open + 1]) && lexemes[open + 1].is_code();
+        if recovers && text == "}" && is_unindented(&lexemes[index]) && !open.is_some_and(is_in_flat_block) {
             if is_broken || open.is_some() {
                 parts.push(start..index + 1);
             }
@@ -89,6 +95,10 @@ fn unbalanced_parts(lexemes: &mut [Lexeme], ends_part: impl Fn(&Lexeme) -> bool)
         parts.push(start..lexemes.len());
     }
     parts
+}
+
+fn is_unindented(lexeme: &Lexeme) -> bool {
+    lexeme.starts_line && !lexeme.gap.ends_with([' ', '\t'])
 }
 
 fn are_a_pair(open: &str, close: &str) -> bool {

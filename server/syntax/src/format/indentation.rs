@@ -17,6 +17,8 @@ struct Frame {
     /// The margin of statements or items.
     inner: Margin,
     is_under_case: bool,
+    /// The last lexeme, or pair of brackets, came straight after a label.
+    follows_label: bool,
     previous: Option<usize>,
     /// The margin of the statement or item in progress, and the lexeme that starts its line.
     statement: Margin,
@@ -36,18 +38,15 @@ struct Indenter<'l, 'o> {
     outside: FxHashMap<usize, Frame>,
     /// Each `if`'s margin, and the one that was open before it.
     ifs: FxHashMap<usize, (Margin, Option<usize>)>,
-    /// The column of a row that starts with a minus sign, for each list that has one.
-    sign_columns: FxHashMap<Option<usize>, u32>,
     /// The margin of the current line.
     line: Margin,
+    /// The last code that started a line.
+    code_line: usize,
 }
 
 pub(super) fn decide(layout: &mut Layout) {
     let (lexemes, indent) = (&layout.outline.lexemes[..], layout.indent);
-    let rows = lexemes.iter().zip(&layout.written_columns);
-    let signs = rows.filter(|(lexeme, _)| lexeme.starts_line && lexeme.text == "-" && lexeme.role == Role::Prefix);
     let mut indenter = Indenter {
-        sign_columns: signs.map(|(sign, &column)| (sign.parent, column)).collect(),
         layout,
         lexemes,
         frame: Frame::default(),
@@ -55,6 +54,7 @@ pub(super) fn decide(layout: &mut Layout) {
         outside: FxHashMap::default(),
         ifs: FxHashMap::default(),
         line: Margin::default(),
+        code_line: 0,
     };
     let (mut column, mut next_code) = (0, 0);
     for (index, lexeme) in lexemes.iter().enumerate() {
@@ -75,6 +75,9 @@ pub(super) fn decide(layout: &mut Layout) {
             indenter.branches.follow(directive, &mut indenter.frame);
         } else if lexeme.is_code() {
             indenter.pass(index);
+            if lexeme.starts_line {
+                indenter.code_line = index;
+            }
         }
     }
 }
@@ -119,7 +122,7 @@ impl Indenter<'_, '_> {
             return self.under_comment(index).unwrap_or_else(|| self.body(&self.frame));
         };
         let text = self.lexemes[index].text;
-        if column == 0 && self.written(next) > 0 && (text.starts_with("//\t") || text.starts_with("//  ")) {
+        if column == 0 && (text.starts_with("//\t") || text.starts_with("//  ")) {
             // Code that was commented out, with its indentation after the slashes.
             return Margin::default();
         }
@@ -128,7 +131,7 @@ impl Indenter<'_, '_> {
             _ if !is_with_code && let Some(margin) = self.under_comment(index) => margin,
             Role::Close(_) if code.starts_line => self.body(&self.frame),
             _ if !is_with_code && self.is_label(next) => self.body(&self.frame),
-            _ => self.code_margin(next, self.written(next)),
+            _ => self.code_margin(next, if code.starts_line { self.written(next) } else { column }),
         }
     }
 
@@ -163,17 +166,24 @@ impl Indenter<'_, '_> {
         let opens_body = matches!(lexeme.role, Role::Open(Bracket::Block | Bracket::Members | Bracket::Values));
         let is_access = matches!(lexeme.text, "public" | "private" | "protected")
             && self.lexemes.get(index + 1).is_some_and(|colon| colon.role == Role::LabelColon);
+        let is_flush = column <= self.written(self.code_line);
         match previous {
             _ if is_access => frame.outer,
             _ if self.is_label(index) => frame.inner,
             _ if lexeme.text == "else" => self.open_if().map_or(self.body(frame), |(margin, _)| margin),
-            Some(previous) if opens_body && previous.role == Role::LabelColon => frame.statement,
+            // The braces of a `case`, and a `break` after them, may be level with it.
+            Some(previous) if opens_body && previous.role == Role::LabelColon && is_flush => frame.statement,
+            Some(previous) if lexeme.text == "break" && previous.text == "}" && is_flush && frame.follows_label => {
+                frame.statement
+            }
             _ if lexeme.starts_statement => self.body(frame),
             _ if opens_body => frame.statement,
-            _ if self.continues(index) => self.continued(column, self.deeper(frame.statement), &frame.anchors),
-            // An `else` may end one branch of an `#if`, before an `if` that is not nested.
-            Some(previous) if previous.text == "else" && lexeme.text == "if" => frame.statement,
-            Some(previous) if previous.role == Role::Close(Bracket::Header) || matches!(previous.text, "else" | "do") => {
+            _ if self.continues(index) => self.continued(column, self.deeper(frame.statement)),
+            // An `else if` on two lines, as when a directive comes between.
+            Some(previous) if previous.text == "else" && lexeme.text == "if" && is_flush => frame.statement,
+            Some(previous)
+                if previous.role == Role::Close(Bracket::Header) || matches!(previous.text, "else" | "do") =>
+            {
                 self.deeper(frame.statement)
             }
             // After an attribute, a layout, a return type, or a macro that needs no semicolon.
@@ -202,9 +212,17 @@ impl Indenter<'_, '_> {
     }
 
     /// Under the anchor that the author lined the line up with, or else `plain`.
-    fn continued(&self, column: u32, plain: Margin, anchors: &[Option<usize>]) -> Margin {
-        let anchor = anchors.iter().flatten().find(|&&anchor| self.written(anchor) == column);
-        anchor.map_or(plain, |&anchor| self.lined_up(self.layout.columns[anchor], plain))
+    fn continued(&self, column: u32, plain: Margin) -> Margin {
+        let anchors = || self.frame.anchors.into_iter().flatten();
+        let exact = anchors().find(|&anchor| self.written(anchor) == column);
+        let anchor = exact.or_else(|| anchors().find(|&anchor| self.is_roughly_under(anchor, column, plain)));
+        anchor.map_or(plain, |anchor| self.lined_up(self.layout.columns[anchor], plain))
+    }
+
+    /// Renaming, or another tab width, leaves a line a little way from what it was lined up with.
+    fn is_roughly_under(&self, anchor: usize, column: u32, plain: Margin) -> bool {
+        const SLACK: u32 = 3;
+        self.written(anchor).abs_diff(column) <= SLACK && column > plain.columns(self.layout.indent) + SLACK
     }
 
     fn lined_up(&self, column: u32, plain: Margin) -> Margin {
@@ -219,22 +237,17 @@ impl Indenter<'_, '_> {
         let first = &self.lexemes[open + 1];
         let hangs = first.starts_line || first.kind == Kind::LineComment;
         let mut margin = frame.inner;
-        if !hangs && column > self.written(open) {
+        if !hangs && (column > self.written(open) || self.is_roughly_under(open + 1, column, margin)) {
             let is_padded = first.kind == Kind::Number && self.lexemes[open].text == "(";
             let start = if is_padded { self.layout.columns[open] + 1 } else { self.layout.columns[open + 1] };
             margin = self.lined_up(start, margin);
         }
         if self.continues(index) {
             let is_deeper = frame.statement_start.is_some_and(|start| column > self.written(start));
-            return self.continued(column, if is_deeper { self.deeper(margin) } else { margin }, &frame.anchors);
+            return self.continued(column, if is_deeper { self.deeper(margin) } else { margin });
         }
         // A number keeps its place beside the signs of other rows.
-        let sign_column = self.sign_columns.get(&lexeme.parent).copied().or_else(|| {
-            let starts_with_sign_or_room = first.text == "-" || self.layout.gaps[open + 1] == Gap::Spaces(1);
-            (!hangs && first.text != "{" && self.lexemes[open].text == "(" && starts_with_sign_or_room)
-                .then(|| self.written(open) + 1)
-        });
-        margin.spaces += u32::from(lexeme.kind == Kind::Number && sign_column.is_some_and(|sign| sign + 1 == column));
+        margin.spaces += u32::from(lexeme.kind == Kind::Number && self.layout.is_beside_sign(index));
         margin
     }
 
@@ -262,10 +275,12 @@ impl Indenter<'_, '_> {
             }
             _ => {}
         }
-        self.frame.previous = Some(index);
+        let previous = self.frame.previous.replace(index);
+        self.frame.follows_label = previous.is_some_and(|previous| self.lexemes[previous].role == Role::LabelColon);
         if let Role::Open(bracket) = lexeme.role {
             self.outside.insert(index, self.frame);
-            let outer = if matches!(bracket, Bracket::Block | Bracket::Members) { self.frame.statement } else { self.line };
+            let outer =
+                if matches!(bracket, Bracket::Block | Bracket::Members) { self.frame.statement } else { self.line };
             let (is_list, inner) = (bracket != Bracket::Block, self.deeper(outer));
             self.frame = Frame { is_list, open: Some(index), outer, inner, statement: inner, ..Frame::default() };
         }
@@ -273,17 +288,16 @@ impl Indenter<'_, '_> {
 
     fn note_statement(&mut self, index: usize) {
         let lexeme = &self.lexemes[index];
-        let follows_separator = self.frame.previous.is_some_and(|previous| self.lexemes[previous].role == Role::Separator);
+        let follows_separator =
+            self.frame.previous.is_some_and(|previous| self.lexemes[previous].role == Role::Separator);
         if lexeme.text == "else" {
             let (margin, outer_if) = self.open_if().unwrap_or((self.body(&self.frame), None));
             (self.frame.statement, self.frame.open_if) = (margin, outer_if);
         } else if lexeme.starts_statement {
-            self.frame.is_under_case |= self.is_label(index);
+            self.frame.is_under_case |= self.is_label(index) && self.frame.open.is_some();
             // `case 0: {` and `a; if (b) {` go by the line that they share.
             let shares_line = !lexeme.starts_line && self.frame.previous.is_some();
-            if !shares_line {
-                self.frame.statement = self.code_margin(index, self.written(index));
-            }
+            self.frame.statement = if shares_line { self.line } else { self.code_margin(index, self.written(index)) };
             (self.frame.open_if, self.frame.anchors) = (None, [None; 3]);
         } else if lexeme.starts_line && !self.continues(index) {
             (self.frame.statement, self.frame.statement_start) = (self.line, Some(index));

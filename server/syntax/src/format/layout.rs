@@ -1,6 +1,8 @@
 //! What will stand before each lexeme.
 
-use super::{Indent, Outline};
+use rustc_hash::FxHashSet;
+
+use super::{Indent, Outline, Role};
 
 /// Nothing is indented or lined up further, so the output is at most a multiple of the input.
 pub(super) const MAX_COLUMN: u32 = 240;
@@ -48,19 +50,37 @@ pub(super) struct Layout<'o> {
     pub written_columns: Vec<u32>,
     /// Where each goes, before `alignment` pads any.
     pub columns: Vec<u32>,
+    /// For each lexeme, the first after the last blank line or end of a block.
+    pub paragraphs: Vec<usize>,
+    /// The paragraph and written column of what follows each minus sign.
+    after_signs: FxHashSet<(usize, u32)>,
 }
 
 impl<'o> Layout<'o> {
     pub fn new(outline: &'o Outline<'o>, indent: Indent) -> Layout<'o> {
         let new_line = Gap::NewLine(Margin::default());
-        let (mut gaps, mut written_columns, mut column) = (Vec::new(), Vec::new(), 0);
-        for lexeme in &outline.lexemes {
+        let (mut gaps, mut written_columns, mut paragraphs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut after_signs = FxHashSet::default();
+        let (mut column, mut paragraph) = (0, 0);
+        for (index, lexeme) in outline.lexemes.iter().enumerate() {
             gaps.push(if lexeme.starts_line { new_line } else { Gap::Spaces(1) });
+            if lexeme.line_breaks > 1 || (lexeme.starts_line && lexeme.text == "}") {
+                paragraph = index;
+            }
+            paragraphs.push(paragraph);
             column = indent.column_after(column, lexeme.gap);
             written_columns.push(column);
             column = indent.column_after(column, lexeme.text);
+            if lexeme.text == "-" && lexeme.role == Role::Prefix {
+                after_signs.insert((paragraph, column));
+            }
         }
         gaps.push(new_line);
-        Layout { outline, indent, gaps, columns: written_columns.clone(), written_columns }
+        Layout { outline, indent, gaps, columns: written_columns.clone(), written_columns, paragraphs, after_signs }
+    }
+
+    /// Whether the author left room before a lexeme for the minus sign of a line nearby.
+    pub fn is_beside_sign(&self, index: usize) -> bool {
+        self.after_signs.contains(&(self.paragraphs[index], self.written_columns[index]))
     }
 }

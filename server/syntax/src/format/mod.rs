@@ -5,8 +5,8 @@
 //! decide what goes before each, and `render` writes it. No step recurses.
 
 mod alignment;
-mod branches;
 mod brackets;
+mod branches;
 mod directive;
 mod edits;
 mod exempt;

@@ -100,9 +100,13 @@ impl Lexeme<'_> {
         matches!(self.kind, Kind::LineComment | Kind::BlockComment)
     }
 
-    /// Neither a comment, a directive nor opaque.
+    /// A comment or a directive.
+    pub fn is_trivia(&self) -> bool {
+        self.is_comment() || matches!(self.kind, Kind::Directive(_))
+    }
+
     pub fn is_code(&self) -> bool {
-        !self.is_opaque && !self.is_comment() && !matches!(self.kind, Kind::Directive(_))
+        !self.is_opaque && !self.is_trivia()
     }
 
     /// The white space before it on its own line.
@@ -115,15 +119,22 @@ pub struct Outline<'a> {
     pub text: &'a str,
     pub family: Family,
     pub lexemes: Vec<Lexeme<'a>>,
+    /// The declarations whose brackets do not balance.
+    pub unbalanced: Vec<TextRange>,
 }
 
 impl<'a> Outline<'a> {
     pub fn new(text: &'a str, family: Family) -> Outline<'a> {
         let mut lexemes = scan::scan(text, family);
-        brackets::pair(&mut lexemes);
+        let parts = brackets::pair(&mut lexemes);
+        let extent = |part: std::ops::Range<usize>| {
+            let code = lexemes[part].iter().filter(|lexeme| !lexeme.is_trivia());
+            code.map(|lexeme| lexeme.range).reduce(TextRange::cover)
+        };
+        let unbalanced = parts.into_iter().filter_map(extent).collect();
         templates::mark(&mut lexemes, family);
         roles::assign(&mut lexemes, family);
-        Outline { text, family, lexemes }
+        Outline { text, family, lexemes, unbalanced }
     }
 
     /// Whether the lexemes are the same and on the same lines, apart from the margins inside comments.

@@ -142,6 +142,7 @@ impl<'a> Reader<'_, 'a> {
             }
             "{" | "<" => Bracket::Block,
             "[" if !self.follows_operand() && role != Some(Role::TemplateClose) => Bracket::Attribute,
+            "[" if matches!(before, "struct" | "class") => Bracket::Attribute,
             "[" if self.lexemes.get(index + 1).is_some_and(|next| next.text == "[") => Bracket::Attribute,
             "(" if is_c && matches!(before, "if" | "for" | "while" | "switch") => Bracket::Header,
             "(" if is_c && !matches!(role, Some(Role::Operand | Role::TemplateClose | Role::Unclear)) => {

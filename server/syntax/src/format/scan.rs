@@ -7,8 +7,8 @@ pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Longest first.
 const OPERATORS: [&str; 25] = [
-    "<<=", ">>=", "...", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=",
-    "&=", "|=", "^=", "->", "::", "##",
+    "<<=", ">>=", "...", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=",
+    "%=", "&=", "|=", "^=", "->", "::", "##",
 ];
 
 pub(super) fn scan(text: &str, family: Family) -> Vec<Lexeme<'_>> {
@@ -22,8 +22,7 @@ pub(super) fn scan(text: &str, family: Family) -> Vec<Lexeme<'_>> {
         let start = scanner.at;
         line_has_code &= line_breaks == 0;
         let Some(mut kind) = scanner.lexeme(line_has_code) else { return lexemes };
-        let spelling = text[start..scanner.at].trim_end_matches([' ', '\t']);
-        scanner.at = start + spelling.len();
+        let spelling = &text[start..scanner.at];
         if let Kind::Directive(directive) = &mut kind {
             *directive = Directive::of(spelling);
         }
@@ -102,6 +101,10 @@ impl Scanner<'_> {
         matches
     }
 
+    fn give_back_spaces(&mut self) {
+        self.at -= self.bytes[..self.at].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    }
+
     /// Returns the number of line breaks.
     fn gap(&mut self) -> u32 {
         let mut line_breaks = 0;
@@ -123,6 +126,7 @@ impl Scanner<'_> {
             b')' | b']' | b'}' => Kind::Close,
             b'/' if self.eat("/") => {
                 self.take_while(is_in_line);
+                self.give_back_spaces();
                 Kind::LineComment
             }
             b'/' if self.eat("*") => self.block_comment(),
@@ -140,7 +144,14 @@ impl Scanner<'_> {
             b'.' if self.take(|byte| byte.is_ascii_digit()).is_some() => self.number(b'e'),
             byte if is_word_byte(byte) => {
                 self.take_while(is_word_byte);
-                Kind::Word
+                // The C family's compilers disagree on where such a name ends.
+                let is_doubtful = self.family == Family::C && !self.bytes[start.at..self.at].is_ascii();
+                if is_doubtful { Kind::Unknown } else { Kind::Word }
+            }
+            // GLSL has no `->`, so it parts these differently.
+            b'-' if self.eat(">>") || self.eat(">=") => {
+                self.take_while(|byte| byte == b'>' || byte == b'=');
+                Kind::Unknown
             }
             b',' | b';' | b'?' | b'~' => Kind::Punctuation,
             b'@' if self.family == Family::Wgsl => Kind::Punctuation,
@@ -171,17 +182,20 @@ impl Scanner<'_> {
     fn directive(&mut self) -> Kind {
         // `#import a::{b, c}` may go on for several lines.
         let is_import = self.family == Family::Wgsl && self.eat("import");
-        let mut open_braces = 0usize;
+        let (mut open_braces, mut ends_in_string) = (0usize, false);
         while let Some(byte) = self.take(|byte| is_in_line(byte) || open_braces > 0) {
             match byte {
                 b'/' if self.eat("/") => self.take_while(is_in_line),
                 b'/' if self.eat("*") => _ = self.block_comment(),
-                b'"' => _ = self.string(),
+                b'"' => ends_in_string = self.string() == Kind::Unknown,
                 b'\'' => _ = self.character(),
                 b'{' if is_import => open_braces += 1,
                 b'}' => open_braces = open_braces.saturating_sub(1),
                 _ => {}
             }
+        }
+        if !ends_in_string {
+            self.give_back_spaces();
         }
         Kind::Directive(Directive::Other)
     }
@@ -218,8 +232,9 @@ impl Scanner<'_> {
     /// Takes a suffix and a swizzle too, as in `1.0.xx`.
     fn number(&mut self, exponent: u8) -> Kind {
         while let Some(byte) = self.take(|byte| is_word_byte(byte) || byte == b'.') {
-            if byte.to_ascii_lowercase() == exponent {
-                self.take(|byte| byte == b'+' || byte == b'-');
+            if byte.to_ascii_lowercase() == exponent && (self.eat("+") || self.eat("-")) {
+                // If that was no exponent's sign, it may have started a longer operator.
+                self.take_while(|byte| b"+-=>".contains(&byte));
             }
         }
         Kind::Number

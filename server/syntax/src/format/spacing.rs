@@ -15,7 +15,9 @@ pub(super) fn decide(layout: &mut Layout) {
         let spaces = if right.kind == Kind::LineComment {
             // Two spaces before a comment is a style too.
             1 + u32::from(right.gap == "  ")
-        } else if in_table[index] && pads_number(lexemes, index) {
+        } else if (in_table[index] && pads_number(lexemes, index))
+            || (leaves_room_for_sign(left, right) && layout.is_beside_sign(index))
+        {
             right.gap.len() as u32
         } else {
             let is_spaced = wants_space(lexemes, left, right).unwrap_or(!right.gap.is_empty());
@@ -50,6 +52,11 @@ fn pads_number(lexemes: &[Lexeme], index: usize) -> bool {
         && (left.text == "," || (left.text == "(" && left.partner.is_some_and(closes_tightly)))
 }
 
+/// `vec2( 1.0,  1.0)`, above `vec2(-1.0, -1.0)`.
+fn leaves_room_for_sign(left: &Lexeme, right: &Lexeme) -> bool {
+    right.role == Role::Operand && matches!((left.text, right.gap), ("(", " ") | ("," | "=", "  "))
+}
+
 /// `None` leaves it to the author.
 fn wants_space(lexemes: &[Lexeme], left: &Lexeme, right: &Lexeme) -> Option<bool> {
     use Role::*;
@@ -69,6 +76,7 @@ fn wants_space(lexemes: &[Lexeme], left: &Lexeme, right: &Lexeme) -> Option<bool
         // `while (more());` would hide that the loop has no body.
         (Close(Bracket::Header), Separator) => return None,
         (_, Separator | Close(_) | LabelColon | TypeColon | TemplateClose) | (Open(_) | TemplateOpen, _) => false,
+        (Keyword, Open(_)) if left.text == "const_assert" => return None,
         (Keyword | Binary | Assignment | LabelColon | TypeColon | SemanticColon | Close(Bracket::Header), _) => true,
         (_, Binary | Assignment | SemanticColon | Open(Bracket::Block | Bracket::Members)) => true,
         (Unclear | Pointer, _) | (_, Unclear | Pointer) => return None,
@@ -85,7 +93,10 @@ fn wants_space(lexemes: &[Lexeme], left: &Lexeme, right: &Lexeme) -> Option<bool
         (TemplateClose, _) if left.text.ends_with('=') => true,
         (Close(Bracket::Block | Bracket::Attribute), _) => true,
         (Close(Bracket::Plain), Open(_)) if left.text == ")" && right.text == "(" => return None,
+        (_, Open(Bracket::Values)) => return None,
         (_, Open(_)) => false,
+        // `packoffset(c4.1)`
+        _ if right.text.starts_with('.') => return None,
         _ => true,
     })
 }

@@ -54,7 +54,7 @@ fn looks_like_template(lexemes: &[Lexeme], candidate: &Candidate, close: usize) 
         || (name.starts_with(char::is_uppercase)
             && ["Buffer", "Texture", "Patch", "Stream"].iter().any(|part| name.contains(part)));
     let is_outside_arguments = lexemes[close].parent.is_none_or(|parent| lexemes[parent].text == "{");
-    let is_tight = lexemes[candidate.angle + 1].gap.is_empty();
+    let is_tight = lexemes[candidate.angle..].iter().take(2).any(|lexeme| lexeme.gap.is_empty());
     match next_code(lexemes, close) {
         Some(next) if next.kind == Kind::Number || matches!(next.text, "-" | "+" | "!" | "~") => false,
         // `f(a<b,c>d)`
