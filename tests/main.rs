@@ -3,6 +3,7 @@
 //! They need `spirv-val` and `spirv-as` on `PATH`, which `scripts/test` sees to.
 
 mod command_line;
+mod fmt;
 mod protocol;
 mod reflect;
 mod spirv;

@@ -24,3 +24,7 @@ pub use opt::PASSES;
 pub use syntax::preprocess::{FileId, FileRange};
 pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
 pub use workspace::{Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, glsl, normalise};
+
+pub mod folding;
+pub mod format;
+pub mod selection;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use ide::format::Indent;
 use ide::{Emit, Language, Optimisation, Stage, TargetEnv};
 
 /// A language server and SPIR-V compiler for shaders. With no command, it is the language server.
@@ -29,6 +30,8 @@ pub enum Command {
     Compile(Compile),
     /// Describe a shader's interface as JSON
     Reflect(Reflect),
+    /// Format shaders in place
+    Fmt(Fmt),
     /// List the optimiser's passes, for `compile --passes`
     Passes,
 }
@@ -93,10 +96,26 @@ pub struct Reflect {
 }
 
 #[derive(Args)]
+pub struct Fmt {
+    /// Files, folders to search, or - to format standard input to standard output
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Change nothing: list the files that would change, and exit with 1 if there are any
+    #[arg(long)]
+    pub check: bool,
+    /// One level of indentation, instead of what each file mostly has
+    #[arg(long, value_name = "SPACES|tab", value_parser = indent)]
+    pub indent: Option<Indent>,
+    /// The language, instead of what the file's name says
+    #[arg(long, value_parser = language())]
+    pub language: Option<Language>,
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Source options")]
 pub struct Source {
     /// The language, instead of what the file's name and contents say
-    #[arg(long, value_parser = one_of(Language::ALL.iter().map(|language| language.name())).try_map(|name| name.parse::<Language>()))]
+    #[arg(long, value_parser = language())]
     pub language: Option<Language>,
     /// The stage, instead of what the file's name and contents say
     #[arg(long, value_parser = one_of(Stage::ALL.iter().map(|stage| stage.name()).chain(SKSL_KINDS)))]
@@ -143,6 +162,18 @@ pub fn parse() -> Command {
 
 fn one_of(names: impl Iterator<Item = &'static str>) -> PossibleValuesParser {
     PossibleValuesParser::new(names)
+}
+
+fn language() -> impl TypedValueParser<Value = Language> {
+    one_of(Language::ALL.iter().map(|language| language.name())).try_map(|name| name.parse::<Language>())
+}
+
+fn indent(text: &str) -> Result<Indent, &'static str> {
+    match text.parse() {
+        Ok(width @ 1..=Indent::MAX_WIDTH) => Ok(Indent::new(width, false)),
+        _ if text == "tab" => Ok(Indent::TAB),
+        _ => Err("expected `tab`, or a number of spaces from 1 to 16"),
+    }
 }
 
 fn level(text: &str) -> Result<Optimisation, &'static str> {

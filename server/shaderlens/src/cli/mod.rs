@@ -3,6 +3,8 @@
 mod arguments;
 mod check;
 mod compile;
+mod fmt;
+mod folders;
 mod output;
 mod reflect;
 mod report;
@@ -14,7 +16,7 @@ use arguments::Command;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Success = 0,
-    /// A shader has errors, or the server's client left without a `shutdown`.
+    /// A shader has errors or is not formatted, or the server's client left without a `shutdown`.
     Failure = 1,
     BadCall = 2,
     InternalError = 70,
@@ -62,6 +64,7 @@ pub fn run() -> Status {
         Command::Check(arguments) => check::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Reflect(arguments) => reflect::run(&arguments),
+        Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Passes => compile::list_passes(),
     };
     outcome.unwrap_or_else(Fault::report)
