@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::layout::{Gap, Layout, MAX_COLUMN, Margin};
+use super::spacing::{pads_number, rows_of_lists};
 use super::{Kind, Lexeme, Role};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,6 +47,7 @@ pub(super) fn restore(layout: &mut Layout) -> bool {
 fn columns(layout: &Layout) -> Vec<Vec<Cell>> {
     let lexemes = &layout.outline.lexemes;
     let mut columns: FxHashMap<_, Vec<Cell>> = FxHashMap::default();
+    let in_table = rows_of_lists(lexemes);
     let (mut line, mut margin) = (0, Margin::default());
     for (index, lexeme) in lexemes.iter().enumerate() {
         if lexeme.starts_line {
@@ -53,6 +55,8 @@ fn columns(layout: &Layout) -> Vec<Vec<Cell>> {
         }
         let written = layout.written_columns[index];
         match layout.gaps[index] {
+            // Its spaces are kept as they are, so padding would build up.
+            Gap::Spaces(_) if in_table[index] && pads_number(lexemes, index) => {}
             Gap::NewLine(new) => margin = new,
             Gap::Spaces(1..) if !lexeme.gap.is_empty() && written.max(layout.columns[index]) <= MAX_COLUMN => {
                 if let Some(sort) = sort(&lexemes[index - 1], lexeme) {

@@ -54,13 +54,15 @@ pub(super) struct Layout<'o> {
     pub paragraphs: Vec<usize>,
     /// The paragraph and written column of what follows each minus sign.
     after_signs: FxHashSet<(usize, u32)>,
+    /// The same by bracket, for the signs that start a row of a list.
+    after_row_signs: FxHashSet<(Option<usize>, u32)>,
 }
 
 impl<'o> Layout<'o> {
     pub fn new(outline: &'o Outline<'o>, indent: Indent) -> Layout<'o> {
         let new_line = Gap::NewLine(Margin::default());
         let (mut gaps, mut written_columns, mut paragraphs) = (Vec::new(), Vec::new(), Vec::new());
-        let mut after_signs = FxHashSet::default();
+        let (mut after_signs, mut after_row_signs) = (FxHashSet::default(), FxHashSet::default());
         let (mut column, mut paragraph) = (0, 0);
         for (index, lexeme) in outline.lexemes.iter().enumerate() {
             gaps.push(if lexeme.starts_line { new_line } else { Gap::Spaces(1) });
@@ -73,14 +75,31 @@ impl<'o> Layout<'o> {
             column = indent.column_after(column, lexeme.text);
             if lexeme.text == "-" && lexeme.role == Role::Prefix {
                 after_signs.insert((paragraph, column));
+                if lexeme.starts_line || lexeme.parent.is_some_and(|open| open + 1 == index) {
+                    after_row_signs.insert((lexeme.parent, column));
+                }
             }
         }
         gaps.push(new_line);
-        Layout { outline, indent, gaps, columns: written_columns.clone(), written_columns, paragraphs, after_signs }
+        Layout {
+            outline,
+            indent,
+            gaps,
+            columns: written_columns.clone(),
+            written_columns,
+            paragraphs,
+            after_signs,
+            after_row_signs,
+        }
     }
 
     /// Whether the author left room before a lexeme for the minus sign of a line nearby.
     pub fn is_beside_sign(&self, index: usize) -> bool {
-        self.after_signs.contains(&(self.paragraphs[index], self.written_columns[index]))
+        let (lexeme, column) = (&self.outline.lexemes[index], self.written_columns[index]);
+        if lexeme.starts_line {
+            self.after_row_signs.contains(&(lexeme.parent, column))
+        } else {
+            self.after_signs.contains(&(self.paragraphs[index], column))
+        }
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn decide(layout: &mut Layout) {
 }
 
 /// For each lexeme, whether it is in a list of several lines, at any depth.
-fn rows_of_lists(lexemes: &[Lexeme]) -> Vec<bool> {
+pub(super) fn rows_of_lists(lexemes: &[Lexeme]) -> Vec<bool> {
     let mut has_rows = vec![false; lexemes.len()];
     for parent in lexemes.iter().filter(|lexeme| lexeme.starts_line).filter_map(|lexeme| lexeme.parent) {
         has_rows[parent] = matches!(lexemes[parent].role, Role::Open(Bracket::Plain | Bracket::Values));
@@ -41,7 +41,7 @@ fn rows_of_lists(lexemes: &[Lexeme]) -> Vec<bool> {
 }
 
 /// Whether the author put spaces before a number to keep the columns of a matrix or a table.
-fn pads_number(lexemes: &[Lexeme], index: usize) -> bool {
+pub(super) fn pads_number(lexemes: &[Lexeme], index: usize) -> bool {
     let (left, right) = (&lexemes[index - 1], &lexemes[index]);
     let number = if right.text == "-" { lexemes.get(index + 1) } else { Some(right) };
     // `( 1.0, 2.0 )` is a style, not a column.
