@@ -5,6 +5,7 @@ mod compile;
 mod diagnostics;
 mod editing;
 mod includes;
+mod layout;
 mod navigation;
 mod session;
 mod spvasm;

@@ -223,8 +223,9 @@ impl List<'_> {
             };
             self.items.push((fit, item));
         }
-        for name in (section.kind == WordKind::Extension).then(|| model.extensions()).unwrap_or_default() {
-            self.items.push((Conversion::None, Completion::new(name.to_owned(), kind, detail.to_owned())));
+        if section.kind == WordKind::Extension {
+            let item = |name: &str| (Conversion::None, Completion::new(name.to_owned(), kind, detail.to_owned()));
+            self.items.extend(model.extensions().into_iter().map(item));
         }
     }
 }

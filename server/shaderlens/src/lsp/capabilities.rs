@@ -65,6 +65,10 @@ pub fn offered(client: Abilities) -> Value {
         },
         "inlayHintProvider": true,
         "colorProvider": true,
+        "documentFormattingProvider": true,
+        "documentRangeFormattingProvider": true,
+        "foldingRangeProvider": true,
+        "selectionRangeProvider": true,
         "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
     })
 }

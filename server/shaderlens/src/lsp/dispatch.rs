@@ -18,7 +18,7 @@ use super::settings::{self, Settings};
 use super::state::{Edit, Shared, State};
 use super::tasks::{Attempt, Lane, contain_panic};
 use super::transport::Client;
-use super::{compile, completion, decorate, describe, diagnostics, edits, navigate, symbols, uri, watch};
+use super::{compile, completion, decorate, describe, diagnostics, edits, layout, navigate, symbols, uri, watch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -244,6 +244,9 @@ fn quick_request(shared: &Arc<Shared>, method: &str, params: Value) -> Result<At
         "textDocument/inlayHint" => decorate::inlay_hints,
         "textDocument/documentColor" => decorate::colours,
         "textDocument/colorPresentation" => decorate::colour_presentations,
+        "textDocument/formatting" | "textDocument/rangeFormatting" => layout::format,
+        "textDocument/foldingRange" => layout::folding,
+        "textDocument/selectionRange" => layout::selections,
         _ => return Err(ErrorCode::MethodNotFound.with(format!("`{method}` is not supported"))),
     };
     handler(Question::new(shared, params)?)

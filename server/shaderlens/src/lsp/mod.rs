@@ -13,6 +13,7 @@ mod describe;
 mod diagnostics;
 mod dispatch;
 mod edits;
+mod layout;
 mod navigate;
 mod question;
 mod rpc;
