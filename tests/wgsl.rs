@@ -1,4 +1,4 @@
-//! What we add around naga.
+//! WGSL on the command line: our checker, and then naga.
 
 use serde_json::Value;
 
@@ -22,20 +22,21 @@ fn assert_diagnostic(marked: &str, code: &str, words: &str) {
 #[test]
 fn mistakes_have_codes_and_exact_spans() {
     assert_diagnostic("fn f() { let a = «b»; }", "unknown-name", "`b`");
-    assert_diagnostic("fn f() { let a = 1«» /* ; */ let b = 2; }", "missing-token", "expected `;`");
-    assert_diagnostic("fn f() { let a = «;» }", "syntax", "expected expression, found `;`");
+    assert_diagnostic("fn f() { let _a = 1«» /* ; */ let _b = 2; }", "missing-token", "expected `;`");
+    assert_diagnostic("fn f() { let a = «;» }", "syntax", "expected an expression, found `;`");
     assert_diagnostic("const a = «99999999999u»;", "invalid-literal", "literal");
-    assert_diagnostic("fn f() { let «a»: u32 = 1.0f; }", "type-mismatch", "`u32`");
+    assert_diagnostic("fn f() { let a: u32 = «1.0f»; }", "type-mismatch", "`u32`");
     assert_diagnostic("var<private> a: «f16»;", "missing-extension", "`f16`");
-    assert_diagnostic("fn f() { «break;» }", "invalid-wgsl", "outside of a `loop`");
+    assert_diagnostic("fn f() { «break;» }", "invalid-control-flow", "in a loop");
 }
 
 #[test]
-fn validation_errors_speak_of_wgsl_types() {
-    assert_diagnostic("fn f(a: vec2f, b: vec3f) { _ = «a + b»; }", "type-mismatch", "`vec2<f32>` and `vec3<f32>`");
-    assert_diagnostic("fn f(a: u32) { if «a + 1» {} }", "type-mismatch", "`bool`, not `u32`");
-    assert_diagnostic("fn g(a: f32) {} fn f(b: u32) { g(«b + 1»); }", "type-mismatch", "`f32`");
-    assert_diagnostic("@vertex fn «v»() {}", "invalid-wgsl", "position");
+fn what_only_naga_rejects_is_marked_as_wgpus() {
+    let source = "var<workgroup> total: u32; fn add(sum: ptr<workgroup, u32>) { *sum += 1; }";
+    let (status, diagnostics) = project_of(source).check("a.wgsl");
+    let [objection] = &diagnostics[..] else { panic!("{diagnostics:#?}") };
+    assert_eq!((status, &objection["code"]), (1, &"wgpu".into()));
+    assert!(objection["message"].as_str().unwrap().starts_with("wgpu rejects this: "));
 }
 
 #[test]

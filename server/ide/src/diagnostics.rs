@@ -1,5 +1,8 @@
 //! All that is wrong with a program.
 
+use std::sync::Arc;
+
+use codegen::wgsl::Shader;
 use sema::codes::NOT_SUPPORTED;
 use syntax::TextRange;
 use syntax::preprocess::FileRange;
@@ -7,13 +10,35 @@ use workspace::{Db, Diagnostic, File, Language};
 
 use crate::{Answer, Cancellable, Snapshot};
 
+/// Waits for a slower judge, with no snapshot held. Returns whether the diagnostics should be asked for again.
+type Settle = Box<dyn FnOnce() -> bool + Send>;
+
 impl Snapshot {
     /// In the order of the source. Some may lie in included files.
     pub fn diagnostics(self, file: File) -> Cancellable<Answer<Vec<Diagnostic>>> {
+        self.diagnostics_with(file, |shader| shader.diagnostics())
+    }
+
+    /// As [`Snapshot::diagnostics`], but it never waits for naga. If naga has yet to speak, it says how to ask.
+    pub fn early_diagnostics(self, file: File) -> Cancellable<(Answer<Vec<Diagnostic>>, Option<Settle>)> {
+        let mut settle = None;
+        let answer = self.diagnostics_with(file, |shader| {
+            let (is_provisional, diagnostics) = (shader.is_provisional(), shader.early_diagnostics());
+            settle = is_provisional.then(|| Box::new(move || shader.settle()) as Settle);
+            diagnostics
+        })?;
+        Ok((answer, settle))
+    }
+
+    fn diagnostics_with(
+        self,
+        file: File,
+        wgsl: impl FnOnce(Arc<Shader>) -> Vec<Diagnostic>,
+    ) -> Cancellable<Answer<Vec<Diagnostic>>> {
         self.dispatch(
             file,
             |db| sema::diagnostics(db, file),
-            |shader| shader.diagnostics(),
+            wgsl,
             |source| source.diagnostics().to_vec(),
             |db, language| unsupported_note(db, file, language),
         )

@@ -1,4 +1,4 @@
-//! WGSL, checked and compiled by naga: its verdict and its code are what a wgpu program gets.
+//! WGSL that our checker accepts, compiled by naga: its verdict and its code are what a wgpu program gets.
 //!
 //! naga cannot be cancelled, so no query calls it. [`shader`] only gathers the inputs, and the work
 //! is done on first use, by a caller that has let go of its snapshot.
@@ -7,51 +7,50 @@ mod builtins;
 mod declarations;
 mod directives;
 mod errors;
-mod limits;
+mod memory;
 mod overrides;
 mod positions;
 mod scan;
 mod translate;
 mod types;
-mod unused;
 mod validation;
 mod workgroup;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use syntax::preprocess::{FileId, FileRange};
-use syntax::{Source, TextRange};
+use syntax::wgsl::Outline;
+use syntax::{Severity, TextRange};
 use workspace::{Db, Diagnostic, File, TargetEnv};
 
 use crate::Program;
 pub use builtins::Mention;
 use directives::PRELUDE;
 
-pub mod codes {
-    //! What is reported of WGSL alone.
-
-    syntax::codes! {
-        /// The source breaks a rule of WGSL that has no code of its own.
-        INVALID_WGSL: Error = "invalid-wgsl";
-        /// An `override` is used that has neither a default nor a value from a define.
-        UNSET_OVERRIDE: Note = "unset-override";
-    }
-}
+use memory::Memory;
+pub use sema::wgsl::codes;
 
 /// One version of a WGSL file.
 pub struct Shader {
     file: FileId,
-    source: Source,
+    outline: Arc<Outline>,
+    /// Our checker's, and the lints.
+    own_diagnostics: Vec<Diagnostic>,
     /// They give values to `override` declarations.
     defines: Vec<(String, String)>,
     target: TargetEnv,
     parsed_text: OnceLock<String>,
     verdict: OnceLock<Verdict>,
+    memory: Arc<Memory>,
+    /// What naga said of an earlier version, which stands in until it has seen this one.
+    expected: Option<Diagnostic>,
+    is_settled: AtomicBool,
 }
 
 struct Verdict {
-    /// Present if the source is valid.
+    /// Present if naga accepts the source.
     checked: Option<Checked>,
     /// An error or a note. naga stops at its first complaint.
     obstacle: Option<Diagnostic>,
@@ -64,66 +63,111 @@ struct Checked {
 
 #[salsa::tracked(no_eq, returns(clone))]
 pub fn shader(db: &dyn Db, file: File) -> Arc<Shader> {
+    let (outline, memory) = (sema::wgsl::outline(db, file).clone(), memory::of(db, file).clone());
+    let mut own_diagnostics = sema::wgsl::diagnostics(db, file);
+    own_diagnostics.extend(sema::lints::diagnostics(db, file));
     Arc::new(Shader {
         file: file.id(db),
-        source: file.source(db),
+        expected: memory.recall(&outline),
+        outline,
+        own_diagnostics,
         defines: db.options().defines.clone(),
         target: db.options().target_env.unwrap_or(TargetEnv::DEFAULT),
         parsed_text: OnceLock::new(),
         verdict: OnceLock::new(),
+        memory,
+        is_settled: AtomicBool::new(false),
     })
 }
 
 impl Shader {
+    /// All of them, which means waiting for naga.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let warning = self.checked().and_then(|checked| directives::f64_warning(self, &checked.module));
-        let mut diagnostics: Vec<_> = warning.into_iter().chain(self.verdict().obstacle.clone()).collect();
-        diagnostics.extend(self.checked().into_iter().flat_map(|checked| unused::hints(self, checked)));
-        diagnostics.sort_by_key(|diagnostic| diagnostic.at);
+        self.own_diagnostics_with(self.verdict().obstacle.as_ref())
+    }
+
+    /// Without waiting for naga. What it last said stays until it is asked again, so that nothing flickers.
+    pub fn early_diagnostics(&self) -> Vec<Diagnostic> {
+        let verdict = self.verdict.get().filter(|_| !self.has_errors());
+        let is_repeated = |objection: &Diagnostic| {
+            let overlaps = |own: TextRange| own.start <= objection.at.range.end && objection.at.range.start <= own.end;
+            self.own_diagnostics.iter().any(|own| own.severity == Severity::Error && overlaps(own.at.range))
+        };
+        let objection = verdict.map_or(&self.expected, |verdict| &verdict.obstacle).as_ref();
+        self.own_diagnostics_with(objection.filter(|objection| !is_repeated(objection)))
+    }
+
+    /// Whether [`Shader::settle`] could change the early diagnostics.
+    pub fn is_provisional(&self) -> bool {
+        !self.has_errors() && !self.is_settled.load(Ordering::Relaxed)
+    }
+
+    /// Waits for naga. Returns whether it says something other than was expected, and that only once.
+    pub fn settle(&self) -> bool {
+        let differs = self.verdict().obstacle != self.expected;
+        !self.is_settled.swap(true, Ordering::Relaxed) && differs
+    }
+
+    fn own_diagnostics_with(&self, objection: Option<&Diagnostic>) -> Vec<Diagnostic> {
+        let mut diagnostics: Vec<_> = self.own_diagnostics.iter().chain(objection).cloned().collect();
+        diagnostics.sort_by_key(|diagnostic| diagnostic.at.range.start);
         diagnostics
+    }
+
+    fn has_errors(&self) -> bool {
+        self.own_diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 
     /// `None` if there is an error or a note.
     pub fn program(self: Arc<Shader>) -> Option<Box<dyn Program>> {
-        self.verdict().obstacle.is_none().then(|| Box::new(translate::Translation(self)) as _)
+        let Verdict { checked, obstacle } = self.verdict();
+        (checked.is_some() && obstacle.is_none()).then(|| Box::new(translate::Translation(self)) as _)
     }
 
     fn parsed_text(&self) -> &str {
-        self.parsed_text.get_or_init(|| directives::text_for_naga(&self.source.text()))
+        self.parsed_text.get_or_init(|| directives::text_for_naga(&self.outline))
     }
 
-    /// Its offsets are the source's.
     fn text(&self) -> &str {
-        &self.parsed_text()[PRELUDE.len()..]
+        &self.outline.text
     }
 
     fn checked(&self) -> Option<&Checked> {
         self.verdict().checked.as_ref()
     }
 
+    /// naga never sees a source with errors. It would only repeat one, and it relies on our limits for its stack.
     fn verdict(&self) -> &Verdict {
-        self.verdict.get_or_init(|| match self.check() {
-            Ok((checked, note)) => Verdict { checked: Some(checked), obstacle: note },
-            Err(error) => Verdict { checked: None, obstacle: Some(*error) },
+        self.verdict.get_or_init(|| {
+            if self.has_errors() {
+                return Verdict { checked: None, obstacle: None };
+            }
+            let (checked, obstacle) =
+                self.check().map_or_else(|error| (None, Some(*error)), |(it, note)| (Some(it), note));
+            self.memory.keep(&self.outline, obstacle.clone());
+            Verdict { checked, obstacle }
         })
+    }
+
+    /// What only naga finds wrong.
+    fn objection(&self, at: FileRange, message: &str) -> Diagnostic {
+        Diagnostic::new(codes::WGPU, at, format!("wgpu rejects this: {message}"))
     }
 
     /// For a valid source, also what keeps it from being compiled.
     fn check(&self) -> Result<(Checked, Option<Diagnostic>), Box<Diagnostic>> {
-        if let Some((range, message)) = limits::first_excess(self.text()) {
-            return Err(Diagnostic::new(syntax::codes::LIMIT_EXCEEDED, self.at(range), message).into());
-        }
         let module =
             naga::front::wgsl::parse_str(self.parsed_text()).map_err(|error| errors::describe(self, &error))?;
         let validate = |capabilities| {
             let mut validator = Validator::new(ValidationFlags::all(), capabilities);
-            validator.validate(&module).map_err(|error| Box::new(validation::describe(self, &module, &error)))
+            validator.validate(&module).map_err(|error| validation::describe(self, &error))
         };
         let (info, note) = match validate(naga::back::spv::supported_capabilities()) {
             Ok(info) => (info, None),
-            Err(refusal) => {
-                let message = format!("this cannot be compiled to SPIR-V: {}", refusal.message);
-                (validate(Capabilities::all())?, Some(Diagnostic::new(sema::codes::NOT_SUPPORTED, refusal.at, message)))
+            Err((at, reason)) => {
+                let info = validate(Capabilities::all()).map_err(|(at, reason)| self.objection(at, &reason))?;
+                let message = format!("wgpu cannot compile this to SPIR-V: {reason}");
+                (info, Some(Diagnostic::new(sema::codes::NOT_SUPPORTED, at, message)))
             }
         };
         let note = note.or_else(|| overrides::resolve(self, &module, &info).err().map(|note| *note));
@@ -138,9 +182,5 @@ impl Shader {
         let range = span.to_range().unwrap_or_default();
         let [start, end] = [range.start, range.end].map(|offset| offset.saturating_sub(PRELUDE.len()) as u32);
         self.at(TextRange::new(start, end))
-    }
-
-    fn spelling(&self, range: TextRange) -> &str {
-        self.text().get(range.start as usize..range.end as usize).unwrap_or_default()
     }
 }

@@ -3,7 +3,7 @@
 use naga::common::wgsl::TypeContext;
 use naga::front::Typifier;
 use naga::proc::ResolveContext;
-use naga::{Expression, Function, Handle, Module, Type, TypeInner};
+use naga::{Expression, Function, Handle, Module, TypeInner};
 
 /// It works on a function that failed validation too.
 pub(super) struct Types<'a> {
@@ -17,18 +17,9 @@ impl<'a> Types<'a> {
         Types { module, function, typifier: Typifier::new() }
     }
 
-    pub fn name(&self, ty: Handle<Type>) -> String {
-        self.module.to_ctx().type_to_string(ty)
-    }
-
     pub fn of(&mut self, expression: Handle<Expression>) -> Option<String> {
         self.resolve(expression)?;
         Some(self.module.to_ctx().type_resolution_to_string(&self.typifier[expression]))
-    }
-
-    pub fn of_pointee(&mut self, pointer: Handle<Expression>) -> Option<String> {
-        let pointee = self.resolve(pointer)?.pointer_base_type()?;
-        Some(self.module.to_ctx().type_resolution_to_string(&pointee))
     }
 
     pub fn scalar_kind(&mut self, expression: Handle<Expression>) -> Option<naga::ScalarKind> {

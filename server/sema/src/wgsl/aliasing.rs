@@ -56,7 +56,9 @@ pub fn problems(db: &dyn Db, item: Item<'_>, body: &Body) -> Vec<Problem> {
             let is_written = writes.contains(parameter);
             let is_rival = |other: &(Root, Root, &Typed)| other.1 == *root && (is_written || writes.contains(&other.0));
             let message = match root {
-                _ if pointers[..index].iter().any(is_rival) => "an earlier argument points into the same variable".to_owned(),
+                _ if pointers[..index].iter().any(is_rival) => {
+                    "an earlier argument points into the same variable".to_owned()
+                }
                 Root::Global(variable)
                     if (is_written && reads.contains(root))
                         || (writes.contains(root) && (is_written || reads.contains(parameter))) =>

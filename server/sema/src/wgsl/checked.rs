@@ -26,7 +26,9 @@ pub enum GlobalKind {
     Unknown,
     Type,
     Const(Option<Value>),
-    Override { id: Option<u32> },
+    Override {
+        id: Option<u32>,
+    },
     Variable(Storage),
     Function(Signature),
 }

@@ -35,7 +35,9 @@ pub fn module_problems(db: &dyn Db, file: File) -> Vec<(ItemKey, Problem)> {
             problems.extend(first.map(|first| (key, redefinition(key.name, at, first))));
         }
         match head_cuts.get(&key).or(call_cuts.get(&key)) {
-            Some(Cut::Cycle(between)) => problems.push((key, Problem::new(codes::RECURSION, at, cycle(key.name, between)))),
+            Some(Cut::Cycle(between)) => {
+                problems.push((key, Problem::new(codes::RECURSION, at, cycle(key.name, between))))
+            }
             Some(Cut::TooDeep) if !std::mem::replace(&mut has_excess, true) => {
                 let message = format!("`{}` starts a chain of more than {MAX_CHAIN} declarations", key.name);
                 problems.push((key, Problem::new(syntax::codes::LIMIT_EXCEEDED, at, message)));

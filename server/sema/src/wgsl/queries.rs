@@ -63,7 +63,9 @@ pub fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
 #[salsa::tracked]
 pub fn scope(db: &dyn Db, file: File) -> FxHashMap<Symbol, usize> {
     let keys = items(db, file).iter().map(|item| item.key(db)).enumerate();
-    keys.filter(|(_, key)| key.ordinal == 0 && key.name != Symbol::empty()).map(|(index, key)| (key.name, index)).collect()
+    keys.filter(|(_, key)| key.ordinal == 0 && key.name != Symbol::empty())
+        .map(|(index, key)| (key.name, index))
+        .collect()
 }
 
 pub fn named<'db>(db: &'db dyn Db, file: File, name: Symbol) -> Option<Item<'db>> {
@@ -94,7 +96,12 @@ pub fn head_cuts(db: &dyn Db, file: File) -> FxHashMap<ItemKey, Cut> {
     cuts(&items.iter().map(|item| item.key(db)).collect::<Vec<_>>(), &items.iter().map(edges).collect::<Vec<_>>())
 }
 
-fn environment(db: &dyn Db, file: File, names: impl Iterator<Item = Symbol>, is_cut: impl Fn(ItemKey) -> bool) -> Environment {
+fn environment(
+    db: &dyn Db,
+    file: File,
+    names: impl Iterator<Item = Symbol>,
+    is_cut: impl Fn(ItemKey) -> bool,
+) -> Environment {
     let (items, scope) = (items(db, file), scope(db, file));
     let mut environment = Environment::default();
     for (name, item) in names.filter_map(|name| Some((name, items[*scope.get(&name)?]))) {
@@ -118,7 +125,13 @@ fn body_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
     environment(db, item.file(db), words.map(|word| word.text), |_| false)
 }
 
-fn with_context<R>(db: &dyn Db, item: Item<'_>, tree: &Tree, environment: &Environment, check: impl FnOnce(Context<'_>) -> R) -> R {
+fn with_context<R>(
+    db: &dyn Db,
+    item: Item<'_>,
+    tree: &Tree,
+    environment: &Environment,
+    check: impl FnOnce(Context<'_>) -> R,
+) -> R {
     let file = item.file(db);
     let global_names = &|| scope(db, file).keys().copied().collect();
     check(Context { item: item.key(db), tree, extensions: directives(db, file).extensions, environment, global_names })

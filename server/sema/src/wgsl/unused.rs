@@ -28,14 +28,19 @@ pub fn unused(db: &dyn Db, file: File) -> Vec<(ItemKey, Problem)> {
     reached.iter().flat_map(|&item| &uses(db, item).copied).for_each(|&ty| add_with_parts(ty, &mut settled));
 
     let mut hints = Vec::new();
-    let mut fade = |item, token, message| hints.push((item, Problem::new(codes::UNUSED, TokenRange::single(token), message)));
+    let mut fade =
+        |item, token, message| hints.push((item, Problem::new(codes::UNUSED, TokenRange::single(token), message)));
     for &item in items(db, file).iter().filter(|_| !live.is_empty()) {
         let declared = global(db, item);
         let (key, name) = (declared.item, declared.item.name);
         match &declared.kind {
-            GlobalKind::Function(_) if !live.contains(&key) => fade(key, declared.name_token, format!("no entry point calls `{name}`")),
+            GlobalKind::Function(_) if !live.contains(&key) => {
+                fade(key, declared.name_token, format!("no entry point calls `{name}`"))
+            }
             GlobalKind::Function(signature) if signature.stage.is_some() => {
-                for (input, _) in signature.parameters.iter().zip(0..).filter(|(_, index)| !uses(db, item).parameters.contains(index)) {
+                for (input, _) in
+                    signature.parameters.iter().zip(0..).filter(|(_, index)| !uses(db, item).parameters.contains(index))
+                {
                     fade(key, input.token, format!("`{name}` does not use `{}`", input.name));
                 }
             }
@@ -49,7 +54,9 @@ pub fn unused(db: &dyn Db, file: File) -> Vec<(ItemKey, Problem)> {
             && declared.storage().is_some_and(|storage| storage.space.is_shared_with_host())
             && settled.insert(declared.ty)
         {
-            for (member, _) in buffer.members.iter().zip(0..).filter(|&(_, index)| !members.contains(&(declared.ty, index))) {
+            for (member, _) in
+                buffer.members.iter().zip(0..).filter(|&(_, index)| !members.contains(&(declared.ty, index)))
+            {
                 fade(owner, member.token, crate::unused_member(member.name.as_str(), member.ty.layout().size));
             }
         }

@@ -37,10 +37,15 @@ pub fn uses<'db>(db: &'db dyn Db, item: Item<'db>) -> Uses {
     Uses {
         globals: distinct(targets().filter_map(|it| if let Target::Global(key) = it { Some(key) } else { None })),
         calls: distinct(body.clone().flat_map(|body| &body.calls).map(|&(_, callee)| callee)),
-        members: targets().filter_map(|it| if let Target::Member(ty, index) = it { Some((ty, index)) } else { None }).collect(),
+        members: targets()
+            .filter_map(|it| if let Target::Member(ty, index) = it { Some((ty, index)) } else { None })
+            .collect(),
         copied: body.clone().flat_map(|body| body.copied.clone()).collect(),
         stages: body.flat_map(|body| &body.restrictions).fold(Stages::ALL, |stages, it| stages.and(it.stages)),
-        parameters: targets().filter_map(|it| if let Target::Local(index) = it { Some(index) } else { None }).filter(|&it| it < count).collect(),
+        parameters: targets()
+            .filter_map(|it| if let Target::Local(index) = it { Some(index) } else { None })
+            .filter(|&it| it < count)
+            .collect(),
     }
 }
 
@@ -48,7 +53,8 @@ pub fn uses<'db>(db: &'db dyn Db, item: Item<'db>) -> Uses {
 #[salsa::tracked]
 pub fn call_cuts(db: &dyn Db, file: File) -> FxHashMap<ItemKey, Cut> {
     let (items, scope) = (items(db, file), scope(db, file));
-    let edges = |&item: &Item<'_>| uses(db, item).calls.iter().filter_map(|key| scope.get(&key.name).copied()).collect();
+    let edges =
+        |&item: &Item<'_>| uses(db, item).calls.iter().filter_map(|key| scope.get(&key.name).copied()).collect();
     cuts(&items.iter().map(|item| item.key(db)).collect::<Vec<_>>(), &items.iter().map(edges).collect::<Vec<_>>())
 }
 

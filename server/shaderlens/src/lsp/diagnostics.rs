@@ -1,9 +1,13 @@
 //! Diagnostics, pushed and pulled.
+//!
+//! Neither waits for naga. It runs on a thread of its own, and if it then has something new to say, the
+//! document is pushed again or the client is asked to pull again.
 
 use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
 
 use gen_lsp_types as lsp;
-use ide::{Answer, Diagnostic, FileRange, Severity};
+use ide::{Answer, Diagnostic, File, FileRange, Severity};
 use serde_json::{Value, json};
 
 use super::convert::Places;
@@ -12,8 +16,40 @@ use super::state::{Moment, Shared, State};
 use super::tasks::{Attempt, contain_panic};
 use super::transport::Client;
 
+/// A version of a document that naga has yet to see.
+struct Unsettled {
+    file: File,
+    version: i32,
+    settle: Box<dyn FnOnce() -> bool + Send>,
+}
+
 /// The body of the thread that pushes.
 pub fn push_forever(shared: &Shared) {
+    let (unsettled, queue) = mpsc::channel();
+    std::thread::scope(|scope| {
+        let naga = std::thread::Builder::new().name("naga".to_owned()).stack_size(ide::STACK_BYTES);
+        if let Err(error) = naga.spawn_scoped(scope, || settle_forever(shared, queue)) {
+            eprintln!("shaderlens: what only wgpu rejects will not be shown: {error}");
+        }
+        check_forever(shared, &unsettled);
+    });
+}
+
+fn settle_forever(shared: &Shared, queue: Receiver<Unsettled>) {
+    for Unsettled { file, version, settle } in queue {
+        let is_newest = |state: &State| state.documents.get(&file).is_some_and(|document| document.version == version);
+        if !is_newest(&shared.state.lock()) || !contain_panic(settle).unwrap_or(false) {
+            continue;
+        }
+        shared.change(|state| match state.client_pulls {
+            _ if !is_newest(state) => {}
+            true => shared.client.request(&state.next_request_id(), "workspace/diagnostic/refresh", None),
+            false => state.unchecked.push_back(file),
+        });
+    }
+}
+
+fn check_forever(shared: &Shared, unsettled: &Sender<Unsettled>) {
     loop {
         let mut state = shared.state.lock();
         let Some(&file) = state.unchecked.front() else {
@@ -25,21 +61,26 @@ pub fn push_forever(shared: &Shared) {
             continue;
         };
         drop(state);
-        let outcome = contain_panic(|| snapshot.diagnostics(file));
+        let outcome = contain_panic(|| snapshot.early_diagnostics(file));
         // Sending under the lock keeps a push from arriving after a later edit's, or after a close.
         let mut state = shared.state.lock();
-        if moment.is_overtaken() || state.client_pulls {
+        if moment.is_overtaken() {
             continue;
         }
-        let diagnostics = match outcome {
-            Ok(Ok(answer)) => contain_panic(|| accept(&mut state, &moment, answer)),
+        let (diagnostics, settle) = match outcome {
+            Ok(Ok((answer, settle))) => (contain_panic(|| accept(&mut state, &moment, answer)), settle),
             Ok(Err(_cancelled)) => continue,
-            Err(panic) => Err(panic),
+            Err(panic) => (Err(panic), None),
         };
         let diagnostics = diagnostics.unwrap_or_else(|panic| vec![internal_error(panic)]);
         state.unchecked.retain(|&other| other != file);
-        if let Ok(document) = state.document(file) {
+        let client_pulls = state.client_pulls;
+        if let Some(document) = state.documents.get(&file).filter(|_| !client_pulls) {
             publish(&shared.client, &document.uri, Some(moment.version), diagnostics);
+        }
+        if let Some(settle) = settle.filter(|_| !client_pulls || state.abilities.refresh_diagnostics) {
+            // It fails only if the thread never started, which has been reported.
+            let _ = unsettled.send(Unsettled { file, version: moment.version, settle });
         }
     }
 }
@@ -65,15 +106,22 @@ pub fn pull(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
     }
     let shared = shared.clone();
     Ok(Box::new(move || {
-        let begun = shared.state.lock().begin(file);
+        let mut state = shared.state.lock();
+        let (can_refresh, begun) = (state.abilities.refresh_diagnostics, state.begin(file));
+        drop(state);
         let (snapshot, moment) = match begun {
             Ok(begun) => begun,
             Err(closed) => return Some(Err(closed)),
         };
-        let answer = snapshot.diagnostics(file).ok()?;
-        let mut state = shared.state.lock();
-        let items = (!moment.is_overtaken()).then(|| accept(&mut state, &moment, answer))?;
-        Some(full_report(items))
+        // A client that cannot be told to ask again must get everything now.
+        let (answer, settle) =
+            if can_refresh { snapshot.early_diagnostics(file).ok()? } else { (snapshot.diagnostics(file).ok()?, None) };
+        shared.change(|state| {
+            let items = (!moment.is_overtaken()).then(|| accept(state, &moment, answer))?;
+            // The thread that pushes hands it on to naga's.
+            state.unchecked.extend(settle.map(|_| file));
+            Some(full_report(items))
+        })
     }))
 }
 
@@ -134,7 +182,7 @@ fn bare(code: &str, message: String) -> lsp::Diagnostic {
         severity: Some(lsp::DiagnosticSeverity::Error),
         code: Some(lsp::Code::String(code.to_owned())),
         code_description: None,
-        source: Some("shaderlens".to_owned()),
+        source: Some(if code == "wgpu" { code } else { "shaderlens" }.to_owned()),
         message: lsp::Message::String(message),
         tags: None,
         related_information: None,

@@ -60,7 +60,14 @@ impl BuiltinParameter {
         };
         let type_name = spelled_for(type_name, texture)?;
         let (must_be_const, must_be_uniform) = (qualifier == "const", qualifier == "uniform");
-        Some(BuiltinParameter { name, pattern: Pattern::parse(&type_name)?, type_name, must_be_const, must_be_uniform, range })
+        Some(BuiltinParameter {
+            name,
+            pattern: Pattern::parse(&type_name)?,
+            type_name,
+            must_be_const,
+            must_be_uniform,
+            range,
+        })
     }
 
     pub fn only_type(&self) -> Option<Ty> {
@@ -131,7 +138,10 @@ impl BuiltinFunction {
                 functions.push(BuiltinFunction {
                     line,
                     has_template: head.ends_with('>'),
-                    parameters: texts[..count].iter().map(|text| BuiltinParameter::parse(text, name)).collect::<Option<_>>()?,
+                    parameters: texts[..count]
+                        .iter()
+                        .map(|text| BuiltinParameter::parse(text, name))
+                        .collect::<Option<_>>()?,
                     is_variadic: list.ends_with("..."),
                     result: if result.is_empty() { Pattern::Exact(Ty::Void) } else { Pattern::parse(&result_name)? },
                     result_name,
@@ -170,7 +180,8 @@ impl BuiltinFunction {
         let mut bindings = Bindings::default();
         bindings.variable = template;
         let pairs = || self.parameters.iter().map(|parameter| &parameter.pattern).zip(arguments);
-        if !self.takes(arguments.len()) || !pairs().all(|(pattern, argument)| pattern.bind(argument.ty, &mut bindings)) {
+        if !self.takes(arguments.len()) || !pairs().all(|(pattern, argument)| pattern.bind(argument.ty, &mut bindings))
+        {
             return None;
         }
         if let Some(given) = bindings.scalar {
@@ -179,8 +190,12 @@ impl BuiltinFunction {
             let fits = |it: &Scalar| given.converts_to(*it) && self.allows(*it) && (is_const || !it.is_abstract());
             bindings.scalar = Some(by_rank.find(fits)?);
         }
-        let parameter = |(pattern, argument): (&Pattern, &Typed)| pattern.instantiate(&bindings).unwrap_or(argument.ty.concrete());
-        Some(Instance { parameters: pairs().map(parameter).collect(), result: self.result.instantiate(&bindings).unwrap_or_default() })
+        let parameter =
+            |(pattern, argument): (&Pattern, &Typed)| pattern.instantiate(&bindings).unwrap_or(argument.ty.concrete());
+        Some(Instance {
+            parameters: pairs().map(parameter).collect(),
+            result: self.result.instantiate(&bindings).unwrap_or_default(),
+        })
     }
 
     /// Its result, if that is the same for all arguments.

@@ -136,7 +136,8 @@ impl BuiltinValue {
         };
         let (rest, outputs) = rest.split_once(" out ").unwrap_or((rest, ""));
         let (type_name, inputs) = rest.split_once(" in ").unwrap_or((rest, ""));
-        let (ty, input_of, output_of) = (pattern::Pattern::parse(type_name)?.only_type(), stages(inputs)?, stages(outputs)?);
+        let (ty, input_of, output_of) =
+            (pattern::Pattern::parse(type_name)?.only_type(), stages(inputs)?, stages(outputs)?);
         Some(BuiltinValue { line, type_name, ty, input_of, output_of, constant, spirv })
     }
 
@@ -220,7 +221,8 @@ mod tests {
 
     #[test]
     fn every_builtin_is_documented() {
-        let undocumented: Vec<_> = lines().filter(|line| !line.documentation().ends_with('.')).map(|it| it.name).collect();
+        let undocumented: Vec<_> =
+            lines().filter(|line| !line.documentation().ends_with('.')).map(|it| it.name).collect();
         assert_eq!(undocumented, [""; 0]);
     }
 }

@@ -104,7 +104,9 @@ impl Pattern {
             b"U" => Pattern::Variable,
             b"_" => Pattern::Anything,
             &[b'v', b'e', b'c', width] => numeric(Shape::Width(Size::parse(width)?, false))?,
-            &[b'm', b'a', b't', columns, b'x', rows] => numeric(Shape::Matrix(Size::parse(columns)?, Size::parse(rows)?))?,
+            &[b'm', b'a', b't', columns, b'x', rows] => {
+                numeric(Shape::Matrix(Size::parse(columns)?, Size::parse(rows)?))?
+            }
             b"ptr" => {
                 let (space, pointee) = argument.split_once(", ")?;
                 let space = Space::NAMED.into_iter().find(|known| known.name() == space);
@@ -123,9 +125,10 @@ impl Pattern {
             b"__atomic_compare_exchange_result" => Pattern::Exchange,
             _ => match (Element::parse(name), predeclared::type_name(name)) {
                 (Some(element), _) => Pattern::Numeric(Shape::Width(Size::Fixed(1), true), element),
-                (_, Some(TypeName::Complete(Ty::Texture(texture)) | TypeName::Generator(Generator::Texture(texture)))) => {
-                    Pattern::Texture(texture)
-                }
+                (
+                    _,
+                    Some(TypeName::Complete(Ty::Texture(texture)) | TypeName::Generator(Generator::Texture(texture))),
+                ) => Pattern::Texture(texture),
                 (_, Some(TypeName::Complete(ty))) => Pattern::Exact(ty),
                 (_, Some(TypeName::Generator(Generator::Atomic))) => Pattern::Atomic,
                 (_, Some(TypeName::Generator(Generator::Buffer))) => Pattern::Buffer,

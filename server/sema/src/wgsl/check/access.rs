@@ -71,8 +71,8 @@ impl Checker<'_> {
             return base.part(members[index].ty, Some(index));
         }
         if !matches!(base.ty, Ty::Struct(definition) if definition.is_incomplete) {
-            self.report(codes::UNKNOWN_MEMBER, name.at(), format!("`{}` has no member `{}`", base.ty, name.text)).help =
-                suggestion(name.text.as_str(), members.iter().map(|member| member.name.as_str()));
+            self.report(codes::UNKNOWN_MEMBER, name.at(), format!("`{}` has no member `{}`", base.ty, name.text))
+                .help = suggestion(name.text.as_str(), members.iter().map(|member| member.name.as_str()));
         }
         Typed::default()
     }

@@ -105,7 +105,12 @@ impl Checker<'_> {
     }
 
     /// The argument of an attribute that takes one constant integer.
-    pub(super) fn attribute_number(&mut self, attributes: &Attributes<'_>, name: &str, range: RangeInclusive<u32>) -> Option<u32> {
+    pub(super) fn attribute_number(
+        &mut self,
+        attributes: &Attributes<'_>,
+        name: &str,
+        range: RangeInclusive<u32>,
+    ) -> Option<u32> {
         let argument = *attributes.find(name)?.arguments.first()?;
         let argument = self.early_integer(argument, Phase::Const, &format!("the argument of `@{name}`"))?;
         let number = argument.integer()?;
@@ -148,8 +153,8 @@ impl Checker<'_> {
             if filters.iter().any(|earlier| earlier.rule == filter.rule) {
                 self.report(INVALID_ATTRIBUTE, attribute.at, format!("`{rule}` has a filter here already"));
             } else if !known.contains(&rule) && !rule.contains('.') {
-                self.report(UNKNOWN_RULE, self.tree[attribute.arguments[1]].at, format!("there is no rule `{rule}`")).help =
-                    suggestion(rule, known);
+                self.report(UNKNOWN_RULE, self.tree[attribute.arguments[1]].at, format!("there is no rule `{rule}`"))
+                    .help = suggestion(rule, known);
             }
             filters.push(filter);
         }

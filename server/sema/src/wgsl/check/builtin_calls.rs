@@ -18,11 +18,14 @@ impl Checker<'_> {
         let name = call.path.name;
         let template = match (first.has_template, &call.path.template[..]) {
             (true, &[only]) => Some(self.ty(only)),
-            (true, _) => Some(self.invalid_type(name.at(), format!("`{0}` takes one type, as in `{0}<u32>`", name.text))),
+            (true, _) => {
+                Some(self.invalid_type(name.at(), format!("`{0}` takes one type, as in `{0}<u32>`", name.text)))
+            }
             (false, _) => (!self.has_no_template(call.path)).then_some(Ty::Error),
         };
         let is_broken = call.has_errors() || template == Some(Ty::Error);
-        let resolve = |function: &'static BuiltinFunction| Some((function, function.resolve(template, &call.arguments)?));
+        let resolve =
+            |function: &'static BuiltinFunction| Some((function, function.resolve(template, &call.arguments)?));
         let Some((function, mut instance)) = overloads.iter().filter(|_| !is_broken).find_map(resolve) else {
             let nearest = nearest_overloads(overloads, &call.arguments);
             self.refer(name.token, Target::Function(Interned(nearest.first().copied().unwrap_or(first)), None));
@@ -85,10 +88,11 @@ impl Checker<'_> {
         }
         let values: Option<Vec<&Value>> = arguments.iter().map(|argument| argument.value.as_ref()).collect();
         let values = values.filter(|_| self.out.problems.len() == problems);
-        let evaluation = values.zip(arguments.first().and_then(|first| first.ty.scalar())).map(|(values, scalar)| match name {
-            "bitcast" => evaluate::reinterpret(values[0], scalar, ty),
-            _ => evaluate::call(name, &values, scalar),
-        });
+        let evaluation =
+            values.zip(arguments.first().and_then(|first| first.ty.scalar())).map(|(values, scalar)| match name {
+                "bitcast" => evaluate::reinterpret(values[0], scalar, ty),
+                _ => evaluate::call(name, &values, scalar),
+            });
         let phase = arguments.iter().map(|argument| argument.phase).max().unwrap_or_default();
         Typed { phase, ..Typed::constant(ty, self.evaluated(evaluation, call.at)) }
     }
@@ -127,7 +131,8 @@ fn argument_fault(name: &str, arguments: &[Typed], result: Ty) -> Option<(usize,
         }
         ("extractBits" | "insertBits", [.., offset, count], _) => {
             let (end, bits) = (offset.integer()? + count.integer()?, first.scalar()?.bits());
-            (end > bits.into()).then(|| (arguments.len() - 1, format!("the field ends at bit {end}, past the {bits} there are")))
+            (end > bits.into())
+                .then(|| (arguments.len() - 1, format!("the field ends at bit {end}, past the {bits} there are")))
         }
         ("ldexp", [_, exponent], _) => {
             let most = match first.scalar()?.bits() {
@@ -164,13 +169,17 @@ fn view_fault(arguments: &[Typed], viewed: Ty) -> Option<(usize, String)> {
     let least = i128::from(stride.map_or(viewed.layout().size, |stride| last.1.saturating_add(stride)));
     let (start, bytes) = (offset.integer().unwrap_or(0), size.first().and_then(Typed::integer));
     let available = if let Ty::Buffer(count) = buffer.ty.pointee() { count.fixed() } else { None };
-    let (index, fault) = if viewed.holds().intersects(Holds::BOOL | Holds::ATOMIC | Holds::OPAQUE | Holds::OVERRIDE_SIZE) {
+    let (index, fault) = if viewed
+        .holds()
+        .intersects(Holds::BOOL | Holds::ATOMIC | Holds::OPAQUE | Holds::OVERRIDE_SIZE)
+    {
         (0, "cannot lie in a view of a buffer")
     } else if !size.is_empty() && stride.is_none() {
         (0, "does not end in a runtime-sized array")
     } else if start < 0 || start % i128::from(viewed.layout().align) != 0 {
         (1, "cannot start at this offset")
-    } else if bytes.zip(stride).is_some_and(|(it, stride)| it < least || (it - least) % i128::from(stride.max(1)) != 0) {
+    } else if bytes.zip(stride).is_some_and(|(it, stride)| it < least || (it - least) % i128::from(stride.max(1)) != 0)
+    {
         (2, "cannot have this size")
     } else if available.is_some_and(|available| start + bytes.unwrap_or(least) > available.into()) {
         (1, "would reach past the end of the buffer")

@@ -26,7 +26,8 @@ impl Call<'_> {
 
 /// A pointer to a buffer passes for one to a smaller buffer, or to one of any size.
 fn narrows_buffer(from: Ty, to: Ty) -> bool {
-    let (Ty::Pointer(space, access, _), Ty::Buffer(have), Ty::Buffer(need)) = (from, from.pointee(), to.pointee()) else {
+    let (Ty::Pointer(space, access, _), Ty::Buffer(have), Ty::Buffer(need)) = (from, from.pointee(), to.pointee())
+    else {
         return false;
     };
     let fits = *need == Count::Runtime || have.fixed().zip(need.fixed()).is_some_and(|(have, need)| need <= have);
@@ -58,7 +59,8 @@ impl Checker<'_> {
         if !is_statement && result.ty == Ty::Void {
             return self.fail(codes::INVALID_TYPE, at, format!("`{}` returns no value", name.text));
         }
-        if is_statement && must_use && !matches!(result.ty, Ty::Void | Ty::Error) && self.out.problems.len() == problems {
+        if is_statement && must_use && !matches!(result.ty, Ty::Void | Ty::Error) && self.out.problems.len() == problems
+        {
             self.report(UNUSED_RESULT, at, format!("the result of `{}` must be used", name.text))
                 .help("to drop it on purpose, write `_ =` before the call".to_owned());
         }

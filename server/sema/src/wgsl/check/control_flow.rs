@@ -7,6 +7,7 @@ use syntax::wgsl::tree::{Block, ExprId, Loop, Switch};
 use super::Checker;
 use crate::codes::{self, INVALID_CONTROL_FLOW};
 use crate::wgsl::checked::{Phase, Target};
+use crate::wgsl::codes::NOT_PORTABLE;
 use crate::wgsl::types::Ty;
 
 bitflags::bitflags! {
@@ -41,9 +42,13 @@ impl Exits {
 }
 
 pub(super) enum Construct {
-    Loop { first_continue: Option<TokenRange> },
+    Loop {
+        first_continue: Option<TokenRange>,
+    },
     /// With its last statement, which alone may be a `break if`.
-    Continuing { last: Option<TokenRange> },
+    Continuing {
+        last: Option<TokenRange>,
+    },
     Switch,
 }
 
@@ -123,11 +128,11 @@ impl Checker<'_> {
             })
         });
         let test = if condition.is_some() { Exits::BREAK } else { Exits::empty() };
-        match Exits::of_loop(body_exits | test, continuing_exits) {
-            exits if !exits.is_empty() => exits,
-            _ if !self.tree.problems.is_empty() => Exits::RETURN,
-            _ => self.misplaced(TokenRange::single(at.start), "this loop has no way to end"),
+        let exits = Exits::of_loop(body_exits | test, continuing_exits);
+        if exits.is_empty() && self.tree.problems.is_empty() {
+            self.report(NOT_PORTABLE, TokenRange::single(at.start), "this loop has no way to end".to_owned());
         }
+        if exits.is_empty() { Exits::RETURN } else { exits }
     }
 
     fn continuing(&mut self, block: &Block) -> Exits {
@@ -140,7 +145,8 @@ impl Checker<'_> {
             }
             _ => None,
         });
-        if let Some((name, declared)) = skipped.map(|local| (local.name, self.anchor(TokenRange::single(local.token)))) {
+        if let Some((name, declared)) = skipped.map(|local| (local.name, self.anchor(TokenRange::single(local.token))))
+        {
             let message = format!("this skips the declaration of `{name}`, which `continuing` uses");
             self.report(INVALID_CONTROL_FLOW, jump, message).related(declared, "it is declared here");
         }
@@ -150,7 +156,9 @@ impl Checker<'_> {
     pub(super) fn break_statement(&mut self, at: TokenRange) -> Exits {
         match self.constructs.last() {
             None => self.misplaced(at, "`break` belongs in a loop or a `switch`"),
-            Some(Construct::Continuing { .. }) => self.misplaced(at, "only `break if` can leave `continuing`") | Exits::BREAK,
+            Some(Construct::Continuing { .. }) => {
+                self.misplaced(at, "only `break if` can leave `continuing`") | Exits::BREAK
+            }
             Some(_) => Exits::BREAK,
         }
     }

@@ -66,7 +66,9 @@ impl Checker<'_> {
         for name in names.iter().filter(|name| !name.is_missing()) {
             let help = match Extensions::named(name.text.as_str()) {
                 Some(extension) if known.contains(extension) => continue,
-                Some(_) => Some(format!("it belongs after `{}`", if keyword == "enable" { "requires" } else { "enable" })),
+                Some(_) => {
+                    Some(format!("it belongs after `{}`", if keyword == "enable" { "requires" } else { "enable" }))
+                }
                 None => suggestion(name.text.as_str(), known.names().collect::<Vec<_>>().iter().map(String::as_str)),
             };
             let message = format!("`{keyword}` knows no extension `{}`", name.text);
@@ -88,7 +90,9 @@ impl Checker<'_> {
     fn structure(&mut self, name: Name, fields: &[Field]) -> Ty {
         let is_incomplete = !self.tree.broken.is_empty();
         if fields.is_empty() {
-            return self.fail(codes::INVALID_DECLARATION, name.at(), "a struct needs at least one member".to_owned()).ty;
+            return self
+                .fail(codes::INVALID_DECLARATION, name.at(), "a struct needs at least one member".to_owned())
+                .ty;
         }
         let member = |(index, field)| self.struct_member(field, index + 1 == fields.len());
         let members: Vec<Member> = fields.iter().enumerate().map(member).collect();
@@ -113,7 +117,14 @@ impl Checker<'_> {
             self.report(INVALID_ATTRIBUTE, attribute.at, format!("`@align` must be a power of two, not {odd}"));
         }
         let layout = Layout { size: size.unwrap_or(natural.size), align: align.unwrap_or(natural.align) };
-        Member { name: field.name.text, token: field.name.token, ty, io: self.io(&attributes, ty, at), layout, offset: 0 }
+        Member {
+            name: field.name.text,
+            token: field.name.token,
+            ty,
+            io: self.io(&attributes, ty, at),
+            layout,
+            offset: 0,
+        }
     }
 
     fn function(&mut self, function: &Function, attributes: &[Attribute]) -> (GlobalKind, Ty) {
@@ -137,11 +148,16 @@ impl Checker<'_> {
         let is_incomplete = !self.tree.broken.is_empty();
         let must_use = attributes.find("must_use");
         if let Some(attribute) = must_use.filter(|_| result == Ty::Void && !is_incomplete) {
-            self.report(INVALID_ATTRIBUTE, attribute.at, "`@must_use` needs a function that returns a value".to_owned());
+            self.report(
+                INVALID_ATTRIBUTE,
+                attribute.at,
+                "`@must_use` needs a function that returns a value".to_owned(),
+            );
         }
         let body_attributes = self.attributes(&function.body_attributes, &["diagnostic"], "a block");
         let filters = [self.filters(&attributes), self.filters(&body_attributes)].concat();
-        let signature = Signature { parameters, result_io, stage, must_use: must_use.is_some(), filters, is_incomplete };
+        let signature =
+            Signature { parameters, result_io, stage, must_use: must_use.is_some(), filters, is_incomplete };
         stage.into_iter().for_each(|stage| self.entry_point(stage, function, &signature, result));
         (GlobalKind::Function(signature), if is_incomplete && result == Ty::Void { Ty::Error } else { result })
     }
@@ -166,7 +182,8 @@ impl Checker<'_> {
 
     /// Also checks the attributes that go with some stages only.
     fn stage(&mut self, attributes: &Attributes<'_>, name: Name) -> Option<Stage> {
-        let stage_of = |attribute: &Attribute| STAGES.iter().find(|(name, _)| attribute.name.text == *name).map(|it| it.1);
+        let stage_of =
+            |attribute: &Attribute| STAGES.iter().find(|(name, _)| attribute.name.text == *name).map(|it| it.1);
         let mut stages = attributes.valid.iter().filter_map(|attribute| Some((stage_of(attribute)?, attribute.at)));
         let stage = stages.next().map(|(stage, _)| stage);
         if let Some((_, at)) = stages.next() {
@@ -182,7 +199,9 @@ impl Checker<'_> {
                     }
                 }
                 "mesh" | "payload" | "incoming_payload" => _ = self.expression(attribute.arguments[0]),
-                "early_depth_test" => _ = self.choice(attribute, 0, &["force", "greater_equal", "less_equal", "unchanged"]),
+                "early_depth_test" => {
+                    _ = self.choice(attribute, 0, &["force", "greater_equal", "less_equal", "unchanged"])
+                }
                 _ => {}
             }
         }
@@ -199,7 +218,8 @@ impl Checker<'_> {
             common = common.common(size.ty).unwrap_or(common);
             let size = self.convert(size, common);
             let needs_power = attribute.name.text == "subgroup_size";
-            let is_valid = |number| u32::try_from(number).is_ok_and(|it| it > 0 && (it.is_power_of_two() || !needs_power));
+            let is_valid =
+                |number| u32::try_from(number).is_ok_and(|it| it > 0 && (it.is_power_of_two() || !needs_power));
             if let Some(number) = size.integer().filter(|&number| !is_valid(number)) {
                 let wanted = if needs_power { "a power of two" } else { "a positive 32-bit number" };
                 self.report(INVALID_ATTRIBUTE, size.at, format!("this size must be {wanted}, not {number}"));

@@ -82,11 +82,20 @@ impl Checker<'_> {
         if kind == "per_vertex" {
             self.require(Extensions::WGPU_PER_VERTEX, attribute.at, kind);
         }
-        self.choice(attribute, 1, if kind == "flat" { &["first", "either"] } else { &["center", "centroid", "sample"] });
+        self.choice(
+            attribute,
+            1,
+            if kind == "flat" { &["first", "either"] } else { &["center", "centroid", "sample"] },
+        );
         Some(kind)
     }
 
-    fn builtin_value(&mut self, attribute: &Attribute, ty: Ty, type_place: TokenRange) -> Option<Interned<BuiltinValue>> {
+    fn builtin_value(
+        &mut self,
+        attribute: &Attribute,
+        ty: Ty,
+        type_place: TokenRange,
+    ) -> Option<Interned<BuiltinValue>> {
         let name = word(self.tree, attribute, 0)?;
         let text = name.text.as_str();
         let Some(value) = builtins::value(text).filter(|value| value.constant.is_none()) else {
@@ -135,7 +144,9 @@ impl Checker<'_> {
         }
         let mut taken = rustc_hash::FxHashMap::default();
         for member in located {
-            if let Some((location, earlier)) = member.io.location.and_then(|it| Some((it, taken.insert(it, member.name)?))) {
+            if let Some((location, earlier)) =
+                member.io.location.and_then(|it| Some((it, taken.insert(it, member.name)?)))
+            {
                 let message = format!("`{earlier}` has location {location} already");
                 self.report(codes::INVALID_LAYOUT, TokenRange::single(member.token), message);
             }
@@ -148,7 +159,13 @@ impl Checker<'_> {
             return;
         }
         let inputs = signature.parameters.iter().enumerate().flat_map(|(index, parameter)| {
-            data(format!("`{}`", parameter.name), parameter.ty, parameter.io, TokenRange::single(parameter.token), index)
+            data(
+                format!("`{}`", parameter.name),
+                parameter.ty,
+                parameter.io,
+                TokenRange::single(parameter.token),
+                index,
+            )
         });
         self.direction(stage, true, &inputs.collect::<Vec<_>>());
         let result_place = function.result.map(|id| self.tree[id].at);
@@ -161,7 +178,8 @@ impl Checker<'_> {
         }
         let problems = self.out.problems.len();
         self.direction(stage, false, &outputs);
-        let may_be_position = |it: &Datum| it.io.is_broken || it.io.builtin.is_some_and(|it| it.line.name == "position");
+        let may_be_position =
+            |it: &Datum| it.io.is_broken || it.io.builtin.is_some_and(|it| it.line.name == "position");
         if stage == Stage::Vertex && self.out.problems.len() == problems && !outputs.iter().any(may_be_position) {
             self.report(codes::INVALID_ENTRY_POINT, at, "a vertex shader must return `@builtin(position)`".to_owned());
         }

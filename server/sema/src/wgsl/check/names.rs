@@ -62,7 +62,8 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_local(&mut self, name: Name, binder: Option<Binder>, typed: Typed, statement: TokenRange) {
         let (index, depth) = (self.next_local(), self.scopes.depth);
         let scope = TokenRange::new(statement.end, self.scopes.end);
-        let local = Local { name: name.text, token: name.token, binder, typed, is_inferred: false, statement, scope, depth };
+        let local =
+            Local { name: name.text, token: name.token, binder, typed, is_inferred: false, statement, scope, depth };
         self.out.locals.push(local);
         if name.is_missing() {
             return;

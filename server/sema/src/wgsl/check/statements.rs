@@ -17,7 +17,9 @@ impl Checker<'_> {
         let exits = self.in_scope(body.at.end, |checker| {
             for parameter in function.signature().iter().flat_map(|signature| &signature.parameters) {
                 let typed = match parameter.ty {
-                    Ty::Pointer(space, access, _) => Typed::rooted(parameter.ty, Root::Local(checker.next_local()), space, access),
+                    Ty::Pointer(space, access, _) => {
+                        Typed::rooted(parameter.ty, Root::Local(checker.next_local()), space, access)
+                    }
                     ty => Typed::runtime(ty),
                 };
                 let name = Name { text: parameter.name, token: parameter.token };
@@ -25,7 +27,8 @@ impl Checker<'_> {
             }
             checker.statements(&body.statements)
         });
-        if exits.contains(Exits::NEXT) && !matches!(function.ty, Ty::Void | Ty::Error) && self.tree.problems.is_empty() {
+        if exits.contains(Exits::NEXT) && !matches!(function.ty, Ty::Void | Ty::Error) && self.tree.problems.is_empty()
+        {
             let message = format!("`{}` must return `{}` on every path", function.item.name, function.ty);
             self.report(codes::INVALID_CONTROL_FLOW, TokenRange::single(body.at.end - 1), message);
         }
@@ -65,7 +68,12 @@ impl Checker<'_> {
             StatementKind::Expression(id) => self.call_statement(*id),
             StatementKind::Assert(condition) => self.assertion(*condition),
             StatementKind::Discard => {
-                self.restrict(codes::WRONG_STAGE, TokenRange::single(at.start), Stages::of([Stage::Fragment]), "`discard`".into());
+                self.restrict(
+                    codes::WRONG_STAGE,
+                    TokenRange::single(at.start),
+                    Stages::of([Stage::Fragment]),
+                    "`discard`".into(),
+                );
             }
         }
         Exits::NEXT
@@ -108,8 +116,13 @@ impl Checker<'_> {
                 return target;
             }
             None if target.view.is_some() => ("a pointer cannot be assigned".into(), Some("write through it with `*`")),
-            None if is_swizzle => ("several components cannot be assigned at once".into(), Some("assign each by itself")),
-            None => ("this is a value, so it cannot be assigned".to_owned(), Some("only what is declared with `var` can be")),
+            None if is_swizzle => {
+                ("several components cannot be assigned at once".into(), Some("assign each by itself"))
+            }
+            None => (
+                "this is a value, so it cannot be assigned".to_owned(),
+                Some("only what is declared with `var` can be"),
+            ),
         };
         self.report(codes::NOT_ASSIGNABLE, target.at, message).help = help.map(str::to_owned);
         Typed::default()
@@ -128,7 +141,11 @@ impl Checker<'_> {
     fn step(&mut self, target: ExprId) {
         let target = self.written(target);
         if !target.is_error() && !target.ty.is_integer_scalar() {
-            self.report(codes::INVALID_OPERANDS, target.at, format!("only an integer can be stepped, not `{}`", target.ty));
+            self.report(
+                codes::INVALID_OPERANDS,
+                target.at,
+                format!("only an integer can be stepped, not `{}`", target.ty),
+            );
         }
         self.load(target);
     }

@@ -201,7 +201,8 @@ impl Checker<'_> {
     /// An address space with its access mode.
     pub(super) fn place(&mut self, space: ExprId, access: Option<ExprId>) -> Option<(Space, Access)> {
         let at = self.tree[space].at;
-        let space = self.enumerant(space, "an address space", |word| Space::NAMED.into_iter().find(|it| it.name() == word))?;
+        let space =
+            self.enumerant(space, "an address space", |word| Space::NAMED.into_iter().find(|it| it.name() == word))?;
         match space {
             Space::TaskPayload => self.require(Extensions::WGPU_MESH_SHADER, at, space.name()),
             Space::RayPayload | Space::IncomingRayPayload => {

@@ -38,7 +38,11 @@ impl Checker<'_> {
         let value = self.initial_value(variable, Phase::Const);
         if !value.ty.is_constructible() {
             let message = format!("a `const` cannot be `{}`", value.ty);
-            return if value.phase == Phase::Const { self.fail(codes::INVALID_TYPE, self.type_place(variable), message) } else { Typed::default() };
+            return if value.phase == Phase::Const {
+                self.fail(codes::INVALID_TYPE, self.type_place(variable), message)
+            } else {
+                Typed::default()
+            };
         }
         Typed::constant(value.ty, value.value)
     }
@@ -70,10 +74,14 @@ impl Checker<'_> {
                 Typed { ty, view, .. } if ty.is_constructible() || ty.is_handle() || view.is_some() => {
                     Typed { view, ..Typed::runtime(ty) }
                 }
-                Typed { ty, .. } => self.fail(codes::INVALID_TYPE, self.type_place(variable), format!("a `let` cannot be `{ty}`")),
+                Typed { ty, .. } => {
+                    self.fail(codes::INVALID_TYPE, self.type_place(variable), format!("a `let` cannot be `{ty}`"))
+                }
             },
             Binder::Var => {
-                if let Some((space, _)) = self.declared_place(variable, Space::Function).filter(|it| it.0 != Space::Function) {
+                if let Some((space, _)) =
+                    self.declared_place(variable, Space::Function).filter(|it| it.0 != Space::Function)
+                {
                     let message = format!("a `{}` variable belongs outside functions", space.name());
                     self.report(codes::INVALID_DECLARATION, self.tree[variable.template[0]].at, message);
                 }
@@ -88,7 +96,12 @@ impl Checker<'_> {
         self.out.locals.last_mut().into_iter().for_each(|local| local.is_inferred = variable.ty.is_none());
     }
 
-    pub(super) fn global_variable(&mut self, variable: &Variable, attributes: &[Attribute], at: TokenRange) -> (GlobalKind, Ty) {
+    pub(super) fn global_variable(
+        &mut self,
+        variable: &Variable,
+        attributes: &[Attribute],
+        at: TokenRange,
+    ) -> (GlobalKind, Ty) {
         match variable.binder {
             Binder::Var => self.module_variable(variable, attributes),
             Binder::Override => self.overridable(variable, attributes),
@@ -156,10 +169,13 @@ impl Checker<'_> {
     pub(super) fn is_storable(&mut self, ty: Ty, space: Space, access: Access, at: TokenRange) -> bool {
         let holds = match ty {
             Ty::BindingArray(array) if !ty.is_handle() => array.element.holds(),
-            Ty::Buffer(_) if matches!(space, Space::Storage | Space::Uniform | Space::Workgroup) => ty.holds() - Holds::OPAQUE,
+            Ty::Buffer(_) if matches!(space, Space::Storage | Space::Uniform | Space::Workgroup) => {
+                ty.holds() - Holds::OPAQUE
+            }
             _ => ty.holds(),
         };
-        let has_atomics = matches!(space, Space::Workgroup | Space::TaskPayload) || (space, access) == (Space::Storage, Access::ReadWrite);
+        let has_atomics = matches!(space, Space::Workgroup | Space::TaskPayload)
+            || (space, access) == (Space::Storage, Access::ReadWrite);
         let reason = if space == Space::Handle {
             return true;
         } else if ty.is_handle() {
@@ -192,7 +208,11 @@ impl Checker<'_> {
 }
 
 /// The member at fault, the message and the help.
-fn uniform_layout_fault(ty: Ty, member: Option<Anchor>, seen: &mut Vec<Ty>) -> Option<(Option<Anchor>, String, String)> {
+fn uniform_layout_fault(
+    ty: Ty,
+    member: Option<Anchor>,
+    seen: &mut Vec<Ty>,
+) -> Option<(Option<Anchor>, String, String)> {
     if ty.depth() == 0 || ty.holds().contains(Holds::ERROR) || seen.contains(&ty) {
         return None;
     }

@@ -66,7 +66,9 @@ impl Value {
             _ if ty.layout().size > MAX_BYTES || ty.layout().size == 0 => None,
             Ty::Scalar(Scalar::Bool) => Some(Value::Bool(false)),
             Ty::Scalar(scalar) => Some(if scalar.is_float() { Value::Float(0.0) } else { Value::Integer(0) }),
-            Ty::Struct(_) => Some(Value::List(ty.members().iter().map(|it| Value::zero(it.ty)).collect::<Option<_>>()?)),
+            Ty::Struct(_) => {
+                Some(Value::List(ty.members().iter().map(|it| Value::zero(it.ty)).collect::<Option<_>>()?))
+            }
             _ => {
                 let (element, count) = ty.elements()?;
                 Some(Value::list(std::iter::repeat_n(Value::zero(element)?, count.fixed()? as usize)))
@@ -121,7 +123,9 @@ impl Value {
         match self {
             Value::Bool(truth) => truth.to_string(),
             Value::Integer(integer) => integer.to_string(),
-            Value::Float(float) if ty.scalar().is_some_and(|scalar| scalar.bits() < 64) => format!("{:?}", *float as f32),
+            Value::Float(float) if ty.scalar().is_some_and(|scalar| scalar.bits() < 64) => {
+                format!("{:?}", *float as f32)
+            }
             Value::Float(float) => format!("{float:?}"),
             Value::List(parts) => {
                 let mut spelled = Vec::new();

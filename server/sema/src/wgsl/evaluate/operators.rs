@@ -17,7 +17,8 @@ pub fn unary(operator: UnaryOp, operand: &Value, scalar: Scalar) -> Evaluation {
 /// The operands have been converted to the types that the operator takes.
 pub fn binary(operator: BinaryOp, (left, left_ty): (&Value, Ty), (right, right_ty): (&Value, Ty)) -> Evaluation {
     let scalar = left_ty.scalar().unwrap_or(Scalar::Bool);
-    let times_columns = |vector, matrix: &Value| Value::try_list(matrix.parts().iter().map(|it| dot(vector, it, scalar)));
+    let times_columns =
+        |vector, matrix: &Value| Value::try_list(matrix.parts().iter().map(|it| dot(vector, it, scalar)));
     match (operator, left_ty, right_ty) {
         (BinaryOp::Multiply, Ty::Vector(..), Ty::Matrix(..)) => times_columns(left, right),
         (BinaryOp::Multiply, Ty::Matrix(..), Ty::Vector(..)) => times_columns(right, &transposed(left)),

@@ -1,8 +1,8 @@
 //! What hover says of each thing.
 
+use syntax::ItemKey;
 use syntax::wgsl::TokenKind;
 use syntax::wgsl::tree::Binder;
-use syntax::ItemKey;
 
 use super::entities::Inner;
 use super::{Module, Thing};
@@ -90,7 +90,8 @@ impl Module<'_> {
                     };
                     Details {
                         value: typed.value.as_ref().map(|value| value.spelled(typed.ty)),
-                        removal: whole().filter(|_| thing.function.is_some_and(|it| self.is_removable(it, index, local))),
+                        removal: whole()
+                            .filter(|_| thing.function.is_some_and(|it| self.is_removable(it, index, local))),
                         ..code(format!("{keyword} {name}: {}", typed.ty))
                     }
                 }
@@ -104,7 +105,12 @@ impl Module<'_> {
             Target::Swizzle(letters, ty) => code(format!("{letters}: {ty}")),
             Target::Function(function, instance) => {
                 let (instance, line) = (instance.as_deref(), &function.line);
-                builtin(line, format!("fn {}", function.label(instance)), function.spirv(instance), &function_anchor(line.name))
+                builtin(
+                    line,
+                    format!("fn {}", function.label(instance)),
+                    function.spirv(instance),
+                    &function_anchor(line.name),
+                )
             }
             Target::Value(value) => {
                 let keyword = if value.constant.is_some() { "const " } else { "" };
@@ -131,7 +137,9 @@ impl Module<'_> {
             (GlobalKind::Const(value), _) => {
                 Details { value: value.as_ref().map(|value| value.spelled(ty)), ..code(format!("const {name}: {ty}")) }
             }
-            (GlobalKind::Override { id }, _) => Details { slots: slots(&[("id", *id)]), ..code(format!("override {name}: {ty}")) },
+            (GlobalKind::Override { id }, _) => {
+                Details { slots: slots(&[("id", *id)]), ..code(format!("override {name}: {ty}")) }
+            }
             (&GlobalKind::Variable(Storage { space, access, binding }), _) => {
                 let template = match space {
                     Space::Handle => String::new(),
@@ -139,7 +147,10 @@ impl Module<'_> {
                     _ => format!("<{}>", space.name()),
                 };
                 let (group, binding) = binding.unzip();
-                Details { slots: slots(&[("group", group), ("binding", binding)]), ..code(format!("var{template} {name}: {ty}")) }
+                Details {
+                    slots: slots(&[("group", group), ("binding", binding)]),
+                    ..code(format!("var{template} {name}: {ty}"))
+                }
             }
             (GlobalKind::Function(signature), _) => code(function_label(global, signature)),
         }

@@ -46,8 +46,13 @@ impl<'db> Module<'db> {
     }
 
     pub(super) fn summary(&self, thing: Thing) -> Entity {
-        let entity = |name: &str, kind, traits, ty| {
-            Entity { name: name.to_owned(), kind, role: Role::None, traits, ty: self.known_type(ty), owner: None }
+        let entity = |name: &str, kind, traits, ty| Entity {
+            name: name.to_owned(),
+            kind,
+            role: Role::None,
+            traits,
+            ty: self.known_type(ty),
+            owner: None,
         };
         match thing.target {
             Target::Local(index) => match thing.function.and_then(|function| self.inner(function, index)) {
@@ -58,7 +63,12 @@ impl<'db> Module<'db> {
                 Some(Inner::Local(Local { name, binder, typed, is_inferred, .. })) => {
                     let kind = if *binder == Some(Binder::Const) { Kind::Constant } else { Kind::Local };
                     let traits = when(*binder != Some(Binder::Var), Traits::READ_ONLY);
-                    entity(name.as_str(), kind, traits | when(*is_inferred && !typed.ty.is_abstract(), Traits::INFERRED_TYPE), typed.ty)
+                    entity(
+                        name.as_str(),
+                        kind,
+                        traits | when(*is_inferred && !typed.ty.is_abstract(), Traits::INFERRED_TYPE),
+                        typed.ty,
+                    )
                 }
                 None => entity("", Kind::Local, Traits::empty(), Ty::Error),
             },
@@ -75,12 +85,18 @@ impl<'db> Module<'db> {
                 };
                 let is_inferred = matches!(&syntax.kind, DeclarationKind::Variable(variable) if variable.ty.is_none());
                 let traits = traits | when(is_inferred && !global.ty.is_abstract(), Traits::INFERRED_TYPE);
-                Entity { role: global.storage().map_or(Role::None, role), ..entity(key.name.as_str(), kind, traits, global.ty) }
+                Entity {
+                    role: global.storage().map_or(Role::None, role),
+                    ..entity(key.name.as_str(), kind, traits, global.ty)
+                }
             }
             Target::Member(owner, index) => {
                 let member = &owner.members()[index as usize];
                 let traits = when(matches!(owner, Ty::Struct(it) if it.item.is_none()), Traits::BUILTIN);
-                Entity { owner: Some(self.type_id(owner)), ..entity(member.name.as_str(), Kind::Member, traits, member.ty) }
+                Entity {
+                    owner: Some(self.type_id(owner)),
+                    ..entity(member.name.as_str(), Kind::Member, traits, member.ty)
+                }
             }
             Target::Swizzle(letters, ty) => entity(letters.as_str(), Kind::Swizzle, Traits::BUILTIN, ty),
             Target::Function(function, instance) => {

@@ -61,14 +61,18 @@ fn statement(body: &Body, source: &tree::Statement) -> Vec<Statement> {
         Source::If(branches, last) => {
             let last = last.as_ref().map(|last| block(body, last)).unwrap_or_default();
             return branches.iter().rfold(last, |otherwise, (condition, then)| {
-                let kind = StatementKind::If { condition: evaluate(body, *condition), then: block(body, then), otherwise };
+                let kind =
+                    StatementKind::If { condition: evaluate(body, *condition), then: block(body, then), otherwise };
                 vec![Statement { at: span(source.at), kind }]
             });
         }
         Source::Switch(switch) => {
             let values = switch.cases.iter().flat_map(|case| &case.values).chain([&switch.selector]);
-            let case = |case: &tree::Case| block(body, &case.body).into_iter().chain([implied(StatementKind::Break)]).collect();
-            let (selector, cases) = (values.flat_map(|&id| evaluate(body, id)).collect(), switch.cases.iter().map(case).collect());
+            let case = |case: &tree::Case| {
+                block(body, &case.body).into_iter().chain([implied(StatementKind::Break)]).collect()
+            };
+            let (selector, cases) =
+                (values.flat_map(|&id| evaluate(body, id)).collect(), switch.cases.iter().map(case).collect());
             StatementKind::Switch { selector, cases, has_default: true }
         }
         Source::BreakIf(condition) => test(body, *condition),
@@ -84,11 +88,16 @@ fn statement(body: &Body, source: &tree::Statement) -> Vec<Statement> {
 }
 
 fn test(body: &Body, condition: ExprId) -> StatementKind {
-    StatementKind::If { condition: evaluate(body, condition), then: vec![implied(StatementKind::Break)], otherwise: vec![] }
+    StatementKind::If {
+        condition: evaluate(body, condition),
+        then: vec![implied(StatementKind::Break)],
+        otherwise: vec![],
+    }
 }
 
 fn repetition(body: &Body, repetition: &Loop, at: TokenRange) -> Vec<Statement> {
-    let header = |source: &Option<tree::Statement>| source.iter().flat_map(|it| statement(body, it)).collect::<Vec<_>>();
+    let header =
+        |source: &Option<tree::Statement>| source.iter().flat_map(|it| statement(body, it)).collect::<Vec<_>>();
     let tested = repetition.condition.map(|condition| implied(test(body, condition)));
     let kind = StatementKind::Loop {
         body: tested.into_iter().chain(block(body, &repetition.body)).collect(),

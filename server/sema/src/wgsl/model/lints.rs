@@ -29,7 +29,9 @@ fn item_lints<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Finding> {
         // An error may hide reads and writes.
         _ if parts(db, item).any(|part| part.has_errors()) => Vec::new(),
         (Some(body), _) => lints::in_function(&flow::outline(body)),
-        (None, ty @ Ty::Struct(it)) if it.item == Some(declared.item) && buffer_types(db, item.file(db)).contains(&ty) => {
+        (None, ty @ Ty::Struct(it))
+            if it.item == Some(declared.item) && buffer_types(db, item.file(db)).contains(&ty) =>
+        {
             let (whole, placed) = placements(ty);
             let members: Vec<_> = it.members.iter().map(|member| member.name.as_str()).zip(placed).collect();
             let is_natural = it.members.iter().all(|member| member.layout == member.ty.layout());
@@ -44,6 +46,8 @@ pub(super) fn placed(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let locate = |key: ItemKey, Finding { code, at, message, help }: Finding| {
         place(db, file, key, &Problem { help, ..Problem::new(code, TokenRange::new(at.start, at.end), message) })
     };
-    let of_item = |item: Item<'_>| item_lints(db, item).iter().filter_map(|it| locate(item.key(db), it.clone())).collect::<Vec<_>>();
+    let of_item = |item: Item<'_>| {
+        item_lints(db, item).iter().filter_map(|it| locate(item.key(db), it.clone())).collect::<Vec<_>>()
+    };
     items(db, file).iter().copied().flat_map(of_item).collect()
 }

@@ -41,7 +41,12 @@ impl Module<'_> {
         own.peek().is_some() && own.all(|(_, is_input)| is_input)
     }
 
-    fn item_occurrences(&self, index: usize, is_wanted: impl Fn(&PlacedItem, u32) -> bool, found: &mut Vec<Occurrence>) {
+    fn item_occurrences(
+        &self,
+        index: usize,
+        is_wanted: impl Fn(&PlacedItem, u32) -> bool,
+        found: &mut Vec<Occurrence>,
+    ) {
         let (placed, item) = (&self.text().items[index], self.items()[index]);
         let references = queries::parts(self.db, item).flat_map(|part| &part.references);
         for &Reference { token, target, usage } in references.filter(|it| is_wanted(placed, it.token)) {
@@ -77,7 +82,12 @@ impl Module<'_> {
                 for (at, target) in self.two_way_values(ty) {
                     let entity = self.id_of(Thing { target, function: None, is_input });
                     all.push(at);
-                    own.extend(is_inside.then_some(Occurrence { entity, at, access: Access::Read, written: Written::InPlace }));
+                    own.extend(is_inside.then_some(Occurrence {
+                        entity,
+                        at,
+                        access: Access::Read,
+                        written: Written::InPlace,
+                    }));
                 }
             }
         }
@@ -91,14 +101,22 @@ impl Module<'_> {
         let Some((key, item)) = definition.item.and_then(|key| Some((key, self.item(key)?))) else { return Vec::new() };
         let references = queries::head(self.db, item).references.iter();
         let values = references.filter(|it| matches!(it.target, Target::Value(value) if value.goes_both_ways()));
-        values.filter_map(|it| Some((self.locate(Anchor { item: key, tokens: TokenRange::single(it.token) })?, it.target))).collect()
+        values
+            .filter_map(|it| {
+                Some((self.locate(Anchor { item: key, tokens: TokenRange::single(it.token) })?, it.target))
+            })
+            .collect()
     }
 
     pub(super) fn occurrences_named(&self, name: &str) -> Vec<Occurrence> {
         let (name, mut found) = (Symbol::new(name), Vec::new());
         for (index, placed) in self.text().items.iter().enumerate() {
             if placed.lexed.tokens.iter().any(|token| token.text == name) {
-                self.item_occurrences(index, |placed, token| placed.lexed.tokens[token as usize].text == name, &mut found);
+                self.item_occurrences(
+                    index,
+                    |placed, token| placed.lexed.tokens[token as usize].text == name,
+                    &mut found,
+                );
             }
         }
         found
@@ -107,7 +125,8 @@ impl Module<'_> {
     pub(super) fn visible_at(&self, offset: u32) -> Vec<Visible> {
         let keys = self.text().items.iter().map(|item| item.key);
         let globals = keys.filter(|key| key.ordinal == 0 && key.name != Symbol::empty());
-        let mut visible: Vec<_> = globals.map(|key| Visible { entity: self.id(Target::Global(key)), depth: 0 }).collect();
+        let mut visible: Vec<_> =
+            globals.map(|key| Visible { entity: self.id(Target::Global(key)), depth: 0 }).collect();
         if let Some(index) = self.index_at(offset)
             && let Some(body) = queries::body(self.db, self.items()[index])
         {

@@ -25,11 +25,14 @@ fn coverings(letters: &str, scalar: Scalar) -> Vec<Parts> {
 }
 
 fn constructors(ty: Ty) -> Vec<Parts> {
-    let numbered = |prefix: &str, count: u32, part: Ty| (0..count).map(|index| (format!("{prefix}{index}"), part)).collect();
+    let numbered =
+        |prefix: &str, count: u32, part: Ty| (0..count).map(|index| (format!("{prefix}{index}"), part)).collect();
     let one = |name: &str, part| vec![(name.to_owned(), part)];
     match ty {
         Ty::Scalar(_) => vec![one("value", ty)],
-        Ty::Vector(width, scalar) => [coverings(&"xyzw"[..width.into()], scalar), vec![one("all", Ty::Scalar(scalar))]].concat(),
+        Ty::Vector(width, scalar) => {
+            [coverings(&"xyzw"[..width.into()], scalar), vec![one("all", Ty::Scalar(scalar))]].concat()
+        }
         Ty::Matrix(columns, rows, scalar) => vec![
             numbered("column", columns.into(), Ty::Vector(rows, scalar)),
             numbered("e", (columns * rows).into(), Ty::Scalar(scalar)),
@@ -45,7 +48,8 @@ impl Module<'_> {
     pub(super) fn ways_to_call(&self, id: EntityId) -> Vec<Signature> {
         match self.things.get(id.0).target {
             Target::Function(selected, instance) => {
-                let signature = |function| self.overload(function, instance.filter(|_| function == selected), function == selected);
+                let signature =
+                    |function| self.overload(function, instance.filter(|_| function == selected), function == selected);
                 builtins::overloads(selected.line.name).iter().map(Interned).map(signature).collect()
             }
             Target::Type(name, Ty::Error) => self.inferring_constructors(name.as_str()),
@@ -71,7 +75,12 @@ impl Module<'_> {
         Parameter { name: name.to_owned(), label: format!("{name}: {ty}"), ty: self.known_type(ty) }
     }
 
-    fn overload(&self, function: Interned<BuiltinFunction>, instance: Option<Interned<Instance>>, is_selected: bool) -> Signature {
+    fn overload(
+        &self,
+        function: Interned<BuiltinFunction>,
+        instance: Option<Interned<Instance>>,
+        is_selected: bool,
+    ) -> Signature {
         let settled = instance.as_deref();
         let parameters = function.parameters.iter().zip(function.parameter_labels(settled)).enumerate();
         let parameters = parameters.map(|(index, (parameter, label))| {

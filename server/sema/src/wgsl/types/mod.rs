@@ -186,7 +186,8 @@ impl Ty {
             _ => Member::plain("whole", self),
         };
         let shape = if width == 1 { String::new() } else { format!("vec{width}_") };
-        let name = format!("__{function}_result_{shape}{}", if scalar.is_abstract() { "abstract" } else { scalar.name() });
+        let name =
+            format!("__{function}_result_{shape}{}", if scalar.is_abstract() { "abstract" } else { scalar.name() });
         Ty::structure(Symbol::new(&name), None, vec![Member::plain("fract", self), second], false)
     }
 
@@ -311,7 +312,8 @@ impl Ty {
         self == target
             || self == Ty::Error
             || target == Ty::Error
-            || (self.leaf().zip(target.leaf())).is_some_and(|(from, to)| from.converts_to(to) && self.with_leaf(to) == target)
+            || (self.leaf().zip(target.leaf()))
+                .is_some_and(|(from, to)| from.converts_to(to) && self.with_leaf(to) == target)
     }
 
     /// The one of the two that the other converts to.

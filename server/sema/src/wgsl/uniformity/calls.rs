@@ -38,13 +38,30 @@ impl Walk<'_> {
         }
     }
 
-    fn builtin_call(&mut self, name: Name, function: &BuiltinFunction, first: Option<&Typed>, values: &[Node], flow: Node) -> Node {
+    fn builtin_call(
+        &mut self,
+        name: Name,
+        function: &BuiltinFunction,
+        first: Option<&Typed>,
+        values: &[Node],
+        flow: Node,
+    ) -> Node {
         let (heading, at) = (function.line.heading, name.at());
         if let Some((kind, severity)) = heading.collective.and_then(|kind| Some((kind, self.severity(kind)?))) {
-            let demand = Demand { function: function.line.name, parameter: None, kind, severity, at: Anchor { item: self.item, tokens: at } };
+            let demand = Demand {
+                function: function.line.name,
+                parameter: None,
+                kind,
+                severity,
+                at: Anchor { item: self.item, tokens: at },
+            };
             self.obligations.push(Obligation { demand, node: flow, at });
             for (parameter, &node) in function.parameters.iter().zip(values).filter(|(it, _)| it.must_be_uniform) {
-                self.obligations.push(Obligation { demand: Demand { parameter: Some(parameter.name), ..demand }, node, at });
+                self.obligations.push(Obligation {
+                    demand: Demand { parameter: Some(parameter.name), ..demand },
+                    node,
+                    at,
+                });
             }
         }
         let reads_shared_texture = function.line.name == "textureLoad"

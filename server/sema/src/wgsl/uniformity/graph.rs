@@ -58,7 +58,10 @@ pub(super) struct Graph {
 
 /// The second nodes of the sorted edges that start at `node`.
 fn neighbours(edges: &[(Node, Node)], node: Node) -> impl Iterator<Item = Node> {
-    edges[edges.partition_point(|edge| edge.0 < node)..].iter().take_while(move |edge| edge.0 == node).map(|edge| edge.1)
+    edges[edges.partition_point(|edge| edge.0 < node)..]
+        .iter()
+        .take_while(move |edge| edge.0 == node)
+        .map(|edge| edge.1)
 }
 
 impl Graph {
@@ -116,7 +119,9 @@ impl Graph {
                 return first.into_iter().chain(note).collect();
             }
             let onward = neighbours(&edges, node).filter(|&next| causes[next].meets(fatal));
-            pending.extend(onward.filter(|&next| !std::mem::replace(&mut is_seen[next], true)).map(|next| (next, first.or(note))));
+            pending.extend(
+                onward.filter(|&next| !std::mem::replace(&mut is_seen[next], true)).map(|next| (next, first.or(note))),
+            );
         }
         Vec::new()
     }

@@ -68,13 +68,18 @@ pub fn uniformity<'db>(db: &'db dyn Db, item: Item<'db>) -> Uniformity {
             // All that stands under one condition is one mistake.
             if blamed.insert((notes.first().map(|note| note.at), demand.severity, demand.kind as u8)) {
                 let mut problem = describe(demand, Anchor { item: item.key(db), tokens: at });
-                let related = notes.iter().map(|note| (Anchor { item: item.key(db), tokens: note.at }, note.text.to_owned()));
+                let related =
+                    notes.iter().map(|note| (Anchor { item: item.key(db), tokens: note.at }, note.text.to_owned()));
                 problem.related.extend(related);
                 summary.problems.push((demand.severity, problem));
             }
         } else {
-            let as_strict = summary.demands.iter().filter(|(other, _)| other.kind == demand.kind && other.severity <= demand.severity);
-            let new = as_strict.fold(causes[node].without(Causes::VARIES_AT_ALL), |new, (_, known)| new.without(*known));
+            let as_strict = summary
+                .demands
+                .iter()
+                .filter(|(other, _)| other.kind == demand.kind && other.severity <= demand.severity);
+            let new =
+                as_strict.fold(causes[node].without(Causes::VARIES_AT_ALL), |new, (_, known)| new.without(*known));
             summary.demands.extend((new != Causes::default()).then_some((demand, new)));
         }
     }
@@ -93,7 +98,9 @@ fn describe(demand: Demand, at: Anchor) -> Problem {
     problem.related.extend((!is_direct).then(|| (demand.at, format!("`{function}` is called here"))));
     problem.help = match kind {
         Collective::Barrier => None,
-        Collective::Derivative => Some(format!("make the call before the branch, or allow it with `@diagnostic(off, {DERIVATIVE_RULE})`")),
+        Collective::Derivative => {
+            Some(format!("make the call before the branch, or allow it with `@diagnostic(off, {DERIVATIVE_RULE})`"))
+        }
         Collective::Subgroup => Some(format!("if that is meant, allow it with `@diagnostic(off, {SUBGROUP_RULE})`")),
     };
     problem

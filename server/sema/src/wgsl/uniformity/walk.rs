@@ -1,7 +1,9 @@
 //! Builds the graph of one function from its statements and expressions.
 
 use rustc_hash::FxHashMap;
-use syntax::wgsl::tree::{Attribute, Binder, Block, ExprId, ExprKind, Loop, Statement, StatementKind, Switch, Variable};
+use syntax::wgsl::tree::{
+    Attribute, Binder, Block, ExprId, ExprKind, Loop, Statement, StatementKind, Switch, Variable,
+};
 use syntax::{ItemKey, TokenRange};
 use workspace::Stage;
 
@@ -38,7 +40,12 @@ pub(super) struct Walk<'a> {
 /// The control flow after a statement, and how the statement can end.
 type Outcome = (Node, Exits);
 
-pub(super) fn function<'a>(function: &Global, body: &'a Body, filters: &[Filter], callees: FxHashMap<ItemKey, &'a Uniformity>) -> Walk<'a> {
+pub(super) fn function<'a>(
+    function: &Global,
+    body: &'a Body,
+    filters: &[Filter],
+    callees: FxHashMap<ItemKey, &'a Uniformity>,
+) -> Walk<'a> {
     let mut graph = Graph::default();
     let [result, nothing, flow] = [Causes::default(), Causes::default(), Causes::CALL].map(|it| graph.source(it, None));
     let locals = vec![nothing; body.checked.locals.len()];
@@ -59,7 +66,8 @@ pub(super) fn function<'a>(function: &Global, body: &'a Body, filters: &[Filter]
     if let Some(signature) = function.signature() {
         walk.filters.extend(&signature.filters);
         for (index, parameter) in signature.parameters.iter().enumerate() {
-            let note = Note { at: TokenRange::single(parameter.token), text: "this input may differ between invocations" };
+            let note =
+                Note { at: TokenRange::single(parameter.token), text: "this input may differ between invocations" };
             walk.values[index] = match signature.stage {
                 Some(stage) => walk.graph.source(input_causes(parameter, stage), Some(note)),
                 None => walk.graph.source(Causes::argument(index), None),
@@ -157,7 +165,9 @@ impl Walk<'_> {
                 return (flow, Exits::RETURN);
             }
             StatementKind::Variable(variable) => self.variable(variable, flow),
-            StatementKind::Assign(target, operator, value) => self.assign(*target, Some(*value), operator.is_some(), flow),
+            StatementKind::Assign(target, operator, value) => {
+                self.assign(*target, Some(*value), operator.is_some(), flow)
+            }
             StatementKind::Step(target) => self.assign(*target, None, true, flow),
             StatementKind::Ignore(value) | StatementKind::Expression(value) => _ = self.value(*value, flow),
             StatementKind::Empty | StatementKind::Discard | StatementKind::Assert(_) => {}
@@ -199,7 +209,10 @@ impl Walk<'_> {
         let stored = match (view.root, view.space) {
             (Root::Local(index), Space::Function) => self.contents[index as usize],
             _ if view.access == Access::Read || view.space == Space::TaskPayload => return address,
-            _ => self.graph.source(Causes::VARIES, Some(Note { at, text: "invocations can write here, so they may read different values" })),
+            _ => self.graph.source(
+                Causes::VARIES,
+                Some(Note { at, text: "invocations can write here, so they may read different values" }),
+            ),
         };
         self.graph.join(address, stored)
     }
@@ -313,7 +326,9 @@ impl Walk<'_> {
         }
         match &body.tree[id].kind {
             ExprKind::Path(path) => match body.checked.target(path.name.token) {
-                Some(Target::Local(index)) if typed.reference().is_none() => self.graph.join(flow, self.values[index as usize]),
+                Some(Target::Local(index)) if typed.reference().is_none() => {
+                    self.graph.join(flow, self.values[index as usize])
+                }
                 _ => flow,
             },
             ExprKind::Call(path, arguments) => self.call(path.name, arguments, flow),

@@ -1,0 +1,41 @@
+//! What naga last said of a file, kept in place while the text around it changes.
+//!
+//! It depends on the history of edits, so it only ever stands in for a verdict that is on its way.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use syntax::TextRange;
+use syntax::wgsl::{Outline, Unchanged};
+use workspace::{Db, Diagnostic, File};
+
+#[derive(Default)]
+pub(super) struct Memory(Mutex<Option<(Arc<Outline>, Diagnostic)>>);
+
+/// It reads nothing, so it outlives every edit.
+#[salsa::tracked(no_eq)]
+pub(super) fn of(_db: &dyn Db, _file: File) -> Arc<Memory> {
+    Arc::default()
+}
+
+impl Memory {
+    pub fn keep(&self, outline: &Arc<Outline>, objection: Option<Diagnostic>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = objection.map(|it| (outline.clone(), it));
+    }
+
+    /// The objection as it lies in a newer text, unless all that it was about has been replaced.
+    pub fn recall(&self, outline: &Arc<Outline>) -> Option<Diagnostic> {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (earlier, mut objection) = kept.take()?;
+        let Unchanged { prefix, suffix } = Unchanged::between(&earlier.text, &outline.text);
+        let [old_end, new_end] = [&earlier, outline].map(|it| it.text.len() as u32 - suffix);
+        let moved = |offset: u32| if offset >= old_end { offset - old_end + new_end } else { offset.min(prefix) };
+        let carry = |range: &mut TextRange| {
+            let is_replaced = prefix <= range.start && range.end <= old_end && prefix < old_end;
+            *range = TextRange::new(moved(range.start), moved(range.end));
+            !is_replaced
+        };
+        objection.related.retain_mut(|(at, _)| carry(&mut at.range));
+        *kept = carry(&mut objection.at.range).then(|| (outline.clone(), objection));
+        kept.as_ref().map(|(_, objection)| objection.clone())
+    }
+}
