@@ -1,6 +1,6 @@
 //! What the source leaves unsaid: parameters' names, types, bindings and offsets.
 
-use sema::model::{Access, Entity, Kind, Occurrence, Traits, Written};
+use sema::model::{Access, Entity, Kind, Occurrence, Signature, Traits, Written};
 use syntax::TextRange;
 use workspace::File;
 
@@ -83,10 +83,9 @@ fn labels(
 fn parameter_names(program: &Program<'_>, callee: &Occurrence) -> Option<Vec<(u32, String)>> {
     let text = program.text;
     let call = program.call(text.index_from(callee.at.range.end))?;
-    let signatures = program.model.signatures(callee.entity);
-    let takes_them = |it: &&sema::model::Signature| it.parameters.len() == call.arguments.len();
-    let signature = signatures.iter().filter(takes_them).find(|it| it.is_selected || it.entity.is_none())?;
-    let pairs = call.arguments.iter().zip(&signature.parameters).filter(|_| call.arguments.len() > 1);
+    let takes_them = |signature: &Signature| signature.parameters.len() == call.arguments.len();
+    let signature = (call.arguments.len() > 1).then(|| program.model.signature(callee.entity))?.filter(takes_them)?;
+    let pairs = call.arguments.iter().zip(&signature.parameters);
     let telling = pairs.filter(|(argument, parameter)| {
         !argument.is_empty() && adds_something(&parameter.name, text.slice(text.span(argument.start, argument.end - 1)))
     });

@@ -5,7 +5,7 @@ mod paths;
 mod swizzles;
 
 use rustc_hash::FxHashSet;
-use sema::model::{Conversion, EntityId, Kind, LexemeKind, Section, TypeId, Word, WordKind};
+use sema::model::{Conversion, EntityId, Kind, LexemeKind, Section, Signature, TypeId, Word, WordKind};
 use syntax::TextRange;
 use workspace::File;
 
@@ -181,16 +181,15 @@ impl List<'_> {
             item.documentation = program.documentation(id, &details);
         }
         if is_function(&entity) || entity.kind == Kind::Macro {
-            let signatures = program.model.signatures(id);
-            fit = signatures.iter().map(|signature| self.fit(signature.result)).fold(fit, Conversion::min);
-            let simplest = signatures.iter().min_by_key(|signature| signature.parameters.len());
-            if let Some(simplest) = simplest.filter(|_| !self.has_arguments && self.directive().is_none()) {
-                let placeholder = |(number, it): (usize, &sema::model::Parameter)| format!("${{{number}:{}}}", it.name);
-                let placeholders: Vec<String> = (1..).zip(&simplest.parameters).map(placeholder).collect();
-                item.snippet = Some(format!("{}({})$0", entity.name, placeholders.join(", ")));
+            let overloads = program.model.overloads(id);
+            if !self.expected.is_empty() {
+                fit = overloads.iter().map(|&it| self.fit(program.model.entity(it).ty)).fold(fit, Conversion::min);
             }
-            if signatures.len() > 1 {
-                item.detail += &format!(" (+{} more)", signatures.len() - 1);
+            if overloads.len() > 1 {
+                item.detail += &format!(" (+{} more)", overloads.len() - 1);
+            }
+            if !self.has_arguments && self.directive().is_none() {
+                item.snippet = program.model.signature(id).map(|signature| call_snippet(&entity.name, &signature));
             }
         }
         self.items.push((fit, item));
@@ -228,6 +227,11 @@ impl List<'_> {
             self.items.extend(model.extensions().into_iter().map(item));
         }
     }
+}
+
+fn call_snippet(name: &str, signature: &Signature) -> String {
+    let placeholders = signature.parameters.iter().zip(1..).map(|(it, number)| format!("${{{number}:{}}}", it.name));
+    format!("{name}({})$0", placeholders.collect::<Vec<_>>().join(", "))
 }
 
 fn word_snippet(word: &Word) -> Option<String> {

@@ -1,51 +1,63 @@
 //! Which bracket closes which, in code that may be half written.
 
+const NONE: u32 = u32::MAX;
+
 /// Tokens are given by their index.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Brackets {
-    partners: Vec<Option<u32>>,
-    parents: Vec<Option<u32>>,
+    /// Each token's partner and parent.
+    links: Vec<[u32; 2]>,
+    /// Each bracket that is still open, with its partner's character and whether it may hold a `;`.
+    open: Vec<(u32, u8, bool)>,
+    follows_for: bool,
+}
+
+impl<'a> FromIterator<&'a str> for Brackets {
+    fn from_iter<T: IntoIterator<Item = &'a str>>(spellings: T) -> Brackets {
+        let mut brackets = Brackets::default();
+        spellings.into_iter().for_each(|spelling| brackets.push(spelling.as_bytes()));
+        brackets
+    }
 }
 
 impl Brackets {
-    /// A `;` or a `}` ends the parentheses that were left open before it.
-    pub fn new<'a>(spellings: impl Iterator<Item = &'a str>) -> Brackets {
-        let mut brackets = Brackets::default();
-        // Each open bracket with its partner's spelling, and whether it may hold a `;`.
-        let mut open: Vec<(u32, &str, bool)> = Vec::new();
-        let mut previous = "";
-        for (index, spelling) in (0..).zip(spellings) {
-            while open.last().is_some_and(|&(_, closer, holds_statements)| match spelling {
-                ";" => !holds_statements,
-                "}" => closer != "}",
+    /// Takes the next token. A `;` or a `}` ends the parentheses that were left open before it.
+    #[inline]
+    pub(super) fn push(&mut self, spelling: &[u8]) {
+        let (index, first) = (self.links.len() as u32, spelling.first().copied().unwrap_or(0));
+        let mut partner = NONE;
+        if matches!(first, b';' | b'}' | b')' | b']') {
+            let is_abandoned = |&mut (_, closer, holds_statements): &mut (u32, u8, bool)| match first {
+                b';' => !holds_statements,
+                b'}' => closer != b'}',
                 _ => false,
-            }) {
-                open.pop();
+            };
+            while self.open.pop_if(is_abandoned).is_some() {}
+            if let Some((opener, ..)) = self.open.pop_if(|(_, closer, _)| *closer == first) {
+                (self.links[opener as usize][0], partner) = (index, opener);
             }
-            let opener = open.pop_if(|(_, closer, _)| *closer == spelling).map(|(opener, ..)| opener);
-            if let Some(opener) = opener {
-                brackets.partners[opener as usize] = Some(index);
-            }
-            brackets.partners.push(opener);
-            brackets.parents.push(open.last().map(|&(parent, ..)| parent));
-            match spelling {
-                "(" => open.push((index, ")", previous == "for")),
-                "[" => open.push((index, "]", false)),
-                "{" => open.push((index, "}", true)),
-                _ => {}
-            }
-            previous = spelling;
         }
-        brackets
+        self.links.push([partner, self.open.last().map_or(NONE, |&(parent, ..)| parent)]);
+        match first {
+            b'(' => self.open.push((index, b')', self.follows_for)),
+            b'[' => self.open.push((index, b']', false)),
+            b'{' => self.open.push((index, b'}', true)),
+            _ => {}
+        }
+        self.follows_for = spelling == b"for";
+    }
+
+    fn link(&self, index: usize, which: usize) -> Option<usize> {
+        Some(self.links.get(index)?[which]).filter(|&link| link != NONE).map(|link| link as usize)
     }
 
     pub fn partner(&self, index: usize) -> Option<usize> {
-        self.partners.get(index)?.map(|partner| partner as usize)
+        self.link(index, 0)
     }
 
     /// The opening bracket that a token stands inside. A bracket is not inside itself or its partner.
     pub fn parent(&self, index: usize) -> Option<usize> {
-        self.parents.get(index)?.map(|parent| parent as usize)
+        self.link(index, 1)
     }
 
     /// The opening brackets around a token, innermost first.

@@ -38,12 +38,6 @@ pub fn text(db: &dyn Db, file: File) -> Text {
     Text::scan(file.source(db).text(), workspace::language(db, file) == Language::Wgsl)
 }
 
-const PAIRS: [&str; 13] = ["::", "->", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "&&", "||", "##"];
-
-fn is_word_character(character: char) -> bool {
-    character == '_' || character.is_alphanumeric()
-}
-
 fn line_length(rest: &str) -> usize {
     rest.find(['\r', '\n']).unwrap_or(rest.len())
 }
@@ -71,8 +65,16 @@ fn number_length(rest: &str) -> usize {
     1 + (1..bytes.len()).take_while(continues).count()
 }
 
+fn word_length(rest: &str) -> usize {
+    let ascii = rest.bytes().take_while(|&byte| byte == b'_' || byte.is_ascii_alphanumeric()).count();
+    if rest.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
+        return ascii;
+    }
+    rest.find(|character: char| character != '_' && !character.is_alphanumeric()).unwrap_or(rest.len())
+}
+
 /// The lexeme that starts `rest`, and its length.
-fn lexeme(rest: &str, first: char) -> (LexemeKind, usize) {
+fn lexeme(rest: &str) -> (LexemeKind, usize) {
     match rest.as_bytes() {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (LexemeKind::Number, number_length(rest)),
         [b'"', ..] => {
@@ -80,21 +82,27 @@ fn lexeme(rest: &str, first: char) -> (LexemeKind, usize) {
             let closer = line.match_indices('"').skip(1).find(|(at, _)| !line[..*at].ends_with('\\'));
             (LexemeKind::String, closer.map_or(line.len(), |(at, _)| at + 1))
         }
-        _ if is_word_character(first) => (LexemeKind::Word, rest.find(|c| !is_word_character(c)).unwrap_or(rest.len())),
-        _ if rest.get(..2).is_some_and(|pair| PAIRS.contains(&pair)) => (LexemeKind::Punctuation, 2),
-        _ => (LexemeKind::Punctuation, first.len_utf8()),
+        [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/', b'=', ..] | [b'-', b'>', ..] => {
+            (LexemeKind::Punctuation, 2)
+        }
+        [first @ (b':' | b'&' | b'|' | b'#'), second, ..] if first == second => (LexemeKind::Punctuation, 2),
+        _ => match word_length(rest) {
+            0 => (LexemeKind::Punctuation, rest.ceil_char_boundary(1)),
+            length => (LexemeKind::Word, length),
+        },
     }
 }
 
 impl Text {
     fn scan(string: String, comments_nest: bool) -> Text {
-        let mut text = Text::default();
-        let (mut at, mut starts_line, mut is_in_directive) = (0, true, false);
-        while let Some(first) = string[at..].chars().next() {
-            let rest = &string[at..];
+        let mut text = Text { lexemes: Vec::with_capacity(string.len() / 3), ..Text::default() };
+        let (mut starts_line, mut is_in_directive) = (true, false);
+        let mut at = string.len() - string.trim_start_matches('\u{feff}').len();
+        loop {
             let range = |length: usize| TextRange::new(at as u32, (at + length) as u32);
-            at += match rest.as_bytes() {
-                [b' ' | b'\t', ..] => 1,
+            at += match &string.as_bytes()[at..] {
+                [] => break,
+                [b' ' | b'\t' | 0x0b | 0x0c, ..] => 1,
                 [b'\\', b'\r', b'\n', ..] => 3,
                 [b'\\', b'\r' | b'\n', ..] => 2,
                 [b'\r' | b'\n', ..] => {
@@ -102,29 +110,28 @@ impl Text {
                     1
                 }
                 [b'/', second @ (b'/' | b'*'), ..] => {
+                    let rest = &string[at..];
                     let length =
                         if *second == b'/' { line_length(rest) } else { block_comment_length(rest, comments_nest) };
                     text.comments.push(range(length));
                     length
                 }
-                _ if first.is_whitespace() || first == '\u{feff}' => first.len_utf8(),
-                _ => {
-                    let (kind, length) = lexeme(rest, first);
-                    if std::mem::take(&mut starts_line) && first == '#' {
+                bytes => {
+                    let (kind, length) = lexeme(&string[at..]);
+                    if std::mem::take(&mut starts_line) && bytes[0] == b'#' {
                         is_in_directive = true;
                         text.directives.push(text.lexemes.len()..text.lexemes.len());
                     }
                     text.lexemes.push(Lexeme { kind, range: range(length) });
-                    if let Some(directive) = text.directives.last_mut().filter(|_| is_in_directive) {
+                    text.brackets.push(&bytes[..length]);
+                    if is_in_directive && let Some(directive) = text.directives.last_mut() {
                         directive.end += 1;
                     }
                     length
                 }
             };
         }
-        text.string = string;
-        text.brackets = Brackets::new((0..text.lexemes.len()).map(|index| text.spelling(index)));
-        text
+        Text { string, ..text }
     }
 
     pub fn whole(&self) -> TextRange {

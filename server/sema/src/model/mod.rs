@@ -130,6 +130,16 @@ pub trait Model {
     /// applied afterwards.
     fn lints(&self) -> Vec<Diagnostic>;
 
+    /// The functions that [`Model::signatures`] describes. Spelling them all out is too slow for a list of names.
+    fn overloads(&self, id: EntityId) -> Vec<EntityId> {
+        self.signatures(id).into_iter().filter_map(|signature| signature.entity).collect()
+    }
+
+    /// The one way to call `id` itself; failing that, the first way to call its name.
+    fn signature(&self, id: EntityId) -> Option<Signature> {
+        self.signatures(id).into_iter().min_by_key(|signature| !signature.is_selected)
+    }
+
     /// The expression `value`, of type `from`, converted to the type named `to`.
     fn converted(&self, value: &str, _from: TypeId, to: &str) -> String {
         format!("{to}({value})")

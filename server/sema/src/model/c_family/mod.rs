@@ -88,7 +88,7 @@ impl<'db> CFamily<'db> {
 
     fn brackets(&self, item: usize) -> &Brackets {
         let all = self.brackets.get_or_init(|| self.items.iter().map(|_| OnceCell::new()).collect());
-        all[item].get_or_init(|| Brackets::new(self.tokens(item).iter().map(Token::spelling)))
+        all[item].get_or_init(|| self.tokens(item).iter().map(Token::spelling).collect())
     }
 
     fn anchor(&self, item: usize, tokens: TokenRange) -> Anchor {
@@ -158,6 +158,14 @@ impl Model for CFamily<'_> {
 
     fn signatures(&self, id: EntityId) -> Vec<Signature> {
         self.ways_to_call(id)
+    }
+
+    fn overloads(&self, id: EntityId) -> Vec<EntityId> {
+        self.namesakes(id)
+    }
+
+    fn signature(&self, id: EntityId) -> Option<Signature> {
+        self.own_signature(id)
     }
 
     fn type_of(&self, at: FileRange) -> Option<TypeId> {

@@ -77,6 +77,8 @@ impl CFamily<'_> {
     fn add_macros(&self, found: &mut Vec<Occurrence>, file: FileId, words: impl Iterator<Item = usize>) {
         let taken: FxHashSet<FileRange> =
             found.iter().filter(|it| it.written != Written::Pasted).map(|it| it.at).collect();
-        found.extend(words.filter_map(|index| self.macro_occurrence(file, index)).filter(|it| !taken.contains(&it.at)));
+        let text = self.text(file);
+        let free = words.filter(|&index| !taken.contains(&FileRange { file, range: text.range(index) }));
+        found.extend(free.filter_map(|index| self.macro_occurrence(file, index)));
     }
 }

@@ -17,32 +17,40 @@ type Parts = Vec<(String, Ty)>;
 
 impl CFamily<'_> {
     pub(super) fn ways_to_call(&self, id: EntityId) -> Vec<Signature> {
+        if let Thing::Type(name, ty) = self.thing(id) {
+            return constructors(ty).iter().map(|parts| self.constructor(name, ty, parts)).collect();
+        }
+        let signature = |other| Some(Signature { is_selected: other == id, ..self.own_signature(other)? });
+        self.namesakes(id).into_iter().filter_map(signature).collect()
+    }
+
+    /// The overloads that the program may call, and `id` itself.
+    pub(super) fn namesakes(&self, id: EntityId) -> Vec<EntityId> {
         let name = match self.thing(id) {
             Thing::Function(signature) => signature.name,
             Thing::Builtin(overload) => Symbol::new(overload.name),
-            Thing::Type(name, ty) => return constructors(ty).iter().map(|it| self.constructor(name, ty, it)).collect(),
-            Thing::Macro(_, Some(definition)) => return Vec::from_iter(of_macro(id, definition)),
-            Thing::Length => return vec![self.function(id, "int length()".into(), &[], id)],
-            _ => return Vec::new(),
+            _ => return vec![id],
         };
         let builtins = self.dialect.library().get(name.as_str()).map_or(&[][..], |builtin| &builtin.overloads);
-        let builtins = builtins.iter().map(|overload| (self.id(Thing::Builtin(overload)), overload));
-        let usable = builtins.filter(|(other, overload)| *other == id || self.is_usable(overload)).map(|(id, _)| id);
+        let own = if let Thing::Builtin(own) = self.thing(id) { Some(own) } else { None };
+        let usable = builtins.iter().filter(|it| own.is_some_and(|own| std::ptr::eq(own, *it)) || self.is_usable(it));
+        self.functions_named(name).iter().copied().chain(usable.map(|it| self.id(Thing::Builtin(it)))).collect()
+    }
+
+    pub(super) fn own_signature(&self, id: EntityId) -> Option<Signature> {
         let render = Render(self.dialect);
-        let signature = |overload: EntityId| match self.thing(overload) {
-            Thing::Function(it) => Some(self.function(
-                overload,
-                render.function(it.name.as_str(), it.result, &it.parameters),
-                &it.parameters,
-                id,
-            )),
-            Thing::Builtin(it) => Some(Signature {
-                is_variadic: it.is_variadic,
-                ..self.function(overload, render.overload(it), &it.parameters, id)
-            }),
-            _ => None,
-        };
-        self.functions_named(name).iter().copied().chain(usable).filter_map(signature).collect()
+        Some(match self.thing(id) {
+            Thing::Function(it) => {
+                self.function(id, render.function(it.name.as_str(), it.result, &it.parameters), &it.parameters)
+            }
+            Thing::Builtin(it) => {
+                Signature { is_variadic: it.is_variadic, ..self.function(id, render.overload(it), &it.parameters) }
+            }
+            Thing::Type(name, ty) => self.constructor(name, ty, constructors(ty).first()?),
+            Thing::Macro(_, definition) => of_macro(id, definition?)?,
+            Thing::Length => self.function(id, "int length()".into(), &[]),
+            _ => return None,
+        })
     }
 
     fn is_usable(&self, overload: &Overload) -> bool {
@@ -51,7 +59,7 @@ impl CFamily<'_> {
             && scalars.all(|scalar| self.features.has(self.features.rules().scalar_extensions(scalar)))
     }
 
-    fn function(&self, id: EntityId, label: String, parameters: &[Parameter], selected: EntityId) -> Signature {
+    fn function(&self, id: EntityId, label: String, parameters: &[Parameter]) -> Signature {
         let parameter = |parameter: &Parameter| model::Parameter {
             name: parameter.name.to_string(),
             label: Render(self.dialect).parameter(parameter),
@@ -63,7 +71,7 @@ impl CFamily<'_> {
             is_variadic: false,
             result: self.summary(&self.thing(id)).ty,
             entity: Some(id),
-            is_selected: id == selected,
+            is_selected: true,
         }
     }
 
