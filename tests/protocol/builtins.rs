@@ -12,7 +12,7 @@ fn hover(client: &mut Client, name: &str, word: &str) -> Value {
 
 #[test]
 fn hover_gives_the_overload_and_its_spirv() {
-    for ((name, text), overload) in SHADERS.into_iter().zip(["float sqrt(float", "fn sqrt(f32) -> f32"]) {
+    for ((name, text), overload) in SHADERS.into_iter().zip(["float sqrt(float", "fn sqrt(value: f32) -> f32"]) {
         let mut client = Client::new(&[]);
         client.open(name, text);
         let answer = hover(&mut client, name, "sqrt");

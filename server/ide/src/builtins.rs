@@ -23,12 +23,6 @@ pub struct BuiltinUse {
 impl Snapshot {
     /// Variables and then functions, each by name. Every overload has an entry of its own.
     pub fn builtins(self, file: File, entry_point: Option<&str>) -> Cancellable<Answer<Vec<BuiltinUse>>> {
-        if self.is_wgsl(file)? {
-            let list = |shader: std::sync::Arc<codegen::wgsl::Shader>| {
-                crate::naga_mentions::grouped(shader.builtins(entry_point))
-            };
-            return self.dispatch(file, |_| Vec::new(), list, |_| Vec::new(), |_, _| Vec::new());
-        }
         self.analyse(file, |program| {
             let everything = |file| program.model.expanded_occurrences(file, program.in_file(file).text.whole());
             let occurrences = match entry_point {

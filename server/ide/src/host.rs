@@ -112,7 +112,10 @@ pub struct Snapshot {
 
 /// What the checker of a language with a model finds, without asking naga.
 pub(crate) fn front_end_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
-    sema::diagnostics(db, file)
+    match workspace::language(db, file) {
+        Language::Wgsl => sema::wgsl::diagnostics(db, file).to_vec(),
+        _ => sema::diagnostics(db, file),
+    }
 }
 
 /// Adds the lints to an answer that is a list of diagnostics.
@@ -127,10 +130,6 @@ impl Snapshot {
     /// Lets the answer look beyond the file's own program.
     pub fn within(self, project: Project) -> Snapshot {
         Snapshot { project, ..self }
-    }
-
-    pub(crate) fn is_wgsl(&self, file: File) -> Cancellable<bool> {
-        salsa::Cancelled::catch(AssertUnwindSafe(|| workspace::language(&self.db, file) == Language::Wgsl))
     }
 
     pub(crate) fn search<T>(self, ask: impl FnOnce(&dyn Db, &Project) -> T) -> Cancellable<T> {

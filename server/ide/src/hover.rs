@@ -14,12 +14,6 @@ pub struct Hover {
 
 impl Snapshot {
     pub fn hover(self, file: File, offset: u32) -> Cancellable<Answer<Option<Hover>>> {
-        if self.is_wgsl(file)? {
-            let hover = |shader: std::sync::Arc<codegen::wgsl::Shader>| {
-                shader.builtin_at(offset).map(crate::naga_mentions::hover)
-            };
-            return self.dispatch(file, |_| None, hover, |_| None, |_, _| None);
-        }
         self.analyse_or(file, |program| hover(program, offset), |text| spvasm::hover(text, offset as usize))
     }
 }

@@ -16,7 +16,6 @@ pub mod format;
 mod host;
 mod hover;
 mod inlay_hints;
-mod naga_mentions;
 mod program;
 mod project;
 mod references;

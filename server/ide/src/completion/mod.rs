@@ -1,6 +1,5 @@
 //! What can be typed at the cursor, the likeliest first.
 
-mod expected;
 mod paths;
 mod swizzles;
 
@@ -14,6 +13,8 @@ use crate::{Answer, Cancellable, Snapshot, spvasm};
 
 /// Past this many names, looking up each one's declaration and comment would be felt.
 const MOST_DESCRIBED: usize = 1000;
+/// Where one of these is a keyword, a new name follows it.
+const INTRODUCERS: [&str; 8] = ["let", "var", "fn", "alias", "override", "struct", "class", "enum"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completions {
@@ -86,7 +87,7 @@ fn completions(program: &Program<'_>, offset: u32) -> Completions {
     let mut result = Completions { replaces, ..Completions::default() };
     if let Some(names) = program.qualified_names(index) {
         let owner = index.checked_sub(2).and_then(|last| Some((program.operand_start(last)?, last)));
-        list.expected = owner.map(|(first, _)| expected::types(program, first)).unwrap_or_default();
+        list.expected = owner.map(|(first, _)| program.expected_types(first)).unwrap_or_default();
         names.into_iter().for_each(|id| list.add_entity(id));
         if let Some(vector) = owner.and_then(|(_, last)| program.model.ty(program.operand_type(last)?).vector) {
             swizzles::add(&mut list, vector, text.slice(TextRange::new(replaces.start, offset)));
@@ -137,7 +138,9 @@ impl List<'_> {
     fn add_placed_words(&mut self) -> bool {
         let sections = self.program.sections_at(self.index);
         sections.iter().for_each(|section| self.add_section(section));
-        sections.iter().all(|section| section.is_among_names)
+        let builtins = self.program.container(self.index).map(|word| self.program.model.builtins_inside(word));
+        builtins.iter().flatten().for_each(|&id| self.add_entity(id));
+        sections.iter().all(|section| section.is_among_names) && builtins.is_none_or(|builtins| builtins.is_empty())
     }
 
     fn add_names(&mut self) {
@@ -149,7 +152,7 @@ impl List<'_> {
             None if self.is_new_name() => return,
             None => false,
         };
-        self.expected = expected::types(program, self.index);
+        self.expected = program.expected_types(self.index);
         let mut visible = model.visible(program.file, self.offset.min(program.text.range(self.index).start));
         visible.retain(|it| !only_macros || model.entity(it.entity).kind == Kind::Macro);
         visible.sort_by_key(|it| it.depth);
@@ -162,12 +165,14 @@ impl List<'_> {
         }
     }
 
-    /// Whether a type comes just before on the line, so that a name is being declared.
+    /// Whether a type or a word like `let` comes just before on the line, so that a name is being declared.
     fn is_new_name(&self) -> bool {
         let text = self.program.text;
         let previous = self.index.checked_sub(1).filter(|&it| self.offset <= text.line_end(text.range(it).end));
         let meaning = previous.and_then(|last| self.program.meaning(self.program.word_ending_at(last)?));
+        let is_keyword = |word| self.program.model.vocabulary().word(WordKind::Keyword, word).is_some();
         meaning.is_some_and(|id| is_type(&self.program.model.entity(id)))
+            || previous.map(|it| text.spelling(it)).is_some_and(|word| INTRODUCERS.contains(&word) && is_keyword(word))
     }
 
     fn add_entity(&mut self, id: EntityId) {

@@ -75,11 +75,10 @@ fn conversion(program: &Program<'_>, diagnostic: &Diagnostic) -> Option<Change> 
     let (model, range) = (program.model, diagnostic.at.range);
     let wanted = quoted(diagnostic.message.strip_prefix("expected ")?)?;
     let (found, value) = (model.type_of(diagnostic.at)?, program.text.slice(range));
-    // A type that takes arguments has no entity, and the checker has the last word anyway.
-    let is_possible = match model.builtin(wanted).and_then(|id| model.entity(id).ty) {
-        Some(wanted) => model.conversion(found, wanted) == Conversion::Explicit,
-        None => wanted.contains('<') && model.ty(found).vector.is_some(),
-    };
+    let expected = program.expected_types(program.text.index_from(range.start)).into_iter();
+    let named = model.builtin(wanted).and_then(|id| model.entity(id).ty);
+    let target = named.into_iter().chain(expected).find(|&ty| model.ty(ty).name == wanted)?;
+    let is_possible = model.conversion(found, target) == Conversion::Explicit;
     is_possible.then(|| (format!("Convert to `{wanted}`"), range, model.converted(value, found, wanted)))
 }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use sema::model::{Conversion, Signature, TypeId};
+use sema::model::{Conversion, Parameter, Signature, TypeId, WordKind};
 
-use super::Program;
+use super::{Program, is_type};
 
 /// Its numbers count lexemes.
 pub(crate) struct Call {
@@ -59,8 +59,11 @@ impl Program<'_> {
         let type_of = |it: &Range<usize>| (!it.is_empty()).then(|| self.expression_type(it.start, it.end - 1))?;
         let types: Vec<Option<TypeId>> = call.arguments.iter().map(type_of).collect();
         let conversions = |signature: &Signature| -> Vec<Conversion> {
-            let pairs = types.iter().zip(&signature.parameters).map(|(from, to)| from.zip(to.ty));
-            pairs.map(|pair| pair.map_or(Conversion::Same, |(from, to)| self.model.conversion(from, to))).collect()
+            types
+                .iter()
+                .zip(&signature.parameters)
+                .map(|(&argument, parameter)| self.passing(argument, parameter))
+                .collect()
         };
         let has_room = |signature: &Signature, count| signature.is_variadic || signature.parameters.len() >= count;
         let is_bare = matches!(call.arguments.as_slice(), [only] if only.is_empty());
@@ -74,6 +77,22 @@ impl Program<'_> {
             (!is_bare && !has_room(signature, types.len()), cost, !signature.is_selected)
         });
         fitting
+    }
+
+    /// In a generic signature, the label must tell: it may spell a plain type, or another template than the argument's.
+    fn passing(&self, argument: Option<TypeId>, parameter: &Parameter) -> Conversion {
+        let Some(argument) = argument else { return Conversion::Same };
+        let spelled = || {
+            let named = self.model.entity(self.model.builtin(parameter.label.rsplit_once(": ")?.1)?);
+            named.ty.filter(|_| is_type(&named))
+        };
+        if let Some(wanted) = parameter.ty.or_else(spelled) {
+            return self.model.conversion(argument, wanted);
+        }
+        let template = parameter.label.split_once('<').and_then(|(head, _)| head.rsplit(' ').next());
+        let template = template.filter(|name| self.model.vocabulary().word(WordKind::Type, name).is_some());
+        let is_other = template.is_some_and(|name| self.model.ty(argument).name.split('<').next() != Some(name));
+        if is_other { Conversion::None } else { Conversion::Same }
     }
 
     pub(super) fn best_result(&self, call: &Call) -> Option<TypeId> {

@@ -43,11 +43,13 @@ impl Program<'_> {
     pub fn documentation(&self, id: EntityId, details: &Details) -> Option<String> {
         let (entity, vocabulary) = (self.model.entity(id), self.model.vocabulary());
         if is_builtin(&entity) {
-            let word = match entity.kind {
-                Kind::Swizzle => vocabulary.words(WordKind::Swizzle).next(),
-                _ => vocabulary.sections.iter().flat_map(|section| &section.words).find(|it| it.text == entity.name),
+            let word = |name: &str| vocabulary.sections.iter().flat_map(|it| &it.words).find(|it| it.text == name);
+            let sentence = || match (entity.kind, entity.owner.map(|owner| self.model.ty(owner).name)) {
+                (Kind::Swizzle, _) => Some(vocabulary.words(WordKind::Swizzle).next()?.documentation.to_owned()),
+                (_, Some(owner)) => Some(format!("Part of `{owner}`. {}", word(&owner)?.documentation)),
+                _ => Some(word(&entity.name)?.documentation.to_owned()),
             };
-            return details.documentation.clone().or(word.map(|word| word.documentation.to_owned()));
+            return details.documentation.clone().or_else(sentence);
         }
         self.model.declarations(id).into_iter().find_map(|declaration| {
             let (text, whole) = (self.in_file(declaration.whole.file).text, declaration.whole.range);

@@ -2,6 +2,7 @@
 
 mod calls;
 mod comments;
+mod expected;
 mod names;
 mod words;
 

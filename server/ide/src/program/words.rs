@@ -70,7 +70,7 @@ impl Program<'_> {
     }
 
     /// The word before the `(` or `<` whose list the lexeme starts an entry of.
-    fn container(&self, index: usize) -> Option<&str> {
+    pub fn container(&self, index: usize) -> Option<&str> {
         let text = self.text;
         let (mut at, mut depth) = (index.checked_sub(1).filter(|_| matches!(text.before(index), "(" | "<" | ","))?, 0);
         loop {

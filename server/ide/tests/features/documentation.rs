@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sema::model::{WordKind, model};
+use sema::model::{Kind, WordKind, model};
 use workspace::{Database, SourceOptions};
 
 use crate::LANGUAGES;
@@ -24,9 +24,11 @@ fn no_builtin_lacks_documentation() {
         let methods = types.filter_map(|id| model.entity(id).ty).flat_map(|ty| model.members(ty));
         let overloads = |id| model.signatures(id).into_iter().filter_map(|signature| signature.entity).chain([id]);
         let is_documented = |id| {
-            let word = || {
-                model.vocabulary().sections.iter().flat_map(|it| &it.words).any(|it| it.text == model.entity(id).name)
-            };
+            // A member of a built-in struct is shown with what is said of the struct.
+            let entity = model.entity(id);
+            let owner = entity.owner.filter(|_| entity.kind == Kind::Member);
+            let name = owner.map_or(entity.name, |owner| model.ty(owner).name);
+            let word = || model.vocabulary().sections.iter().flat_map(|it| &it.words).any(|it| it.text == name);
             model.details(id).documentation.map_or_else(word, |text| text.ends_with('.'))
         };
         let all = names.into_iter().chain(methods).flat_map(overloads);

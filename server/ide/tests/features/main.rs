@@ -36,7 +36,7 @@ const FEATURES: [&str; 10] = [
     "signature-help",
 ];
 
-const LANGUAGES: [&str; 1] = ["glsl"];
+const LANGUAGES: [&str; 2] = ["glsl", "wgsl"];
 
 fn fixture(language: &str, feature: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/features/{language}/{feature}.txt"))
@@ -58,4 +58,9 @@ fn check(language: &str) {
 #[test]
 fn glsl() {
     check("glsl");
+}
+
+#[test]
+fn wgsl() {
+    check("wgsl");
 }

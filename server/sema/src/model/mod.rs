@@ -45,6 +45,7 @@ use workspace::{Db, Diagnostic, File, Language, Stage};
 pub fn model<'db>(db: &'db dyn Db, file: File) -> Option<Box<dyn Model + 'db>> {
     match workspace::language(db, file) {
         Language::Glsl => Some(Box::new(c_family::CFamily::new(db, file))),
+        Language::Wgsl => Some(Box::new(crate::wgsl::model(db, file))),
         _ => None,
     }
 }
@@ -155,6 +156,11 @@ pub trait Model {
 
     /// What may follow `::` after a namespace, an enum or a struct.
     fn children(&self, _id: EntityId) -> Vec<EntityId> {
+        Vec::new()
+    }
+
+    /// The built-ins that can be named only in the parentheses after `word`, as in WGSL's `@builtin(...)`.
+    fn builtins_inside(&self, _word: &str) -> Vec<EntityId> {
         Vec::new()
     }
 
