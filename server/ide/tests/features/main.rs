@@ -17,6 +17,7 @@
 mod answers;
 mod case;
 mod documentation;
+mod incremental;
 mod robustness;
 
 use std::path::{Path, PathBuf};

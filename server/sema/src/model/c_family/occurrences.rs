@@ -49,8 +49,9 @@ impl CFamily<'_> {
         found.retain(|occurrence| !matches!(occurrence.written, Written::InMacro { .. }));
 
         // A macro's body means what it means where the macro is used, which may be in any item.
-        let is_in_macro =
-            |&index: &usize| text.directive_of(index).is_some_and(|it| text.directive_name(it) == "define");
+        let is_in_macro = |&index: &usize| {
+            text.directive_of(index).is_some_and(|it| text.directive_name(it) == "define" && index > it.start + 2)
+        };
         let in_macros: FxHashSet<Symbol> =
             words().filter(is_in_macro).map(|it| Symbol::new(text.spelling(it))).collect();
         if !in_macros.is_empty() {
