@@ -185,7 +185,9 @@ impl Snapshot {
         let (progress, sources) = salsa::Cancelled::catch(AssertUnwindSafe(move || {
             let db = &{ self }.db;
             match workspace::language(db, file) {
-                Language::Glsl => (Progress::Done(with_lints(db, file, glsl(db))), Sources::with_includes(db, file)),
+                Language::Glsl | Language::Hlsl => {
+                    (Progress::Done(with_lints(db, file, glsl(db))), Sources::with_includes(db, file))
+                }
                 Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::single(db, file)),
                 Language::SpirvAssembly | Language::SpirvBinary => {
                     (Progress::Spirv(spirv_source(db, file)), Sources::single(db, file))

@@ -49,4 +49,4 @@ pub use signature_help::Overload;
 pub use symbols::Symbol;
 pub use syntax::preprocess::{FileId, FileRange};
 pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
-pub use workspace::{Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, glsl, normalise};
+pub use workspace::{BufferLayout, Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, glsl, hlsl, normalise};

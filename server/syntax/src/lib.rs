@@ -19,6 +19,7 @@ pub mod tree;
 pub mod wgsl;
 
 pub use items::{ItemKey, ItemTokens, Tokens};
+pub use lexer::tokens_of;
 pub use problem::{Anchor, Code, Problem, Severity};
 pub use source::{Encoding, Position, Source, TextRange};
 pub use symbol::Symbol;

@@ -6,7 +6,7 @@
 use sema::model::{EntityId, LexemeKind, Occurrence, TypeId, WordKind, Written};
 use syntax::TextRange;
 
-use super::Program;
+use super::{Program, is_function, is_type};
 
 impl Program<'_> {
     /// What is written exactly at a lexeme. In a macro's body it may be several things.
@@ -56,7 +56,7 @@ impl Program<'_> {
         Some(names.unwrap_or_default())
     }
 
-    /// The `<` that a `>` closes, if they hold the arguments of a built-in template.
+    /// The `<` that a `>` closes, if they hold the arguments of a template.
     pub fn template_opener(&self, closer: usize) -> Option<usize> {
         let (mut index, mut depth) = (closer, 0);
         loop {
@@ -74,7 +74,10 @@ impl Program<'_> {
         let name = self.text.before(index);
         let mut words = self.model.vocabulary().sections.iter().flat_map(|section| &section.words);
         let is_template = words.any(|word| word.suffix == "<>" && word.text == name)
-            || self.model.builtin(name).is_some_and(|id| !self.model.signatures(id).is_empty());
+            || self
+                .meaning(index.checked_sub(1)?)
+                .map(|id| self.model.entity(id))
+                .is_some_and(|it| is_type(&it) || is_function(&it));
         is_template.then_some(index)
     }
 

@@ -44,8 +44,9 @@ impl Program<'_> {
         let leader = first.checked_sub(1)?;
         let counts = match text.spelling(leader) {
             "[" => leader == 0 || text.is(leader - 1, LexemeKind::Punctuation) && !self.may_be_indexed(leader - 1),
-            ":" => first == index && !self.is_in_choice(leader),
+            ":" => first == index && !self.is_taken(leader),
             "#" | "@" => first == index,
+            "::" => return Some(text.slice(text.span(leader.checked_sub(1)?, leader))),
             _ => true,
         };
         (counts || (text.spelling(leader) == "[" && self.starts_line(leader))).then(|| text.spelling(leader))
@@ -63,10 +64,12 @@ impl Program<'_> {
         }
     }
 
-    /// Whether a `:` belongs to `?` or to a label.
-    fn is_in_choice(&self, colon: usize) -> bool {
+    /// Whether a `:` belongs to `?`, to a label or to a list of bases.
+    fn is_taken(&self, colon: usize) -> bool {
         let earlier = (0..colon).rev().map(|index| self.text.spelling(index));
-        earlier.take_while(|it| !matches!(*it, ";" | "{" | "}" | "#")).any(|it| matches!(it, "?" | "case" | "default"))
+        earlier
+            .take_while(|it| !matches!(*it, ";" | "{" | "}" | "#"))
+            .any(|it| matches!(it, "?" | "case" | "default" | "struct" | "class" | "enum"))
     }
 
     /// The word before the `(` or `<` whose list the lexeme starts an entry of.

@@ -37,7 +37,7 @@ const FEATURES: [&str; 10] = [
     "signature-help",
 ];
 
-const LANGUAGES: [&str; 2] = ["glsl", "wgsl"];
+const LANGUAGES: [&str; 3] = ["glsl", "hlsl", "wgsl"];
 
 fn fixture(language: &str, feature: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/features/{language}/{feature}.txt"))
@@ -59,6 +59,11 @@ fn check(language: &str) {
 #[test]
 fn glsl() {
     check("glsl");
+}
+
+#[test]
+fn hlsl() {
+    check("hlsl");
 }
 
 #[test]

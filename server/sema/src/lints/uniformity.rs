@@ -16,6 +16,7 @@ pub struct Divergence {
     pub findings: Vec<Finding>,
     /// The first built-in of each kind that it calls, and that its callers must therefore reach together.
     pub collectives: Vec<(Collective, &'static str)>,
+    pub callees: Vec<&'static str>,
     /// The calls that only some invocations make.
     pub divergent_calls: Vec<(&'static str, Span)>,
 }
@@ -44,15 +45,15 @@ fn finding(kind: Collective, subject: &str, at: Span) -> Finding {
 }
 
 pub fn divergence(flow: &Flow) -> Divergence {
-    let (mut result, mut has_calls) = (Divergence::default(), false);
+    let mut result = Divergence::default();
     each_effect(&flow.body, &mut |effect| match *effect {
         Effect::Collective { name, kind, .. } if result.collectives.iter().all(|(other, _)| *other != kind) => {
             result.collectives.push((kind, name));
         }
-        Effect::Call { .. } => has_calls = true,
+        Effect::Call { callee, .. } => result.callees.push(callee),
         _ => {}
     });
-    if !has_calls && result.collectives.is_empty() {
+    if result.callees.is_empty() && result.collectives.is_empty() {
         return result;
     }
     let varies = flow.variables.iter().map(|variable| variable.kind == VariableKind::Input).collect();

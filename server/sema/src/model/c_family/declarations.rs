@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use syntax::preprocess::FileRange;
-use syntax::{Anchor, Symbol, Token, TokenKind, TokenRange};
+use syntax::preprocess::{FileId, FileRange};
+use syntax::{Anchor, Symbol, TextRange, Token, TokenKind, TokenRange};
 
 use super::CFamily;
+use super::definitions::scope_of;
 use super::mentions::Mention;
 use super::things::Thing;
-use crate::definitions::DefinitionKind;
 use crate::hir::ExprKind;
-use crate::model::{Access, Declaration, EntityId, Kind, Model, Node, Written};
-use crate::queries::{bodies, declared};
+use crate::model::{Access, Declaration, EntityId, Kind, Model, Node, Traits, Written};
+use crate::queries::bodies;
 
 impl CFamily<'_> {
     /// The names of all that is declared outside functions.
@@ -28,31 +28,36 @@ impl CFamily<'_> {
         })
     }
 
-    /// Each overload once.
-    pub(super) fn functions_named(&self, name: Symbol) -> &[EntityId] {
-        let all = self.functions.get_or_init(|| {
-            let mut functions: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            for definition in self.items.iter().flat_map(|&item| &declared(self.db, item).definitions) {
-                if let DefinitionKind::Function(signature) = &definition.kind {
-                    let id = self.id(Thing::Function(signature.clone()));
-                    let overloads = functions.entry(definition.name).or_default();
-                    overloads.extend((!overloads.contains(&id)).then_some(id));
-                }
+    pub(super) fn declared_names(&self, id: EntityId) -> Vec<Anchor> {
+        let thing = self.thing(id);
+        if let Thing::Local(at, _) | Thing::Parameter(at, _) = thing {
+            return vec![at];
+        }
+        let entity = self.summary(&thing);
+        if entity.traits.contains(Traits::BUILTIN) {
+            return Vec::new();
+        }
+        if let Some(names) = self.file_scope().get(&id) {
+            return names.clone();
+        }
+        let name = Symbol::new(&entity.name);
+        // An instance of a template, and what it has, are declared by the template's text.
+        match thing {
+            Thing::Function(signature) => return vec![signature.at],
+            Thing::Named(definition) => return vec![definition.at],
+            Thing::Global(global) if global.at.is_some() => return Vec::from_iter(global.at),
+            Thing::Type(_, ty) | Thing::Member(ty, _) | Thing::BitField(ty, _)
+                if let Some(template) =
+                    scope_of(ty).and_then(|scope| scope.outwards().find_map(|it| self.template_of(it)))
+                    && let Some(item) = self.program.item_index(template.at.item) =>
+            {
+                let mut declared =
+                    self.head_declarations(item).filter(|it| self.entity(it.entity).kind != Kind::Parameter);
+                let found = declared.find(|it| self.tokens(item)[it.token as usize].text == name);
+                return Vec::from_iter(found.map(|it| self.anchor(item, TokenRange::single(it.token))));
             }
-            functions
-        });
-        all.get(&name).map_or(&[], Vec::as_slice)
-    }
-
-    fn declared_names(&self, id: EntityId) -> Vec<Anchor> {
-        let name = match self.thing(id) {
-            Thing::Local(at, _) | Thing::Parameter(at, _) => return vec![at],
-            _ if self.entity(id).traits.contains(crate::model::Traits::BUILTIN) => return Vec::new(),
-            _ => match self.file_scope().get(&id) {
-                Some(names) => return names.clone(),
-                None => Symbol::new(&self.entity(id).name),
-            },
-        };
+            _ => {}
+        }
         // A function may declare a struct or a prototype of its own.
         let items = (0..self.items.len()).filter(|&item| self.tokens(item).iter().any(|token| token.text == name));
         let in_item = |item| {
@@ -91,10 +96,18 @@ impl CFamily<'_> {
     }
 
     /// The tokens of the declaration whose name is at `name`.
-    fn extent(&self, item: usize, name: usize) -> Range<usize> {
+    pub(super) fn extent(&self, item: usize, name: usize) -> Range<usize> {
         let (tokens, brackets) = (self.tokens(item), self.brackets(item));
         let Some(parent) = brackets.parent(name) else { return 0..tokens.len() };
-        let is_parameter = tokens[parent].kind == TokenKind::OpenParen && !tokens[..parent].last().is_some_and(is_for);
+        let is_parameter = match tokens[parent].kind {
+            TokenKind::OpenParen => !tokens[..parent].last().is_some_and(is_for),
+            // Enumerants are listed as parameters are.
+            _ => tokens[..parent]
+                .iter()
+                .rev()
+                .take_while(|it| it.kind == TokenKind::Word || it.kind == TokenKind::Colon)
+                .any(|it| it.is_word("enum")),
+        };
         let is_own = |index: usize| brackets.parent(index) == Some(parent);
         let separates = |index: usize| {
             is_own(index)
@@ -114,11 +127,35 @@ impl CFamily<'_> {
         start..last.map_or(limit, |last| last + usize::from(!is_parameter)).max(name + 1)
     }
 
-    pub(super) fn nodes(&self, item: usize) -> Vec<Node> {
+    /// A namespace's opening, each thing in it and its `}` are items of their own.
+    pub(super) fn nodes_in(&self, file: FileId) -> Vec<Node> {
+        let (mut nodes, mut open) = (Vec::new(), Vec::<Node>::new());
+        let close = |open: &mut Vec<Node>, nodes: &mut Vec<Node>, end: u32| {
+            let Some(mut namespace) = open.pop() else { return };
+            namespace.declaration.whole.range.end = end;
+            open.last_mut().map_or(nodes, |outer| &mut outer.children).push(namespace);
+        };
+        let mut end = 0;
+        for item in self.items_touching(file, TextRange::new(0, u32::MAX)) {
+            end = self.extents()[item].map_or(end, |at| at.range.end);
+            let mut own = self.nodes(item);
+            if self.items[item].surroundings(self.db).closes_namespace {
+                close(&mut open, &mut nodes, end);
+            }
+            let opened = own.pop_if(|last| self.entity(last.entity).kind == Kind::Namespace);
+            open.last_mut().map_or(&mut nodes, |outer| &mut outer.children).extend(own);
+            open.extend(opened);
+        }
+        while !open.is_empty() {
+            close(&mut open, &mut nodes, end);
+        }
+        nodes
+    }
+
+    fn nodes(&self, item: usize) -> Vec<Node> {
         let (brackets, mut nodes) = (self.brackets(item), Vec::<Node>::new());
         for Mention { token, entity, .. } in self.head_declarations(item) {
-            let declaration =
-                self.declaration(item, token, entity).filter(|_| self.entity(entity).kind != Kind::Parameter);
+            let declaration = self.declaration(item, token, entity).filter(|_| !self.is_parameter(entity));
             let Some(mut declaration) = declaration else { continue };
             // What a macro declares is listed where the macro is used.
             if declaration.whole == declaration.name {
@@ -128,7 +165,7 @@ impl CFamily<'_> {
             let mut siblings = &mut nodes;
             for _ in brackets.ancestors(token as usize) {
                 match siblings.len().checked_sub(1) {
-                    Some(last) if self.entity(siblings[last].entity).kind == Kind::Struct => {
+                    Some(last) if matches!(self.entity(siblings[last].entity).kind, Kind::Struct | Kind::Enum) => {
                         siblings = &mut siblings[last].children;
                     }
                     _ => break,
@@ -137,6 +174,12 @@ impl CFamily<'_> {
             siblings.push(Node { entity, declaration, children: Vec::new() });
         }
         nodes
+    }
+
+    /// Of a function or of a template.
+    fn is_parameter(&self, id: EntityId) -> bool {
+        let entity = self.entity(id);
+        entity.kind == Kind::Parameter || (entity.kind == Kind::Type && entity.ty.is_none())
     }
 
     pub(super) fn removal(&self, id: EntityId) -> Option<FileRange> {

@@ -4,12 +4,13 @@ use syntax::TokenRange;
 use workspace::Stage;
 
 use super::mentions::{is_written, passed, place_chain};
+use super::things::member;
 use crate::builtins::Overload;
 use crate::definitions::{Global, Passing, Signature};
-use crate::hir::{self, Body, Exit, ExprId, ExprKind, Stmt, StmtKind, Target};
+use crate::hir::{self, Body, Exit, ExprId, ExprKind, Operation, Stmt, StmtKind, Target};
 use crate::model::flow::{Collective, Effect, Flow, Span, Statement, StatementKind, Variable, VariableKind};
-use crate::qualifiers::{Flags, Storage};
-use crate::types::Ty;
+use crate::qualifiers::{Flags, Qualifiers, Storage};
+use crate::types::{Scalar, Ty};
 
 /// The built-in inputs that are the same for a whole workgroup, or for a whole primitive.
 const UNIFORM_BUILTINS: [&str; 12] = [
@@ -25,6 +26,15 @@ const UNIFORM_BUILTINS: [&str; 12] = [
     "PrimitiveId",
     "Layer",
     "ViewportIndex",
+];
+
+const UNIFORM_SEMANTICS: [&str; 6] = [
+    "SV_GroupID",
+    "SV_ViewID",
+    "SV_IsFrontFace",
+    "SV_PrimitiveID",
+    "SV_RenderTargetArrayIndex",
+    "SV_ViewportArrayIndex",
 ];
 
 pub(super) fn span(tokens: TokenRange) -> Span {
@@ -44,9 +54,13 @@ pub(super) fn outline(body: &Body, signature: &Signature, stage: Option<Stage>) 
     let variable = |(index, local): (usize, &hir::Local)| Variable {
         name: local.name.to_string(),
         at: span(TokenRange::single(local.token)),
-        kind: match signature.parameters.get(index).map(|parameter| parameter.passing) {
-            Some(Passing::Out) => VariableKind::Output,
+        kind: match signature.parameters.get(index) {
+            Some(it) if it.passing == Passing::Out && it.role().is_none() => VariableKind::Output,
+            Some(it) if it.qualifiers.as_ref().is_some_and(|qualifiers| is_varying_input(qualifiers, it.ty)) => {
+                VariableKind::Input
+            }
             Some(_) => VariableKind::Parameter,
+            None if index == signature.parameters.len() && signature.receiver.is_some() => VariableKind::Parameter,
             None => VariableKind::Local,
         },
         is_named_elsewhere: outliner.unseen_names[index] > 0,
@@ -75,7 +89,8 @@ impl Outliner<'_> {
             StmtKind::Expr(expression) => StatementKind::Evaluate(self.effects(Some(*expression))),
             StmtKind::Declare(id, initial) => {
                 let mut effects = self.effects(*initial);
-                let has_value = initial.is_some() || self.body[*id].ty.contains(&Ty::is_opaque);
+                let has_value = initial.is_some()
+                    || self.body[*id].ty.contains(&|it| it.is_opaque() || it.is_object() || it.leaf_count() == 0);
                 effects.extend(has_value.then_some(Effect::Write { variable: id.0 as usize }));
                 StatementKind::Evaluate(effects)
             }
@@ -102,7 +117,7 @@ impl Outliner<'_> {
             StmtKind::Break => StatementKind::Break,
             StmtKind::Continue => StatementKind::Continue,
             StmtKind::Return(value) => StatementKind::Return(self.effects(*value)),
-            StmtKind::Exit(Exit::Demote) => StatementKind::Evaluate(Vec::new()),
+            StmtKind::Exit(Exit::Demote | Exit::DemoteOrDiscard) => StatementKind::Evaluate(Vec::new()),
             StmtKind::Exit(_) => StatementKind::Exit,
         }
     }
@@ -130,7 +145,17 @@ impl Outliner<'_> {
                 }
             }
             kind => {
-                let written: Vec<ExprId> = passed(kind).filter(|(_, it)| is_written(it)).map(|(it, _)| it).collect();
+                let mut written: Vec<ExprId> =
+                    passed(kind).filter(|(_, it)| is_written(it)).map(|(it, _)| it).collect();
+                if let ExprKind::Call(method, arguments) = kind {
+                    written.extend(arguments.last().filter(|_| method.receiver.is_some()));
+                }
+                if let ExprKind::Operation(Operation::Member(index), operands) = kind
+                    && let Some(member) = member(self.body[operands[0]].ty, *index)
+                    && is_varying_input(&member.qualifiers, member.ty)
+                {
+                    effects.push(Effect::Varying);
+                }
                 kind.operands().into_iter().filter(|it| !written.contains(it)).for_each(|it| self.read(it, effects));
                 let name = Span { end: at.start + 1, ..at };
                 match kind {
@@ -158,6 +183,11 @@ impl Outliner<'_> {
         let mut root = place;
         for part in place_chain(self.body, place) {
             root = part;
+            // To write through a resource is to read which one it is.
+            if self.body[part].ty.is_object() && part != place {
+                self.read(part, effects);
+                return None;
+            }
             self.body[part].kind.operands().into_iter().skip(1).for_each(|index| self.read(index, effects));
         }
         match self.body[root].kind {
@@ -171,14 +201,20 @@ impl Outliner<'_> {
         let instruction = overload.instruction;
         let is_derivative = ["ImplicitLod", "OpDPd", "OpFwidth", "QueryLod"].iter().any(|it| instruction.contains(it));
         let is_for_subgroup = overload.operands.is_some_and(|operands| operands.starts_with('3'));
-        match self.stage? {
-            Stage::Fragment if is_derivative => Some(Collective::Derivative),
-            stage if stage.has_workgroups() && instruction == "OpControlBarrier" && !is_for_subgroup => {
-                Some(Collective::Barrier)
-            }
-            _ => None,
+        if is_derivative && self.stage.is_none_or(|stage| stage == Stage::Fragment) {
+            return Some(Collective::Derivative);
         }
+        let is_barrier = instruction == "OpControlBarrier" && !is_for_subgroup;
+        (is_barrier && self.stage.is_none_or(Stage::has_workgroups)).then_some(Collective::Barrier)
     }
+}
+
+/// For what has a semantic. Integers are never interpolated.
+fn is_varying_input(qualifiers: &Qualifiers, ty: Ty) -> bool {
+    qualifiers.semantic.is_some_and(|semantic| match semantic.name.as_str().to_uppercase().starts_with("SV_") {
+        true => !UNIFORM_SEMANTICS.iter().any(|name| semantic.is(name)),
+        false => !qualifiers.has(Flags::FLAT) && ty.contains_scalar(Scalar::is_float),
+    })
 }
 
 /// The fragments that share derivatives belong to one primitive, so a flat input does not vary among them.

@@ -1,31 +1,61 @@
-//! Each dialect's files under `grammar/`.
+//! What the model needs of each dialect besides [`Dialect`]: its files under `grammar/`, and a few habits.
 
 use std::sync::OnceLock;
 
 use crate::Dialect;
 use crate::model::Vocabulary;
+use crate::qualifiers::Packing;
 
-struct Files {
+pub(super) struct Language {
     dialect: &'static str,
-    vocabulary: &'static str,
+    words: &'static str,
     /// A name starts each line.
     extensions: &'static str,
+    /// For a struct whose buffer is not known.
+    pub usual_packings: [Packing; 2],
+    /// Arrays, vectors and matrices have `.length()`.
+    pub has_length: bool,
+    /// It converts with `(T)x`, and its constructors only gather scalars. Otherwise constructors do both.
+    pub has_casts: bool,
 }
 
-const FILES: &[Files] = &[Files {
-    dialect: "glsl",
-    vocabulary: include_str!("../../../../../grammar/glsl/vocabulary.txt"),
-    extensions: include_str!("../../../../../grammar/glsl/extensions.txt"),
-}];
+const LANGUAGES: [Language; 2] = [
+    Language {
+        dialect: "glsl",
+        words: include_str!("../../../../../grammar/glsl/vocabulary.txt"),
+        extensions: include_str!("../../../../../grammar/glsl/extensions.txt"),
+        usual_packings: [Packing::Std140, Packing::Std430],
+        has_length: true,
+        has_casts: false,
+    },
+    Language {
+        dialect: "hlsl",
+        words: include_str!("../../../../../grammar/hlsl/vocabulary.txt"),
+        extensions: "",
+        usual_packings: [Packing::Relaxed140, Packing::Relaxed430],
+        has_length: false,
+        has_casts: true,
+    },
+];
 
-pub(super) fn vocabulary(dialect: &dyn Dialect) -> &'static Vocabulary {
-    static PARSED: [OnceLock<Vocabulary>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
-    static NONE: Vocabulary = Vocabulary { language: "", sections: Vec::new() };
-    let found = FILES.iter().zip(&PARSED).find(|(files, _)| files.dialect == dialect.id());
-    found.map_or(&NONE, |(files, parsed)| parsed.get_or_init(|| Vocabulary::embedded(files.dialect, files.vocabulary)))
+fn index_of(dialect: &str) -> usize {
+    let index = LANGUAGES.iter().position(|language| language.dialect == dialect);
+    debug_assert!(index.is_some(), "{dialect} is not among the model's languages");
+    index.unwrap_or(0)
 }
 
-pub(super) fn extensions(dialect: &dyn Dialect) -> Vec<&'static str> {
-    let lines = FILES.iter().filter(|files| files.dialect == dialect.id()).flat_map(|files| files.extensions.lines());
-    lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split_whitespace().next()).collect()
+impl Language {
+    pub fn of(dialect: &dyn Dialect) -> &'static Language {
+        &LANGUAGES[index_of(dialect.id())]
+    }
+
+    pub fn vocabulary(&self) -> &'static Vocabulary {
+        static PARSED: [OnceLock<Vocabulary>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
+        PARSED[index_of(self.dialect)].get_or_init(|| Vocabulary::embedded(self.dialect, self.words))
+    }
+
+    pub fn extensions(&self) -> Vec<&'static str> {
+        let lines = self.extensions.lines().filter(|line| !line.starts_with('#'));
+        lines.filter_map(|line| line.split_whitespace().next()).collect()
+    }
 }

@@ -9,20 +9,21 @@ use super::mentions::{place_chain, written_places};
 use super::placement::{layouts, placements};
 use crate::call_graph::call_graph;
 use crate::constant::Value;
-use crate::definitions::{DefinitionKind, Signature};
+use crate::definitions::DefinitionKind;
 use crate::features;
-use crate::hir::{Body, ExprKind};
+use crate::hir::{Body, ExprKind, Function, Purpose};
 use crate::interface::interface;
 use crate::lints::{self, Divergence, Finding, codes};
 use crate::model::flow::Collective;
-use crate::qualifiers::{Slot, Storage};
-use crate::queries::{bodies, body, declared, usage};
+use crate::qualifiers::{Flags, Qualifiers, Slot, Storage};
+use crate::queries::{bodies, body, declared, functions};
 use crate::types::Ty;
 
 #[derive(Default, PartialEq, Eq)]
 struct ItemLints {
     findings: Vec<Finding>,
-    divergence: Divergence,
+    /// Its function or its methods, by key.
+    functions: Vec<(Symbol, Divergence)>,
     written_outputs: Vec<Symbol>,
     /// It has an error, which may hide reads and writes.
     is_broken: bool,
@@ -33,31 +34,26 @@ fn is_broken(body: &Body) -> bool {
         || body.exprs.iter().any(|expr| expr.ty.is_error() || expr.kind == ExprKind::Value(Value::Error))
 }
 
-pub(super) fn is_entry_point(db: &dyn Db, file: File, function: &Signature) -> bool {
-    let graph = call_graph(db, file);
-    graph.entry_point.is_some() && graph.entry_point == graph.definitions.get(&function.key).copied()
-}
-
 #[salsa::tracked]
 fn item_lints<'db>(db: &'db dyn Db, item: Item<'db>) -> ItemLints {
     if bodies(db, item).any(is_broken) {
         return ItemLints { is_broken: true, ..ItemLints::default() };
     }
-    let Some((body, signature)) = body(db, item).zip(declared(db, item).function.as_ref()) else {
-        return ItemLints::default();
-    };
-    let flow = outline(body, signature, features(db, item.root(db)).settings.stage);
-    let roots = written_places(body).filter_map(|place| place_chain(body, place).last());
-    let outputs = roots.filter_map(|root| match &body[root].kind {
-        ExprKind::Global(global) if global.qualifiers.storage == Storage::Output => Some(global.key),
-        _ => None,
-    });
-    ItemLints {
-        findings: lints::in_function(&flow),
-        divergence: lints::divergence(&flow),
-        written_outputs: outputs.collect(),
-        is_broken: false,
+    let own = declared(db, item).function.iter().zip(body(db, item));
+    let is_own_method = |it: &&Function| it.purpose == Purpose::Method && it.signature.at.item == item.key(db);
+    let mut result = ItemLints::default();
+    for (signature, body) in own.chain(functions(db, item).filter(is_own_method).map(|it| (&it.signature, &it.body))) {
+        let flow = outline(body, signature, features(db, item.root(db)).settings.stage);
+        let mut divergence = lints::divergence(&flow);
+        result.findings.extend(lints::in_function(&flow).into_iter().chain(std::mem::take(&mut divergence.findings)));
+        result.functions.push((signature.key, divergence));
+        let roots = written_places(body).filter_map(|place| place_chain(body, place).last());
+        result.written_outputs.extend(roots.filter_map(|root| match &body[root].kind {
+            ExprKind::Global(global) if global.qualifiers.storage == Storage::Output => Some(global.key),
+            _ => None,
+        }));
     }
+    result
 }
 
 /// Each finding with the index of its item.
@@ -66,10 +62,10 @@ fn code_lints(db: &dyn Db, file: File) -> Vec<(usize, Finding)> {
     let results: Vec<&ItemLints> = items(db, file).iter().map(|&item| item_lints(db, item)).collect();
     let mut found = Vec::new();
     for (index, result) in results.iter().enumerate() {
-        found.extend(result.findings.iter().chain(&result.divergence.findings).map(|it| (index, it.clone())));
+        found.extend(result.findings.iter().map(|it| (index, it.clone())));
     }
-    if results.iter().any(|result| !result.divergence.collectives.is_empty()) {
-        found.extend(divergent_calls(db, file, &results));
+    if results.iter().flat_map(|result| &result.functions).any(|(_, it)| !it.divergent_calls.is_empty()) {
+        found.extend(divergent_calls(&results));
     }
     if call_graph(db, file).entry_point.is_some() && results.iter().all(|result| !result.is_broken) {
         found.extend(unwritten_outputs(db, file, &results));
@@ -78,19 +74,18 @@ fn code_lints(db: &dyn Db, file: File) -> Vec<(usize, Finding)> {
 }
 
 /// Callees are declared first, so one pass finds all but what hides behind a prototype.
-fn divergent_calls(db: &dyn Db, file: File, results: &[&ItemLints]) -> Vec<(usize, Finding)> {
+fn divergent_calls(results: &[&ItemLints]) -> Vec<(usize, Finding)> {
     let mut reached: FxHashMap<&str, Vec<(Collective, &str)>> = FxHashMap::default();
-    for (&item, result) in items(db, file).iter().zip(results) {
-        let Some(function) = &declared(db, item).function else { continue };
-        let mut collectives = result.divergence.collectives.clone();
-        for &(kind, name) in usage(db, item).calls.iter().filter_map(|callee| reached.get(callee.as_str())).flatten() {
+    for (key, divergence) in results.iter().flat_map(|result| &result.functions) {
+        let mut collectives = divergence.collectives.clone();
+        for &(kind, name) in divergence.callees.iter().filter_map(|callee| reached.get(callee)).flatten() {
             collectives.extend(collectives.iter().all(|(known, _)| *known != kind).then_some((kind, name)));
         }
-        reached.insert(function.key.as_str(), collectives);
+        reached.insert(key.as_str(), collectives);
     }
     let mut found = Vec::new();
     for (index, result) in results.iter().enumerate() {
-        for &(callee, at) in &result.divergence.divergent_calls {
+        for &(callee, at) in result.functions.iter().flat_map(|(_, divergence)| &divergence.divergent_calls) {
             let collectives = reached.get(callee).into_iter().flatten();
             found.extend(collectives.map(|&(kind, name)| (index, Divergence::of_call(kind, name, at))));
         }
@@ -132,7 +127,8 @@ fn padding_lints(db: &dyn Db, file: File) -> Vec<(usize, Finding)> {
 
 fn padding(ty: Ty, layout: crate::layout::Layout, at: Anchor) -> Option<Finding> {
     let structure = ty.as_struct()?;
-    if structure.members.iter().any(|it| it.qualifiers.get(Slot::Offset).or(it.qualifiers.get(Slot::Align)).is_some()) {
+    let is_pinned = |it: &Qualifiers| it.get(Slot::Offset).or(it.get(Slot::Align)).is_some() || it.has(Flags::BASE);
+    if structure.members.iter().any(|member| is_pinned(&member.qualifiers)) {
         return None;
     }
     let (whole, placed) = placements(ty, layout);

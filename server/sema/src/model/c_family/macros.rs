@@ -55,7 +55,7 @@ impl<'db> Define<'db> {
     }
 }
 
-fn spelled(tokens: impl Iterator<Item = Token>) -> String {
+pub(super) fn spelled(tokens: impl Iterator<Item = Token>) -> String {
     let (mut text, mut was_word) = (String::new(), false);
     for token in tokens {
         let is_word = matches!(token.kind, TokenKind::Word | TokenKind::Number);

@@ -4,8 +4,8 @@ use syntax::{Symbol, Token, TokenKind, TokenRange};
 
 use super::CFamily;
 use super::things::Thing;
-use crate::definitions::{Parameter, Passing, Signature};
-use crate::hir::{Body, ExprId, ExprKind, Operation, Target};
+use crate::definitions::{DefinitionKind, Parameter, Passing, Signature};
+use crate::hir::{Body, ExprId, ExprKind, Operation, Purpose, Target};
 use crate::model::{Access, EntityId};
 use crate::qualifiers::Flags;
 use crate::queries::{bodies, declared, head};
@@ -41,7 +41,11 @@ pub(super) fn place_chain(body: &Body, place: ExprId) -> impl Iterator<Item = Ex
         ExprKind::Operation(Operation::Member(_) | Operation::Swizzle(_) | Operation::Index, operands) => {
             operands.first().copied()
         }
-        ExprKind::NonUniform(inner) => Some(*inner),
+        ExprKind::Texel(operands) => operands.first().copied(),
+        ExprKind::NonUniform(inner)
+        | ExprKind::Contents(inner)
+        | ExprKind::Retyped(inner)
+        | ExprKind::Bits(inner, _) => Some(*inner),
         _ => None,
     })
 }
@@ -78,19 +82,48 @@ fn token_uses(body: &Body, tokens: &[Token]) -> (Vec<bool>, Vec<bool>) {
     (is_written, covered.collect())
 }
 
+/// `this` is declared by no token, and a template's parameter stands for the error type in its pattern.
+fn is_spelled(body: &Body, tokens: &[Token], token: u32, target: &Target) -> bool {
+    tokens.get(token as usize).is_some_and(|token| match target {
+        Target::Local(id) => body[*id].name == token.text,
+        Target::Type(ty) if ty.is_error() => false,
+        _ => token.kind == TokenKind::Word,
+    })
+}
+
 impl<'db> CFamily<'db> {
     /// In the order of the tokens.
     pub(super) fn mentions(&self, item: usize) -> Vec<Mention> {
         self.db.unwind_if_revision_cancelled();
         let tokens = self.tokens(item);
         let mut found = self.resolved(item, bodies(self.db, self.items[item]), tokens);
-        for (index, slot) in found.iter_mut().enumerate() {
-            if slot.is_none() && tokens[index].kind == TokenKind::Word {
-                let entity = self.unresolved(tokens, index);
-                *slot = entity.map(|entity| Mention { token: index as u32, entity, access: Access::Read });
+        let declared = found.iter().flatten().filter(|mention| mention.access == Access::Declare);
+        let is_parameter = |it: &&Mention| matches!(self.thing(it.entity), Thing::Named(it) if matches!(it.kind, DefinitionKind::Alias(ty, _) if ty.is_error()));
+        let template_parameters: Vec<Mention> = declared.filter(is_parameter).copied().collect();
+        for index in 0..found.len() {
+            if found[index].is_none() && tokens[index].kind == TokenKind::Word {
+                let is_it =
+                    |it: &&Mention| tokens[it.token as usize].text == tokens[index].text && it.token < index as u32;
+                let parameter =
+                    template_parameters.iter().rfind(is_it).filter(|_| tokens[index - 1].kind != TokenKind::Dot);
+                let entity = parameter.map(|it| it.entity).or_else(|| self.unresolved(tokens, index));
+                let entity = entity.or_else(|| self.semantic(item, &found, index));
+                found[index] = entity.map(|entity| Mention { token: index as u32, entity, access: Access::Read });
             }
         }
         found.into_iter().flatten().collect()
+    }
+
+    /// The built-in that the word at `index` makes of what is declared before its `:`.
+    fn semantic(&self, item: usize, found: &[Option<Mention>], index: usize) -> Option<EntityId> {
+        let (tokens, brackets) = (self.tokens(item), self.brackets(item));
+        let mut owner = index.checked_sub(2).filter(|_| tokens[index - 1].kind == TokenKind::Colon)?;
+        while matches!(tokens[owner].kind, TokenKind::CloseParen | TokenKind::CloseBracket) {
+            owner = brackets.partner(owner)?.checked_sub(1)?;
+        }
+        let declared = found[owner].filter(|mention| mention.access == Access::Declare)?;
+        let builtin = self.varyings_of(&self.thing(declared.entity)).iter().find_map(|it| it.declared.builtin)?;
+        Some(self.id(Thing::variable(builtin)))
     }
 
     /// What an item declares outside its function's body.
@@ -109,8 +142,17 @@ impl<'db> CFamily<'db> {
             }
         };
         for body in bodies {
+            // A thing keeps the form that it is first noted in, and a body has its parameters as locals.
+            for function in body.functions.iter().filter(|function| function.purpose != Purpose::Instance) {
+                let is_here = function.signature.at.item == self.program.items[item].0;
+                self.parameters(item, &function.signature)
+                    .filter(|_| is_here)
+                    .for_each(|(token, it)| note(token, it, Access::Declare));
+            }
             let (is_written, is_in_expression) = token_uses(body, tokens);
-            for &(token, ref target) in body.references.iter().filter(|(token, _)| (*token as usize) < tokens.len()) {
+            for &(token, ref target) in
+                body.references.iter().filter(|(token, target)| is_spelled(body, tokens, *token, target))
+            {
                 let (thing, is_declaration) = self.meaning(item, body, token, target, is_in_expression[token as usize]);
                 if let Target::Function(signature) = target
                     && is_declaration
@@ -143,15 +185,6 @@ impl<'db> CFamily<'db> {
         })
     }
 
-    pub(super) fn local(&self, item: usize, local: &'db crate::hir::Local) -> Thing<'db> {
-        let at = self.anchor(item, TokenRange::single(local.token));
-        let mut parameters = declared(self.db, self.items[item]).function.iter().flat_map(|it| &it.parameters);
-        match parameters.find(|parameter| parameter.token == Some(local.token)) {
-            Some(parameter) => Thing::Parameter(at, parameter.clone()),
-            None => Thing::Local(at, local),
-        }
-    }
-
     /// What a reference stands for, and whether it is its declaration.
     fn meaning(
         &self,
@@ -165,14 +198,23 @@ impl<'db> CFamily<'db> {
         let name = tokens[token as usize].text;
         let spelling = |index: u32| tokens.get(index as usize).map_or("", Token::spelling);
         let is_defined = || declared(self.db, self.items[item]).definitions.iter().any(|it| it.at == here);
+        let follows_keyword = matches!(spelling(token.wrapping_sub(1)), "struct" | "class" | "enum")
+            && matches!(spelling(token + 1), "{" | ":");
         let names_member = !is_in_expression && spelling(token.wrapping_sub(1)) != ".";
         match target {
-            Target::Local(id) => (self.local(item, &body[*id]), body[*id].token == token),
-            Target::Global(global) => (Thing::Global(global.clone()), global.builtin.is_none() && is_defined()),
+            Target::Local(id) => {
+                let local = &body[*id];
+                (Thing::Local(self.anchor(item, TokenRange::single(local.token)), local), local.token == token)
+            }
+            Target::Global(global) => {
+                (Thing::Global(global.clone()), global.builtin.is_none() && (global.at == Some(here) || is_defined()))
+            }
             Target::Member(owner, index) => (Thing::Member(*owner, *index), names_member),
             Target::BlockMember(block, index) => (Thing::Member(block.ty, *index), names_member),
+            Target::BitField(owner, index) => (Thing::BitField(*owner, *index), names_member),
+            Target::Named(definition) => (Thing::Named(definition.clone()), definition.at == here || is_defined()),
             Target::Swizzle(ty) => (Thing::Swizzle(name, *ty), false),
-            Target::Type(ty) => (Thing::Type(name, *ty), spelling(token + 1) == "{" || is_defined()),
+            Target::Type(ty) => (Thing::Type(name, *ty), ty.is_block() || is_defined() || follows_keyword),
             Target::Function(signature) => (Thing::Function(signature.clone()), signature.at == here),
             Target::Builtin(overload) => (Thing::Builtin(overload), false),
         }
@@ -183,8 +225,10 @@ impl<'db> CFamily<'db> {
         let name: Symbol = tokens[index].text;
         let follows_dot = index > 0 && tokens[index - 1].kind == TokenKind::Dot;
         match tokens.get(index + 1)?.kind {
-            TokenKind::OpenParen if follows_dot => (name == "length").then(|| self.id(Thing::Length)),
-            TokenKind::OpenParen => self.functions_named(name).first().copied(),
+            TokenKind::OpenParen if follows_dot => {
+                (name == "length" && self.language.has_length).then(|| self.id(Thing::Length))
+            }
+            TokenKind::OpenParen => self.functions_named(name, None).first().copied(),
             TokenKind::OpenBracket | TokenKind::Dot if !follows_dot => {
                 let block = self.usable_builtin(name.as_str()).filter(|it| matches!(it, Thing::BuiltinBlock(..)));
                 block.map(|block| self.id(block))

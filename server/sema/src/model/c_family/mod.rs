@@ -2,6 +2,7 @@
 
 mod conditionals;
 mod declarations;
+mod definitions;
 mod details;
 mod flow;
 mod languages;
@@ -15,12 +16,13 @@ mod scopes;
 mod signatures;
 mod things;
 mod types;
+mod varyings;
 
 use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 use syntax::preprocess::{FileId, FileRange, Macro, Preprocessed};
-use syntax::{Anchor, Symbol, TextRange, Token, TokenRange};
+use syntax::{Anchor, TextRange, Token, TokenRange};
 use things::{Key, Thing};
 use workspace::{Db, Diagnostic, File, Item, Stage};
 
@@ -28,6 +30,8 @@ use super::{
     Brackets, Conversion, Declaration, Details, Entity, EntityId, Include, Model, Node, Occurrence, Signature, Table,
     Text, Type, TypeId, Visible, Vocabulary, text, touches,
 };
+use crate::definitions::DefinitionKind;
+use crate::entry_points::entry_points;
 use crate::types::Ty;
 use crate::{Dialect, Features, features};
 
@@ -39,13 +43,15 @@ pub(super) struct CFamily<'db> {
     items: &'db [Item<'db>],
     features: &'db Features,
     dialect: &'static dyn Dialect,
+    language: &'static languages::Language,
     things: Table<Key, Thing<'db>>,
     types: Table<Ty>,
     // What is worked out at most once for a request.
     extents: OnceCell<Vec<Option<FileRange>>>,
     brackets: OnceCell<Vec<OnceCell<Brackets>>>,
     file_scope: OnceCell<FxHashMap<EntityId, Vec<Anchor>>>,
-    functions: OnceCell<FxHashMap<Symbol, Vec<EntityId>>>,
+    by_name: OnceCell<definitions::ByName<'db>>,
+    varyings: OnceCell<varyings::Varyings<'db>>,
     defines: OnceCell<macros::Defines<'db>>,
     macro_places: RefCell<FxHashMap<*const Macro, Option<FileRange>>>,
     layouts: OnceCell<placement::Layouts>,
@@ -61,12 +67,14 @@ impl<'db> CFamily<'db> {
             items: workspace::items(db, root),
             features,
             dialect: features.dialect(),
+            language: languages::Language::of(features.dialect()),
             things: Table::default(),
             types: Table::default(),
             extents: OnceCell::new(),
             brackets: OnceCell::new(),
             file_scope: OnceCell::new(),
-            functions: OnceCell::new(),
+            by_name: OnceCell::new(),
+            varyings: OnceCell::new(),
             defines: OnceCell::new(),
             macro_places: RefCell::default(),
             layouts: OnceCell::new(),
@@ -113,7 +121,7 @@ impl<'db> CFamily<'db> {
 
 impl Model for CFamily<'_> {
     fn vocabulary(&self) -> &'static Vocabulary {
-        languages::vocabulary(self.dialect)
+        self.language.vocabulary()
     }
 
     fn occurrences(&self, file: FileId, range: TextRange) -> Vec<Occurrence> {
@@ -141,7 +149,7 @@ impl Model for CFamily<'_> {
     }
 
     fn outline(&self, file: FileId) -> Vec<Node> {
-        self.items_touching(file, TextRange::new(0, u32::MAX)).flat_map(|item| self.nodes(item)).collect()
+        self.nodes_in(file)
     }
 
     fn visible(&self, file: FileId, offset: u32) -> Vec<Visible> {
@@ -189,7 +197,27 @@ impl Model for CFamily<'_> {
     }
 
     fn stage(&self) -> Option<Stage> {
-        self.features.settings.stage
+        self.features.settings.stage.or_else(|| {
+            let (first, others) = entry_points(self.db, self.root).found.split_first()?;
+            others.iter().all(|other| other.stage == first.stage).then_some(first.stage)
+        })
+    }
+
+    fn children(&self, id: EntityId) -> Vec<EntityId> {
+        let scope = match self.thing(id) {
+            Thing::Named(definition) if let DefinitionKind::Namespace(scope) = definition.kind => Some(scope),
+            other => self.summary(&other).ty.and_then(|ty| definitions::scope_of(self.types.get(ty.0))),
+        };
+        scope.into_iter().flat_map(|scope| self.declared_in(scope)).map(|thing| self.id(thing)).collect()
+    }
+
+    fn converted(&self, value: &str, _from: TypeId, to: &str) -> String {
+        let is_one_word = value.chars().all(|character| character.is_alphanumeric() || "_.".contains(character));
+        match (self.language.has_casts, is_one_word) {
+            (true, true) => format!("({to}){value}"),
+            (true, false) => format!("({to})({value})"),
+            (false, _) => format!("{to}({value})"),
+        }
     }
 
     fn reserved(&self, name: &str) -> Option<String> {
@@ -198,7 +226,7 @@ impl Model for CFamily<'_> {
     }
 
     fn extensions(&self) -> Vec<&'static str> {
-        languages::extensions(self.dialect)
+        self.language.extensions()
     }
 
     fn included_files(&self) -> Vec<FileId> {

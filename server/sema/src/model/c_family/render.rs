@@ -3,11 +3,13 @@
 use syntax::Symbol;
 use workspace::Stage;
 
+use super::definitions::scope_of;
 use crate::Dialect;
 use crate::builtins::{BuiltinVariable, Overload};
 use crate::constant::{Const, Value};
-use crate::definitions::{Parameter, Passing};
+use crate::definitions::{Parameter, Passing, Signature};
 use crate::qualifiers::{Flags, Qualifiers};
+use crate::scope::Scope;
 use crate::types::{Scalar, Ty};
 
 /// A longer constant says less than its declaration does.
@@ -22,10 +24,19 @@ impl Render {
 
     /// A struct with its members; any other type by its name.
     pub fn definition(&self, ty: Ty) -> String {
-        let Some(structure) = ty.as_struct() else { return self.ty(ty) };
-        let members: String =
-            structure.members.iter().map(|member| format!("    {} {};\n", self.ty(member.ty), member.name)).collect();
-        format!("{}{} {{\n{members}}}", if structure.is_block { "" } else { "struct " }, structure.name)
+        let Some(structure) = ty.as_struct() else {
+            return format!("{}{}", if scope_of(ty).is_some() { "enum " } else { "" }, self.ty(ty));
+        };
+        let (bases, members): (Vec<_>, Vec<_>) =
+            structure.members.iter().partition(|it| it.qualifiers.has(Flags::BASE));
+        let plain = members.into_iter().filter(|member| !member.qualifiers.has(Flags::BIT_FIELDS));
+        let plain = plain.map(|it| format!("    {} {}{};\n", self.ty(it.ty), it.name, semantic(Some(&it.qualifiers))));
+        let bits =
+            structure.bit_fields.iter().map(|it| format!("    {} {} : {};\n", self.ty(it.ty), it.name, it.bits.width));
+        let bases: Vec<String> = bases.into_iter().map(|base| self.ty(base.ty)).collect();
+        let bases = if bases.is_empty() { String::new() } else { format!(" : {}", bases.join(", ")) };
+        let keyword = if structure.is_block { "" } else { "struct " };
+        format!("{keyword}{}{bases} {{\n{}}}", structure.name, plain.chain(bits).collect::<String>())
     }
 
     pub fn parameter(&self, parameter: &Parameter) -> String {
@@ -42,6 +53,13 @@ impl Render {
     pub fn function(&self, name: &str, result: Ty, parameters: &[Parameter]) -> String {
         let parameters: Vec<String> = parameters.iter().map(|parameter| self.parameter(parameter)).collect();
         format!("{} {name}({})", self.ty(result), parameters.join(", "))
+    }
+
+    pub fn signature(&self, function: &Signature) -> String {
+        // A template's arguments are in the types already.
+        let owner = function.scope.into_iter().flat_map(Scope::outwards).find(|scope| scope.name != function.name);
+        let name = owner.map_or(function.name.to_string(), |scope| format!("{}::{}", scope.name, function.name));
+        self.function(&name, function.result, &function.parameters)
     }
 
     pub fn variable(&self, qualifiers: &Qualifiers, ty: Ty, name: Symbol) -> String {
@@ -80,6 +98,15 @@ impl Render {
 /// What a call becomes, such as `GLSL.std.450 FMix` or `OpImageSampleImplicitLod`.
 pub(super) fn instruction(overload: &Overload, stage: Option<Stage>) -> String {
     format!("{} {}", overload.instruction_set, overload.instruction_in(stage)).trim_start().to_owned()
+}
+
+/// Such as ` : TEXCOORD1`.
+pub(super) fn semantic(qualifiers: Option<&Qualifiers>) -> String {
+    match qualifiers.and_then(|qualifiers| qualifiers.semantic) {
+        None => String::new(),
+        Some(semantic) if semantic.index == 0 => format!(" : {}", semantic.name),
+        Some(semantic) => format!(" : {}{}", semantic.name, semantic.index),
+    }
 }
 
 pub(super) fn variable_spirv(builtin: &BuiltinVariable) -> String {

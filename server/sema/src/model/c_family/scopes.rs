@@ -7,9 +7,12 @@ use syntax::preprocess::FileId;
 use syntax::{Symbol, TokenKind, TokenRange};
 
 use super::CFamily;
+use super::definitions::with_bases;
 use super::things::Thing;
+use crate::definitions::Ambient;
 use crate::model::{Access, Kind, Model, Visible};
 use crate::queries::declared;
+use crate::scope::Scope;
 
 impl CFamily<'_> {
     pub(super) fn in_scope(&self, file: FileId, offset: u32) -> Vec<Visible> {
@@ -24,14 +27,45 @@ impl CFamily<'_> {
         let after_last = if file == self.root.id(self.db) { None } else { begun.map(|item| item + 1) };
         let end = current.or(next).or(after_last).unwrap_or(self.items.len());
 
+        let own = current.map(|item| self.declared_around(item, offset)).unwrap_or_default();
+        let function = own.iter().rev().find_map(|it| match self.thing(it.entity) {
+            Thing::Function(signature) => Some(signature),
+            _ => None,
+        });
+        // The item that opens a namespace is not inside it, and the one that closes it is.
+        let neighbour =
+            current.filter(|&item| self.tokens(item).last().is_none_or(|it| it.kind != TokenKind::OpenBrace)).or(next);
+        let namespace = neighbour.and_then(|item| Scope::namespace(self.items[item].surroundings(self.db).namespace));
+        let paths = self.open_paths(function.as_ref().and_then(|it| it.scope).or(namespace), end);
+
         let mut visible = self.macros_before(file, offset);
-        for definition in self.items[..end].iter().flat_map(|&item| &declared(self.db, item).definitions) {
-            visible.push(Visible { entity: self.id(Thing::defined(definition.name, &definition.kind)), depth: 0 });
+        let earlier = self.items[..end].iter().flat_map(|&item| &declared(self.db, item).definitions);
+        let reachable = earlier.filter(|definition| paths.contains(&definition.scope));
+        visible.extend(reachable.map(|definition| Visible { entity: self.id(Thing::defined(definition)), depth: 0 }));
+        if let Some((receiver, function)) = function.and_then(|it| Some((it.receiver?, it))) {
+            // Just outside the parameters, which lie one bracket deeper if the method stands in its class.
+            let depth =
+                own.iter().find(|it| it.entity == self.id(Thing::Function(function.clone()))).map_or(0, |it| it.depth);
+            visible.extend(self.members_of(receiver).into_iter().map(|it| Visible { entity: self.id(it), depth }));
         }
-        visible.extend(current.into_iter().flat_map(|item| self.declared_around(item, offset)));
+        visible.extend(own);
         let mut seen = FxHashSet::default();
         visible.retain(|it| seen.insert(it.entity));
         visible
+    }
+
+    /// The scopes whose names need no `::` inside `scope`, after the first `count` items.
+    fn open_paths(&self, scope: Option<Scope>, count: usize) -> Vec<Symbol> {
+        let around = scope.into_iter().flat_map(Scope::outwards).flat_map(with_bases);
+        let mut paths: Vec<Symbol> = around.map(|scope| scope.path).chain([Symbol::empty()]).collect();
+        for ambient in self.items[..count].iter().flat_map(|&item| &declared(self.db, item).ambient) {
+            if let Ambient::Using { within, namespace } = ambient
+                && paths.contains(within)
+            {
+                paths.push(namespace.path);
+            }
+        }
+        paths
     }
 
     /// An item that lacks its end goes on until the next one.
@@ -66,7 +100,8 @@ impl CFamily<'_> {
             let is_open = brackets.parent(name).is_none_or(|opener| cursor <= self.scope_end(item, opener));
             let is_finished = name + 1 < cursor && !self.is_in_own_initialiser(item, name, cursor);
             let entity = self.entity(mention.entity);
-            let is_hidden = entity.kind == Kind::Member || (entity.kind != Kind::Function && !is_finished);
+            let is_hidden =
+                entity.kind == Kind::Member || (!matches!(entity.kind, Kind::Function | Kind::Method) && !is_finished);
             let depth = brackets.ancestors(name).count() as u32;
             (is_open && !is_hidden).then_some(Visible { entity: mention.entity, depth })
         });

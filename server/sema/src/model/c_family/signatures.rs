@@ -1,7 +1,7 @@
 //! The ways to call a function, a constructor or a macro.
 
-use syntax::Symbol;
 use syntax::preprocess::Macro;
+use syntax::{Anchor, Symbol};
 
 use super::CFamily;
 use super::macros::{macro_head, parameter_label};
@@ -9,7 +9,8 @@ use super::render::Render;
 use super::things::Thing;
 use crate::builtins::Overload;
 use crate::definitions::Parameter;
-use crate::model::{self, EntityId, Signature};
+use crate::model::{self, EntityId, Model, Signature};
+use crate::scope::{Scope, path_of};
 use crate::types::{Numeric, Ty};
 
 /// Names and types.
@@ -18,7 +19,7 @@ type Parts = Vec<(String, Ty)>;
 impl CFamily<'_> {
     pub(super) fn ways_to_call(&self, id: EntityId) -> Vec<Signature> {
         if let Thing::Type(name, ty) = self.thing(id) {
-            return constructors(ty).iter().map(|parts| self.constructor(name, ty, parts)).collect();
+            return self.constructors(ty).iter().map(|parts| self.constructor(name, ty, parts)).collect();
         }
         let signature = |other| Some(Signature { is_selected: other == id, ..self.own_signature(other)? });
         self.namesakes(id).into_iter().filter_map(signature).collect()
@@ -26,28 +27,71 @@ impl CFamily<'_> {
 
     /// The overloads that the program may call, and `id` itself.
     pub(super) fn namesakes(&self, id: EntityId) -> Vec<EntityId> {
-        let name = match self.thing(id) {
-            Thing::Function(signature) => signature.name,
-            Thing::Builtin(overload) => Symbol::new(overload.name),
+        let (name, scope, own) = match self.thing(id) {
+            Thing::Function(it) => {
+                let owner = it.scope.into_iter().flat_map(Scope::outwards).find(|scope| scope.name != it.name);
+                (it.name, path_of(owner), None)
+            }
+            Thing::Named(definition) => (definition.name, definition.scope, None),
+            Thing::Builtin(overload) => (Symbol::new(overload.name), Symbol::empty(), Some(overload)),
             _ => return vec![id],
         };
-        let builtins = self.dialect.library().get(name.as_str()).map_or(&[][..], |builtin| &builtin.overloads);
-        let own = if let Thing::Builtin(own) = self.thing(id) { Some(own) } else { None };
-        let usable = builtins.iter().filter(|it| own.is_some_and(|own| std::ptr::eq(own, *it)) || self.is_usable(it));
-        self.functions_named(name).iter().copied().chain(usable.map(|it| self.id(Thing::Builtin(it)))).collect()
+        let receiver = own.and_then(|overload| overload.receiver);
+        let mut found = if receiver.is_none() { self.functions_named(name, Some(scope)) } else { Vec::new() };
+        let builtins: Vec<&'static Overload> = match receiver {
+            Some(ty) => self.dialect.methods_of(ty).into_iter().filter(|method| name == method.name).collect(),
+            None if scope != "" => Vec::new(),
+            None => self.dialect.library().get(name.as_str()).into_iter().flat_map(|it| &it.overloads).collect(),
+        };
+        // Where overloads are made on demand, those listed are examples, and one may look like the one in hand.
+        let is_own = |it: &Overload| {
+            own.is_some_and(|own| own.parameters == it.parameters && own.availability == it.availability)
+        };
+        let usable = builtins.into_iter().filter(|it| is_own(it) || self.is_usable(it));
+        found.extend(usable.map(|it| if is_own(it) { id } else { self.id(Thing::Builtin(it)) }));
+        if !found.contains(&id) {
+            found.insert(0, id);
+        }
+        found
+    }
+
+    /// A template's, whose types are not known.
+    fn written_signature(&self, id: EntityId, name: Anchor) -> Option<Signature> {
+        let (item, opener) = (self.program.item_index(name.item)?, name.tokens.end as usize);
+        let closer = self.brackets(item).partner(opener).filter(|_| self.tokens(item)[opener].spelling() == "(")?;
+        let declared = self.head_declarations(item).filter(|it| (opener..closer).contains(&(it.token as usize)));
+        let parameter = |id| model::Parameter { name: self.entity(id).name, label: self.describe(id).code, ty: None };
+        let parameters = declared.map(|it| parameter(it.entity)).collect();
+        Some(Signature {
+            label: self.as_written(name)?,
+            parameters,
+            entity: Some(id),
+            is_selected: true,
+            ..Signature::default()
+        })
+    }
+
+    fn constructors(&self, ty: Ty) -> Vec<Parts> {
+        let mut all = constructors(ty);
+        if self.language.has_casts {
+            all.retain(|parts| {
+                ty.numeric().is_some()
+                    && parts.iter().map(|(_, part)| part.leaf_count()).sum::<usize>() == ty.leaf_count()
+            });
+        }
+        all
     }
 
     pub(super) fn own_signature(&self, id: EntityId) -> Option<Signature> {
         let render = Render(self.dialect);
         Some(match self.thing(id) {
-            Thing::Function(it) => {
-                self.function(id, render.function(it.name.as_str(), it.result, &it.parameters), &it.parameters)
-            }
+            Thing::Function(it) => self.function(id, render.signature(&it), &it.parameters),
             Thing::Builtin(it) => {
                 Signature { is_variadic: it.is_variadic, ..self.function(id, render.overload(it), &it.parameters) }
             }
-            Thing::Type(name, ty) => self.constructor(name, ty, constructors(ty).first()?),
+            Thing::Type(name, ty) => self.constructor(name, ty, self.constructors(ty).first()?),
             Thing::Macro(_, definition) => of_macro(id, definition?)?,
+            Thing::Named(definition) => self.written_signature(id, definition.at)?,
             Thing::Length => self.function(id, "int length()".into(), &[]),
             _ => return None,
         })
@@ -55,7 +99,7 @@ impl CFamily<'_> {
 
     fn is_usable(&self, overload: &Overload) -> bool {
         let mut scalars = overload.parameters.iter().filter_map(|parameter| parameter.ty.scalar());
-        overload.availability.holds(self.features)
+        self.is_available(&overload.availability)
             && scalars.all(|scalar| self.features.has(self.features.rules().scalar_extensions(scalar)))
     }
 

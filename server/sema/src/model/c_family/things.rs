@@ -6,13 +6,15 @@ use syntax::preprocess::{FileRange, Macro};
 use syntax::{Anchor, Symbol};
 
 use super::CFamily;
-use crate::builtins::{BuiltinVariable, Overload};
+use super::definitions::{scope_of, template_kind};
+use crate::builtins::{Availability, BuiltinVariable, Overload};
 use crate::constant::Value;
-use crate::definitions::{DefinitionKind, Global, Parameter, Signature};
+use crate::definitions::{Definition, DefinitionKind, Global, Parameter, Signature};
+use crate::entry_points::entry_points;
 use crate::hir::Local;
-use crate::model::{Entity, EntityId, Kind, Role, Traits};
+use crate::model::{Entity, EntityId, Kind, Model, Role, Traits};
 use crate::qualifiers::{Flags, Qualifiers, Storage};
-use crate::types::{Length, Member, Scalar, Ty};
+use crate::types::{BitField, Length, Member, Scalar, Ty};
 
 #[derive(Clone)]
 pub(super) enum Thing<'db> {
@@ -20,6 +22,9 @@ pub(super) enum Thing<'db> {
     Parameter(Anchor, Parameter),
     Global(Arc<Global>),
     Member(Ty, u32),
+    BitField(Ty, u32),
+    /// An alias, a namespace, a template or a template's parameter.
+    Named(Arc<Definition>),
     Swizzle(Symbol, Ty),
     /// By one of its names.
     Type(Symbol, Ty),
@@ -34,8 +39,10 @@ pub(super) enum Thing<'db> {
     MacroParameter(Symbol, FileRange),
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Key {
+    Namespace(Symbol),
+    BitField(Ty, u32),
     Declared(Anchor),
     /// Built-ins that share a variable differ in name.
     Global(Symbol, Symbol),
@@ -50,11 +57,14 @@ pub(super) enum Key {
 }
 
 impl<'db> Thing<'db> {
-    pub fn defined(name: Symbol, kind: &DefinitionKind) -> Thing<'db> {
-        match kind {
+    pub fn defined(definition: &Definition) -> Thing<'db> {
+        match &definition.kind {
+            DefinitionKind::Alias(..) | DefinitionKind::Namespace(_) | DefinitionKind::Template(_) => {
+                Thing::Named(Arc::new(definition.clone()))
+            }
             DefinitionKind::Variable(global) => Thing::Global(global.clone()),
             DefinitionKind::BlockMember(block, index) => Thing::Member(block.ty, *index),
-            DefinitionKind::Type(ty) => Thing::Type(name, *ty),
+            DefinitionKind::Type(ty) => Thing::Type(definition.name, *ty),
             DefinitionKind::Function(signature) => Thing::Function(signature.clone()),
         }
     }
@@ -63,8 +73,13 @@ impl<'db> Thing<'db> {
         Thing::Global(Arc::new(builtin.global()))
     }
 
-    fn key(&self) -> Key {
+    pub fn key(&self) -> Key {
         match self {
+            Thing::Named(definition) if let DefinitionKind::Namespace(scope) = definition.kind => {
+                Key::Namespace(scope.path)
+            }
+            Thing::Named(definition) => Key::Declared(definition.at),
+            Thing::BitField(owner, index) => Key::BitField(*owner, *index),
             Thing::Local(at, _) | Thing::Parameter(at, _) => Key::Declared(*at),
             Thing::Global(global) => Key::Global(global.key, global.name),
             Thing::BuiltinBlock(name, _) => Key::Global(*name, *name),
@@ -84,6 +99,10 @@ pub(super) fn member(owner: Ty, index: u32) -> Option<&'static Member> {
     owner.as_struct()?.members.get(index as usize)
 }
 
+pub(super) fn bit_field(owner: Ty, index: u32) -> Option<&'static BitField> {
+    owner.as_struct()?.bit_fields.get(index as usize)
+}
+
 fn role(storage: Storage) -> Role {
     match storage {
         Storage::Private | Storage::InOut => Role::None,
@@ -97,6 +116,10 @@ fn role(storage: Storage) -> Role {
     }
 }
 
+fn function_kind(receiver: Option<Ty>) -> Kind {
+    if receiver.is_some() { Kind::Method } else { Kind::Function }
+}
+
 fn is_read_only(qualifiers: &Qualifiers) -> bool {
     qualifiers.has(Flags::CONST | Flags::READ_ONLY)
         || qualifiers.storage == Storage::Input
@@ -105,6 +128,7 @@ fn is_read_only(qualifiers: &Qualifiers) -> bool {
 
 impl<'db> CFamily<'db> {
     pub(super) fn id(&self, thing: Thing<'db>) -> EntityId {
+        let thing = if let Thing::Type(name, ty) = thing { Thing::Type(name, self.completed(ty)) } else { thing };
         EntityId(self.things.number(thing.key(), thing))
     }
 
@@ -113,7 +137,26 @@ impl<'db> CFamily<'db> {
     }
 
     pub(super) fn is_builtin_type(&self, name: Symbol, ty: Ty) -> bool {
-        ty.as_struct().is_none() && self.dialect.type_named(name.as_str()).is_some()
+        let is_known =
+            self.dialect.type_named(name.as_str()).is_some() || self.dialect.is_template(name) || ty.is_object();
+        is_known && scope_of(ty).is_none() && !ty.is_block()
+    }
+
+    /// Whether it is a struct that the language itself declares.
+    fn is_builtin_struct(&self, ty: Ty) -> bool {
+        ty.as_struct().is_some_and(|it| self.dialect.type_named(it.name.as_str()).is_some_and(|(known, _)| known == ty))
+    }
+
+    /// An input's or output's, where only its use by an entry point makes it one.
+    fn role_as_varying(&self, thing: &Thing<'db>) -> Option<Role> {
+        let (first, others) = self.varyings_of(thing).split_first()?;
+        let storage = first.qualifiers.storage;
+        others.iter().all(|other| other.qualifiers.storage == storage).then(|| role(storage))
+    }
+
+    pub(super) fn is_available(&self, availability: &Availability) -> bool {
+        let is_in_stage = || self.stage().is_none_or(|stage| availability.stages.contains(&stage));
+        availability.holds(self.features) && (availability.stages.is_empty() || is_in_stage())
     }
 
     pub(super) fn summary(&self, thing: &Thing<'db>) -> Entity {
@@ -139,37 +182,77 @@ impl<'db> CFamily<'db> {
                 entity.traits.set(Traits::INFERRED_TYPE, self.omits_length(*at, local.ty));
                 entity
             }
-            Thing::Parameter(_, it) => variable(it.name.as_str(), Kind::Parameter, it.ty, &private(it.flags)),
+            Thing::Parameter(_, it) => Entity {
+                role: self.role_as_varying(thing).unwrap_or_default(),
+                ..variable(it.name.as_str(), Kind::Parameter, it.ty, &private(it.flags))
+            },
+            Thing::BitField(owner, index) => {
+                let field = bit_field(*owner, *index);
+                let name = field.map_or("", |field| field.name.as_str());
+                Entity { owner: Some(self.type_id(*owner)), ..plain(name, Kind::Member, field.map(|field| field.ty)) }
+            }
+            Thing::Named(definition) => match &definition.kind {
+                DefinitionKind::Alias(ty, _) => plain(definition.name.as_str(), Kind::Type, Some(*ty)),
+                DefinitionKind::Template(template) => Entity {
+                    owner: template.receiver.map(|ty| self.type_id(ty)),
+                    ..plain(definition.name.as_str(), template_kind(template), None)
+                },
+                _ => plain(definition.name.as_str(), Kind::Namespace, None),
+            },
             Thing::Global(global) => {
                 let is_constant = global.is_folded() || matches!(global.value, Some(Value::Specialised(_)));
                 let name = global.builtin.and_then(BuiltinVariable::member_name).unwrap_or(global.name.as_str());
-                let kind = if is_constant { Kind::Constant } else { Kind::Global };
+                let enumerated =
+                    scope_of(global.ty).and_then(|scope| global.key.as_str().strip_prefix(scope.path.as_str()));
+                let kind = match is_constant {
+                    true if global.ty.numeric().is_some() && enumerated.is_some_and(|it| it.starts_with("::")) => {
+                        Kind::Enumerant
+                    }
+                    true => Kind::Constant,
+                    false => Kind::Global,
+                };
                 // A member of a built-in block is one variable for all the block's elements.
                 let ty = global.ty.part(0).filter(|_| global.name != name).unwrap_or(global.ty);
                 let mut entity = variable(name, kind, ty, &global.qualifiers);
+                if ty.innermost().object().is_some_and(|object| object.access != crate::objects::Access::Read) {
+                    entity.traits.remove(Traits::READ_ONLY);
+                }
                 entity.traits.set(Traits::BUILTIN, global.builtin.is_some());
                 entity.traits.set(Traits::INFERRED_TYPE, global.at.is_some_and(|at| self.omits_length(at, ty)));
                 entity
             }
             Thing::Member(owner, index) => match member(*owner, *index) {
-                Some(it) => Entity {
-                    owner: Some(self.type_id(*owner)),
-                    ..variable(it.name.as_str(), Kind::Member, it.ty, &it.qualifiers)
-                },
+                Some(it) => {
+                    let mut entity = variable(it.name.as_str(), Kind::Member, it.ty, &it.qualifiers);
+                    entity.owner = Some(self.type_id(*owner));
+                    entity.role = self.role_as_varying(thing).unwrap_or(entity.role);
+                    entity.traits.set(Traits::BUILTIN, self.is_builtin_struct(*owner));
+                    entity
+                }
                 None => plain("", Kind::Member, None),
             },
             Thing::Swizzle(name, ty) => builtin(name.as_str(), Kind::Swizzle, *ty),
             Thing::Type(name, ty) if self.is_builtin_type(*name, *ty) => builtin(name.as_str(), Kind::Type, *ty),
             Thing::Type(name, ty) => {
-                let is_own_name = self.pointee(*ty).as_struct().is_some_and(|structure| structure.name == *name);
-                plain(name.as_str(), if is_own_name { Kind::Struct } else { Kind::Type }, Some(*ty))
+                let is_own_name = scope_of(*ty).is_some_and(|scope| scope.name == *name);
+                let kind = match self.pointee(*ty).as_struct() {
+                    Some(structure) if is_own_name || structure.name == *name => Kind::Struct,
+                    None if is_own_name => Kind::Enum,
+                    _ => Kind::Type,
+                };
+                plain(name.as_str(), kind, Some(*ty))
             }
             Thing::Function(signature) => {
-                let mut entity = plain(signature.name.as_str(), Kind::Function, Some(signature.result));
-                entity.traits.set(Traits::ENTRY_POINT, super::lints::is_entry_point(self.db, self.root, signature));
+                let mut entity =
+                    plain(signature.name.as_str(), function_kind(signature.receiver), Some(signature.result));
+                entity.owner = signature.receiver.map(|ty| self.type_id(ty));
+                entity.traits.set(Traits::ENTRY_POINT, entry_points(self.db, self.root).roots.contains(&signature.key));
                 entity
             }
-            Thing::Builtin(overload) => builtin(overload.name, Kind::Function, overload.result),
+            Thing::Builtin(overload) => Entity {
+                owner: overload.receiver.map(|ty| self.type_id(ty)),
+                ..builtin(overload.name, function_kind(overload.receiver), overload.result)
+            },
             Thing::BuiltinBlock(name, members) => Entity {
                 role: members.first().map_or(Role::None, |first| role(first.qualifiers.storage)),
                 ..builtin(name.as_str(), Kind::Global, Ty::array(Ty::structure(*name, vec![], true), Length::Unsized))
@@ -194,8 +277,8 @@ impl<'db> CFamily<'db> {
     /// One that the stage, the version and the extensions allow.
     pub(super) fn usable_builtin(&self, name: &str) -> Option<Thing<'db>> {
         let builtin = self.dialect.library().get(name)?;
-        let function = builtin.overloads.iter().find(|overload| overload.availability.holds(self.features));
-        let variable = builtin.variables.iter().find(|variable| variable.availability.holds(self.features));
+        let function = builtin.overloads.iter().find(|overload| self.is_available(&overload.availability));
+        let variable = builtin.variables.iter().find(|variable| self.is_available(&variable.availability));
         function.map(Thing::Builtin).or_else(|| Some(variable_or_block(name, variable?, &builtin.variables)))
     }
 
@@ -205,7 +288,11 @@ impl<'db> CFamily<'db> {
             let variable = || Some(variable_or_block(name, builtin.variables.first()?, &builtin.variables));
             builtin.overloads.first().map(Thing::Builtin).or_else(variable)
         };
-        let ty = || Some(Thing::Type(Symbol::new(name), self.dialect.type_named(name)?.0));
+        let ty = || {
+            let is_template = || self.vocabulary().word(crate::model::WordKind::Type, name).is_some();
+            let ty = self.dialect.type_named(name).map(|(ty, _)| ty).or_else(|| is_template().then(Ty::error))?;
+            Some(Thing::Type(Symbol::new(name), ty))
+        };
         self.usable_builtin(name).or_else(ty).or_else(unusable)
     }
 }

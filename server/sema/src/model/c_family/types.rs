@@ -3,12 +3,39 @@
 use syntax::preprocess::FileRange;
 
 use super::CFamily;
+use super::definitions::{scope_of, with_bases};
 use super::things::Thing;
-use crate::hir::{Expr, ExprKind};
+use crate::hir::{Body, Expr, ExprKind};
 use crate::interface::interface;
-use crate::model::{Conversion, Type, TypeId, Vector};
+use crate::model::{Conversion, Kind, Type, TypeId, Vector};
+use crate::qualifiers::Flags;
 use crate::queries::bodies;
 use crate::types::{Ty, TyKind};
+
+/// Those of its bases come first.
+fn fields<'db>(ty: Ty) -> Vec<Thing<'db>> {
+    let Some(structure) = ty.as_struct() else { return Vec::new() };
+    let members = structure.members.iter().zip(0..).flat_map(|(member, index)| match member.qualifiers.flags {
+        flags if flags.contains(Flags::BASE) => fields(member.ty),
+        flags if flags.contains(Flags::BIT_FIELDS) => Vec::new(),
+        _ => vec![Thing::Member(ty, index)],
+    });
+    members.chain((0..structure.bit_fields.len() as u32).map(|index| Thing::BitField(ty, index))).collect()
+}
+
+/// Where the dialect converts between any numbers, and may cut a vector short.
+fn lax_conversion(from: Ty, to: Ty) -> Conversion {
+    let is_base =
+        || scope_of(from).zip(scope_of(to)).is_some_and(|(derived, base)| with_bases(derived).contains(&base));
+    match (from.numeric(), to.numeric()) {
+        (Some(_), Some(_)) if scope_of(to).is_some() => Conversion::Explicit,
+        (Some(from), Some(to)) if from.is_scalar() || from.count() >= to.count() => Conversion::Implicit,
+        (None, None) if is_base() => Conversion::Implicit,
+        _ if from.contains(&Ty::is_object) || to.contains(&Ty::is_object) || from.is_void() => Conversion::None,
+        _ if from.leaf_count() == 1 || from.leaf_count() >= to.leaf_count() => Conversion::Explicit,
+        _ => Conversion::None,
+    }
+}
 
 impl<'db> CFamily<'db> {
     pub(super) fn type_id(&self, ty: Ty) -> TypeId {
@@ -22,12 +49,19 @@ impl<'db> CFamily<'db> {
     }
 
     pub(super) fn expression_type(&self, at: FileRange) -> Option<TypeId> {
-        // A member of a block with no name has the block's expression under the same token.
-        let is_implied = |expr: &Expr| matches!(&expr.kind, ExprKind::Global(global) if global.name == "");
         let found = self.items_touching(at.file, at.range).find_map(|item| {
-            let mut exprs = bodies(self.db, self.items[item]).flat_map(|body| &body.exprs);
-            let mut matching =
-                exprs.by_ref().filter(|expr| !is_implied(expr) && self.place(item, expr.range) == Some(at));
+            // A bare member has its block or its `this` under the same token.
+            let is_implied = |body: &Body, expr: &Expr| match &expr.kind {
+                ExprKind::Global(global) => global.name == "",
+                ExprKind::Local(id) => {
+                    body[*id].name == "this"
+                        && !self.tokens(item)[expr.range.start as usize..].iter().take(2).any(|it| it.is_word("this"))
+                }
+                _ => false,
+            };
+            let exprs = bodies(self.db, self.items[item])
+                .flat_map(|body| body.exprs.iter().filter(move |it| !is_implied(body, it)));
+            let mut matching = exprs.filter(|expr| self.place(item, expr.range) == Some(at));
             // Conversions follow under the same tokens. All the parts of a macro's expansion share its place.
             let first = matching.next()?;
             let length = |expr: &Expr| expr.range.end - expr.range.start;
@@ -37,8 +71,10 @@ impl<'db> CFamily<'db> {
     }
 
     pub(super) fn describe_type(&self, ty: Ty) -> Type {
-        let innermost = ty.innermost();
-        let structure = self.pointee(innermost).as_struct().filter(|structure| !structure.members.is_empty());
+        let held = ty.innermost().object().map(|object| object.element).filter(|element| !element.is_void());
+        let innermost = held.unwrap_or(ty).innermost();
+        let structure = self.pointee(innermost).as_struct().filter(|it| !it.is_block || !it.members.is_empty());
+        let declared_name = scope_of(innermost).map(|scope| scope.name).or(structure.map(|structure| structure.name));
         let vector = ty.numeric().filter(|numeric| !numeric.is_matrix()).map(|numeric| Vector {
             width: numeric.rows,
             is_float: numeric.scalar.is_float(),
@@ -46,26 +82,42 @@ impl<'db> CFamily<'db> {
         });
         Type {
             name: self.dialect.type_name(ty),
-            declared_by: structure.map(|structure| self.id(Thing::Type(structure.name, innermost))),
-            element: ty.element().map(|(element, _)| self.type_id(element)),
+            declared_by: declared_name.map(|name| self.id(Thing::Type(name, innermost))),
+            element: ty.element().map(|(element, _)| element).or(held).map(|element| self.type_id(element)),
             vector,
         }
     }
 
     pub(super) fn members_of(&self, ty: Ty) -> Vec<Thing<'db>> {
-        let ty = self.pointee(ty);
-        let Some(structure) = ty.as_struct() else { return Vec::from_iter(ty.element().map(|_| Thing::Length)) };
-        match self.usable_builtin(structure.name.as_str()) {
-            Some(Thing::BuiltinBlock(_, members)) => {
-                members.iter().filter(|it| it.availability.holds(self.features)).map(Thing::variable).collect()
-            }
-            _ => (0..structure.members.len() as u32).map(|index| Thing::Member(ty, index)).collect(),
+        let ty = self.completed(ty.object().filter(|it| it.is_constants()).map_or(self.pointee(ty), |it| it.element));
+        let Some(structure) = ty.as_struct() else {
+            let mut methods = self.dialect.methods_of(ty);
+            methods.retain(|method| !method.name.starts_with("__") && self.is_available(&method.availability));
+            methods.dedup_by_key(|method| method.name);
+            let length = ty.element().filter(|_| self.language.has_length).map(|_| Thing::Length);
+            return methods.into_iter().map(Thing::Builtin).chain(length).collect();
+        };
+        if let Some(Thing::BuiltinBlock(_, members)) = self.usable_builtin(structure.name.as_str()) {
+            return members.iter().filter(|it| self.is_available(&it.availability)).map(Thing::variable).collect();
         }
+        let mut found = fields(ty);
+        if let Some(scope) = structure.scope {
+            // An instance's methods are made only where they are called, so its template's stand for them.
+            let pattern = self.template_of(scope).and_then(|template| self.program.item_index(template.at.item));
+            let written =
+                pattern.into_iter().flat_map(|item| self.head_declarations(item)).map(|it| self.thing(it.entity));
+            let others = self.declared_in(scope).into_iter().chain(written);
+            found.extend(others.filter(|it| self.summary(it).kind == Kind::Method));
+        }
+        found
     }
 
     pub(super) fn conversion_between(&self, from: Ty, to: Ty) -> Conversion {
         if from == to {
             return Conversion::Same;
+        }
+        if self.features.rules().conversions().is_some() {
+            return lax_conversion(from, to);
         }
         let Some((from, to)) = from.numeric().zip(to.numeric()) else { return Conversion::None };
         let widens = || self.features.rules().conversion_rank(from.scalar, to.scalar, self.features).is_some();
