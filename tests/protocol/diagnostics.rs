@@ -94,3 +94,51 @@ fn a_language_without_a_front_end_gets_one_note() {
     let [note] = &client.diagnostics("a.hlsl")[..] else { panic!("expected one diagnostic") };
     assert_eq!((&note["severity"], &note["code"]), (&json!(3), &json!("not-supported")));
 }
+
+/// Valid WGSL, but naga takes no pointer into workgroup memory as a parameter.
+const REJECTED_BY_WGPU: &str = "const gain = 1;\nfn add(sum: ptr<workgroup, u32>) { *sum += 1; }";
+
+fn sources(diagnostics: &[Value]) -> Vec<(&str, u64)> {
+    diagnostics
+        .iter()
+        .map(|it| (it["source"].as_str().unwrap(), it["range"]["start"]["line"].as_u64().unwrap()))
+        .collect()
+}
+
+#[test]
+fn what_only_wgpu_rejects_comes_second_and_stays_until_it_is_mended() {
+    let mut client = Client::new(&[]);
+    client.open("a.wgsl", REJECTED_BY_WGPU);
+    assert!(client.diagnostics("a.wgsl").is_empty());
+    assert_eq!(sources(&client.diagnostics("a.wgsl")), [("wgpu", 1)]);
+
+    // The first push after each edit has it, in its new place, beside any errors of our own.
+    client.replace("a.wgsl", "1;\n", "nothing;\n\n");
+    assert_eq!(sources(&client.diagnostics("a.wgsl")), [("shaderlens", 0), ("wgpu", 2)]);
+    client.replace("a.wgsl", "nothing", "2");
+    assert_eq!(sources(&client.diagnostics("a.wgsl")), [("wgpu", 2)]);
+
+    client.replace("a.wgsl", "workgroup", "function");
+    client.await_diagnostics("a.wgsl", 0);
+    client.hang_up();
+    assert_eq!(client.unread, [] as [Value; 0], "naga's agreeing with what is shown calls for no push");
+}
+
+#[test]
+fn a_client_that_pulls_is_told_when_wgpu_has_spoken_or_else_waits_for_it() {
+    let pull = |client: &mut Client| {
+        client.ask("textDocument/diagnostic", "a.wgsl", json!({}))["items"].as_array().unwrap().clone()
+    };
+    for can_refresh in [true, false] {
+        let mut client = Client::spawn(Project::new(&[]));
+        client.initialize(json!({ "workspace": { "diagnostics": { "refreshSupport": can_refresh } } }), Value::Null);
+        client.open("a.wgsl", "?");
+        pull(&mut client);
+        client.replace("a.wgsl", "?", REJECTED_BY_WGPU);
+        if can_refresh {
+            assert!(pull(&mut client).is_empty());
+            client.wait(|message| message["method"] == "workspace/diagnostic/refresh");
+        }
+        assert_eq!(sources(&pull(&mut client)), [("wgpu", 1)]);
+    }
+}

@@ -149,6 +149,11 @@ impl Shader {
         })
     }
 
+    /// What naga says even of a source with errors, to hold the two against each other. It must be within our limits.
+    pub fn naga_error(&self) -> Option<Diagnostic> {
+        self.check().err().map(|error| *error)
+    }
+
     /// What only naga finds wrong.
     fn objection(&self, at: FileRange, message: &str) -> Diagnostic {
         Diagnostic::new(codes::WGPU, at, format!("wgpu rejects this: {message}"))

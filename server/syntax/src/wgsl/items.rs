@@ -82,8 +82,11 @@ fn extent(lexer: &mut Lexer<'_>) -> Option<(Option<usize>, usize)> {
         if kind == End {
             break likely_end.unwrap_or(next);
         }
-        // A keyword before a `:` is a mistaken name.
-        if starts_item(lexer, next) || (kind.starts_declaration() && !is_local && lexer.kind(next + 1) != Colon) {
+        // A keyword before a `:` is a mistaken name, and an indented declaration was meant to be local.
+        let is_misplaced = is_local && kind != Fn && !lexer.is_flush(index);
+        if (starts_item(lexer, next) && !is_misplaced)
+            || (kind.starts_declaration() && !is_local && lexer.kind(next + 1) != Colon)
+        {
             break likely_end.unwrap_or(index);
         }
         if kind.starts_declaration() && lexer.is_flush(index) && lexer.kind(index.saturating_sub(1)) == CloseBrace {

@@ -1,7 +1,7 @@
 //! Calls of built-in functions, with the rules that their declarations cannot state.
 
 use super::calls::Call;
-use super::{Checker, listed};
+use super::{Checker, counted, listed};
 use crate::codes;
 use crate::intern::Interned;
 use crate::wgsl::builtins::{BuiltinFunction, Instance};
@@ -29,9 +29,12 @@ impl Checker<'_> {
         let Some((function, mut instance)) = overloads.iter().filter(|_| !is_broken).find_map(resolve) else {
             let nearest = nearest_overloads(overloads, &call.arguments);
             self.refer(name.token, Target::Function(Interned(nearest.first().copied().unwrap_or(first)), None));
-            if !is_broken {
+            if !is_broken || !overloads.iter().any(|function| function.takes(call.arguments.len())) {
                 let labels: Vec<_> = nearest.iter().map(|function| format!("\n  {}", function.label(None))).collect();
-                let types = listed(call.arguments.iter().map(|argument| argument.ty));
+                let types = match is_broken {
+                    true => counted(call.arguments.len(), "argument"),
+                    false => listed(call.arguments.iter().map(|argument| argument.ty)),
+                };
                 self.report(codes::NO_MATCHING_OVERLOAD, call.at, format!("`{}` does not take {types}", name.text))
                     .help(format!("it is declared as{}", labels.concat()));
             }

@@ -61,11 +61,8 @@ impl Checker<'_> {
         } else if call.arguments.is_empty() {
             Value::zero(ty)
         } else {
-            let (at, has_errors) = (call.at, call.has_errors());
             self.assemble(ty, call.arguments).unwrap_or_else(|message| {
-                if !has_errors {
-                    self.report(codes::INVALID_CONSTRUCTOR, at, message);
-                }
+                self.report(codes::INVALID_CONSTRUCTOR, call.at, message);
                 None
             })
         };
@@ -79,6 +76,21 @@ impl Checker<'_> {
             true => Ok(()),
             false => Err(format!("`{ty}` takes {}, not {given}", counted(needed, noun))),
         };
+        // An argument in error may have any shape, but it has at least one component.
+        if ty.scalar().is_some() && arguments.iter().any(Typed::is_error) {
+            let components = |ty: Ty| {
+                usize::from(if let Ty::Matrix(columns, rows, _) = ty {
+                    columns * rows
+                } else {
+                    ty.width().unwrap_or(1)
+                })
+            };
+            let least: usize = arguments.iter().map(|argument| components(argument.ty)).sum();
+            return match least > components(ty) {
+                true => Err(format!("`{ty}` takes {}, not {least} or more", counted(components(ty), "component"))),
+                false => Ok(None),
+            };
+        }
         let is_like = |only: &mut Typed| ty.scalar().is_some_and(|scalar| only.ty.with_leaf(scalar) == ty);
         if let Some(only) = arguments.pop_if(|last| count == 1 && is_like(last)) {
             return Ok(self.cast(only, ty).value);

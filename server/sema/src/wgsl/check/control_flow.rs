@@ -7,7 +7,6 @@ use syntax::wgsl::tree::{Block, ExprId, Loop, Switch};
 use super::Checker;
 use crate::codes::{self, INVALID_CONTROL_FLOW};
 use crate::wgsl::checked::{Phase, Target};
-use crate::wgsl::codes::NOT_PORTABLE;
 use crate::wgsl::types::Ty;
 
 bitflags::bitflags! {
@@ -130,7 +129,7 @@ impl Checker<'_> {
         let test = if condition.is_some() { Exits::BREAK } else { Exits::empty() };
         let exits = Exits::of_loop(body_exits | test, continuing_exits);
         if exits.is_empty() && self.tree.problems.is_empty() {
-            self.report(NOT_PORTABLE, TokenRange::single(at.start), "this loop has no way to end".to_owned());
+            self.not_portable(TokenRange::single(at.start), "this loop has no way to end".to_owned());
         }
         if exits.is_empty() { Exits::RETURN } else { exits }
     }

@@ -23,6 +23,7 @@ use syntax::wgsl::tree::{Block, Declaration, Tree};
 use syntax::{Anchor, Code, ItemKey, Problem, Symbol, TokenRange};
 
 use super::checked::{Checked, Global, Reference, Restriction, Stages, Target, Typed};
+use super::codes::NOT_PORTABLE;
 use super::extensions::Extensions;
 use super::types::Ty;
 use crate::codes;
@@ -91,6 +92,10 @@ impl<'a> Checker<'a> {
     fn fail(&mut self, code: &'static Code, at: TokenRange, message: String) -> Typed {
         self.report(code, at, message);
         Typed::default()
+    }
+
+    fn not_portable(&mut self, at: TokenRange, message: String) {
+        self.report(NOT_PORTABLE, at, message).help("wgpu accepts this, but browsers do not".to_owned());
     }
 
     fn anchor(&self, tokens: TokenRange) -> Anchor {

@@ -1,7 +1,7 @@
 //! Unary and binary operators.
 
 use syntax::TokenRange;
-use syntax::wgsl::tree::{BinaryOp, ExprId, UnaryOp};
+use syntax::wgsl::tree::{BinaryOp, ExprId, ExprKind, UnaryOp};
 
 use super::{Checker, listed};
 use crate::codes;
@@ -41,6 +41,17 @@ fn overload(operator: BinaryOp, left: Ty, right: Ty, phase: Phase) -> Option<[Ty
         _ => return None,
     };
     Some([left, right, result])
+}
+
+/// Whether an operand of `outer` may be an `inner` expression with no parentheses.
+fn may_contain(outer: BinaryOp, inner: BinaryOp) -> bool {
+    if outer.is_shift() {
+        false
+    } else if outer.is_bitwise() || inner.is_bitwise() || inner.short_circuits() {
+        outer == inner
+    } else {
+        !(outer.is_comparison() && inner.is_comparison())
+    }
 }
 
 impl Checker<'_> {
@@ -86,6 +97,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, operator: BinaryOp, left: ExprId, right: ExprId, at: TokenRange) -> Typed {
+        let unbracketed = [left, right].into_iter().find_map(|id| match self.tree[id].kind {
+            ExprKind::Binary(inner, ..) if !may_contain(operator, inner) => Some((inner, self.tree[id].at)),
+            _ => None,
+        });
         let left = self.operand(left);
         let decided = Some(Value::Bool(operator == BinaryOp::LogicalOr));
         let is_decided = operator.short_circuits() && left.value == decided;
@@ -93,6 +108,14 @@ impl Checker<'_> {
         self.is_skipped |= is_decided;
         let right = self.operand(right);
         self.is_skipped = was_skipped;
+        if let Some((inner, at)) = unbracketed.filter(|_| !left.is_error() && !right.is_error()) {
+            let message = format!("`{}` next to `{}` needs parentheses", inner.spelling(), operator.spelling());
+            // If the types do not fit either, the order that was meant is not the one that wgpu takes.
+            if overload(operator, left.ty, right.ty, Phase::Const).is_none() {
+                return self.fail(syntax::codes::SYNTAX, at, message);
+            }
+            self.not_portable(at, message);
+        }
         let result = self.apply(operator, left, right, at);
         if is_decided && result.phase == Phase::Const { Typed { value: decided, ..result } } else { result }
     }

@@ -11,6 +11,19 @@ use crate::wgsl::codes::FAILED_ASSERTION;
 use crate::wgsl::evaluate::Value;
 use crate::wgsl::types::{Access, Space, Ty};
 
+/// To wgpu, `discard` leaves the function.
+fn returns_or_discards(block: &Block) -> bool {
+    block.statements.last().is_some_and(|last| match &last.kind {
+        StatementKind::Return(_) | StatementKind::Discard => true,
+        StatementKind::Block(inner) => returns_or_discards(inner),
+        StatementKind::If(branches, Some(last)) => {
+            branches.iter().map(|it| &it.1).chain([last]).all(returns_or_discards)
+        }
+        StatementKind::Switch(switch) => switch.cases.iter().all(|case| returns_or_discards(&case.body)),
+        _ => false,
+    })
+}
+
 impl Checker<'_> {
     pub(super) fn function_body(&mut self, function: &Global, body: &Block) {
         self.result = function.ty;
@@ -30,7 +43,11 @@ impl Checker<'_> {
         if exits.contains(Exits::NEXT) && !matches!(function.ty, Ty::Void | Ty::Error) && self.tree.problems.is_empty()
         {
             let message = format!("`{}` must return `{}` on every path", function.item.name, function.ty);
-            self.report(codes::INVALID_CONTROL_FLOW, TokenRange::single(body.at.end - 1), message);
+            let at = TokenRange::single(body.at.end - 1);
+            match returns_or_discards(body) {
+                true => self.not_portable(at, format!("{message}, even after `discard`")),
+                false => _ = self.report(codes::INVALID_CONTROL_FLOW, at, message),
+            }
         }
     }
 

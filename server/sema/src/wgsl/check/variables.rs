@@ -174,8 +174,7 @@ impl Checker<'_> {
             }
             _ => ty.holds(),
         };
-        let has_atomics = matches!(space, Space::Workgroup | Space::TaskPayload)
-            || (space, access) == (Space::Storage, Access::ReadWrite);
+        let has_atomics = matches!(space, Space::Workgroup | Space::TaskPayload | Space::Storage);
         let reason = if space == Space::Handle {
             return true;
         } else if ty.is_handle() {
@@ -193,6 +192,9 @@ impl Checker<'_> {
         } else if holds.contains(Holds::ARRAY) && space == Space::Immediate {
             "it cannot hold arrays"
         } else {
+            if holds.contains(Holds::ATOMIC) && access == Access::Read {
+                self.not_portable(at, "atomics need `storage, read_write`".to_owned());
+            }
             return true;
         };
         self.invalid_type(at, format!("`{ty}` cannot be in the `{}` address space: {reason}", space.name()));

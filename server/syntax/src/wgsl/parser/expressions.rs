@@ -5,30 +5,20 @@ use crate::wgsl::TokenKind;
 use crate::wgsl::tree::{BinaryOp, Expr, ExprId, ExprKind, Name, Path, UnaryOp};
 use crate::{Symbol, codes};
 
-/// WGSL orders only some of its operators. The rest are ordered as in C, and [`may_contain`] objects.
+/// WGSL orders only some of its operators. wgpu orders the rest as C does, and the checker objects.
 fn precedence(operator: BinaryOp) -> u8 {
     use BinaryOp::*;
     match operator {
         LogicalOr => 1,
         LogicalAnd => 2,
-        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => 3,
-        Or => 4,
-        Xor => 5,
-        And => 6,
-        ShiftLeft | ShiftRight => 7,
-        Add | Subtract => 8,
-        Multiply | Divide | Remainder => 9,
-    }
-}
-
-/// Whether an operand of `outer` may be an `inner` expression with no parentheses.
-fn may_contain(outer: BinaryOp, inner: BinaryOp) -> bool {
-    if outer.is_shift() {
-        false
-    } else if outer.is_bitwise() || inner.is_bitwise() || inner.short_circuits() {
-        outer == inner
-    } else {
-        !(outer.is_comparison() && inner.is_comparison())
+        Or => 3,
+        Xor => 4,
+        And => 5,
+        Equal | NotEqual => 6,
+        Less | LessEqual | Greater | GreaterEqual => 7,
+        ShiftLeft | ShiftRight => 8,
+        Add | Subtract => 9,
+        Multiply | Divide | Remainder => 10,
     }
 }
 
@@ -73,15 +63,6 @@ impl Parser<'_> {
             let mut right = self.binary(precedence(operator));
             if negates {
                 right = self.add(ExprKind::Unary(UnaryOp::Negate, right), token);
-            }
-            for operand in [left, right] {
-                if let ExprKind::Binary(inner, ..) = self.tree[operand].kind
-                    && !may_contain(operator, inner)
-                {
-                    let [outer, inner] = [operator, inner].map(BinaryOp::spelling);
-                    let message = format!("`{inner}` next to `{outer}` needs parentheses");
-                    self.fail(codes::SYNTAX, self.tree[operand].at, message);
-                }
             }
             left = self.add(ExprKind::Binary(operator, left, right), start);
         }

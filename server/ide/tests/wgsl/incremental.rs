@@ -1,0 +1,87 @@
+//! What an edit makes salsa run again, and that the result never depends on the edits before it.
+
+use std::path::Path;
+use std::sync::mpsc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use salsa::{Database as _, EventKind};
+use workspace::{Database, SourceOptions};
+
+use crate::{open, problems};
+
+const SHADER: &str = "struct Light { way: vec3f, power: f32 }
+@group(0) @binding(0) var<uniform> light: Light;
+const bias = 0.125;
+fn lambert(n: vec3f) -> f32 {
+    return max(dot(n, light.way), 0.25);
+}
+fn shade(n: vec3f) -> f32 {
+    var sum = bias;
+    for (var i = 0; i < 4; i++) { sum += lambert(n); }
+    return sum;
+}
+@fragment fn main(@location(0) normal: vec3f) -> @location(0) vec4f {
+    return vec4f(shade(normal));
+}
+";
+
+/// How many heads and bodies are checked, and how many functions analysed for uniformity, after one replacement.
+fn work_after(old: &str, new: &str) -> [usize; 3] {
+    let (log, executed) = mpsc::channel();
+    let observer = move |event: salsa::Event| {
+        if let EventKind::WillExecute { database_key } = event.kind {
+            log.send(database_key.ingredient_index()).unwrap();
+        }
+    };
+    let mut db = Database::observed(SourceOptions::default(), Box::new(observer));
+    assert!(SHADER.contains(old));
+    let [_, names] = [SHADER.to_owned(), SHADER.replace(old, new)].map(|text| {
+        let file = db.set_text(Path::new("a.wgsl"), &text);
+        assert_eq!(problems(&db, file), []);
+        executed.try_iter().map(|query| db.ingredient_debug_name(query).into_owned()).collect::<Vec<_>>()
+    });
+    ["checked_head", "body", "uniformity"].map(|query| names.iter().filter(|name| *name == query).count())
+}
+
+#[test]
+fn an_edit_in_a_function_checks_only_that_function() {
+    assert_eq!(work_after("0.25", "0.5 * 0.75"), [0, 1, 1]);
+}
+
+#[test]
+fn comments_and_blank_lines_check_nothing() {
+    assert_eq!(work_after("const bias", "\n// Keeps shadows from being black.\nconst  bias"), [0, 0, 0]);
+}
+
+#[test]
+fn a_new_function_checks_only_itself() {
+    assert_eq!(work_after("const bias", "fn spare() {}\nconst bias"), [1, 1, 1]);
+}
+
+#[test]
+fn a_changed_constant_checks_its_users() {
+    assert_eq!(work_after("0.125", "0.5"), [1, 1, 1]);
+}
+
+#[test]
+fn callers_are_analysed_but_not_checked_when_a_function_starts_to_need_uniformity() {
+    assert_eq!(work_after("0.25", "fwidth(n.x)"), [0, 1, 3]);
+}
+
+const PIECES: &str = r"(bias|light|shade\(n\)|fn |const |dpdx|;|\{|\}|\(|\)|/\*|\*/|\n|<|>|@|1| ){0,3}";
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn edits_give_the_diagnostics_of_a_fresh_start(edits in prop::collection::vec((0..SHADER.len(), 0..8usize, PIECES), 1..8)) {
+        let (mut text, (mut db, file)) = (SHADER.to_owned(), open(SHADER));
+        for (at, length, replacement) in edits {
+            text.replace_range(at.min(text.len())..(at + length).min(text.len()), &replacement);
+            db.set_text(Path::new("a.wgsl"), &text);
+            let (fresh, fresh_file) = open(&text);
+            prop_assert_eq!(sema::wgsl::diagnostics(&db, file), sema::wgsl::diagnostics(&fresh, fresh_file));
+        }
+    }
+}
