@@ -3,16 +3,12 @@
 //! naga cannot be cancelled, so no query calls it. [`shader`] only gathers the inputs, and the work
 //! is done on first use, by a caller that has let go of its snapshot.
 
-mod builtins;
-mod declarations;
 mod directives;
 mod errors;
 mod memory;
 mod overrides;
 mod positions;
-mod scan;
 mod translate;
-mod types;
 mod validation;
 mod workgroup;
 
@@ -26,7 +22,6 @@ use syntax::{Severity, TextRange};
 use workspace::{Db, Diagnostic, File, TargetEnv};
 
 use crate::Program;
-pub use builtins::Mention;
 use directives::PRELUDE;
 
 use memory::Memory;
@@ -126,10 +121,6 @@ impl Shader {
 
     fn parsed_text(&self) -> &str {
         self.parsed_text.get_or_init(|| directives::text_for_naga(&self.outline))
-    }
-
-    fn text(&self) -> &str {
-        &self.outline.text
     }
 
     fn checked(&self) -> Option<&Checked> {
