@@ -1,5 +1,6 @@
 //! WGSL from text to diagnostics.
 
+mod builtins;
 mod cases;
 mod incremental;
 mod robustness;

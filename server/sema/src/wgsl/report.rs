@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 use syntax::preprocess::FileRange;
-use syntax::{Anchor, ItemKey, Problem, Severity, Symbol, TokenRange};
+use syntax::{Anchor, ItemKey, Problem, Severity, Symbol, TextRange, TokenRange};
 use workspace::{Db, Diagnostic, File};
 
 use super::aliasing;
 use super::module::module_problems;
-use super::queries::{Item, body, items, outline, parts};
+use super::queries::{Item, body, head_tree, items, outline, parts};
 use super::uniformity::uniformity;
 use super::unused::unused;
 use crate::codes;
@@ -41,6 +41,19 @@ pub(super) fn place(db: &dyn Db, file: File, item: ItemKey, problem: &Problem) -
     })
 }
 
+/// The words that a syntax error may have kept from being declared.
+fn doubtful_words(db: &dyn Db, file: File) -> FxHashSet<&'static str> {
+    let mut words = FxHashSet::default();
+    for (&item, placed) in items(db, file).iter().zip(&outline(db, file).items) {
+        let trees = std::iter::once(&head_tree(db, item).0).chain(body(db, item).map(|body| &body.tree));
+        for range in trees.flat_map(|tree| &tree.broken) {
+            let tokens = placed.lexed.tokens.iter().take(range.end as usize).skip(range.start as usize);
+            words.extend(tokens.map(|token| token.text.as_str()));
+        }
+    }
+    words
+}
+
 /// Everything that is wrong with a module, in source order.
 pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let mut found = Vec::new();
@@ -50,6 +63,11 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         }
     }
     found.extend(module_problems(db, file).iter().filter_map(|(item, problem)| place(db, file, *item, problem)));
+    if found.iter().any(|found| syntax::codes::ALL.contains(&found.code)) {
+        let (doubtful, text) = (doubtful_words(db, file), &outline(db, file).text);
+        let spelling = |range: TextRange| &text[range.start as usize..range.end as usize];
+        found.retain(|found| found.code != codes::UNKNOWN_NAME || !doubtful.contains(spelling(found.at.range)));
+    }
     // In broken code, something may only seem unused.
     if found.iter().all(|found| found.severity != Severity::Error) {
         found.extend(unused(db, file).iter().filter_map(|(item, hint)| place(db, file, *item, hint)));

@@ -57,6 +57,7 @@ fn declared_name(declaration: &[Token]) -> Option<Symbol> {
     let (keyword, rest) = declaration.split_first()?;
     let name = match (keyword.kind, rest.first()?.kind) {
         (Var, Word) | (Fn | Struct | Alias | Override | Const | Let, _) => rest.first(),
+        (Var, OpenTemplate) => rest.iter().skip_while(|token| token.kind != CloseTemplate).nth(1),
         (Var, _) => rest.iter().take_while(|token| !matches!(token.kind, Colon | Assign | Semicolon)).last(),
         _ => None,
     };
@@ -74,11 +75,11 @@ fn extent(lexer: &mut Lexer<'_>) -> Option<(Option<usize>, usize)> {
     let has_keyword = keyword.starts_item() || keyword.starts_declaration();
     let (mut depth, mut index) = (0usize, first + usize::from(has_keyword));
     // Where a function whose braces never close most likely ends.
-    let mut likely_end = None;
+    let (mut likely_end, mut is_indented) = (None, false);
     let end = loop {
         let next = after_attributes(lexer, index);
         let kind = lexer.kind(next);
-        let is_local = depth > 0 && keyword == Fn;
+        let is_local = depth > 0 && (keyword == Fn || !has_keyword);
         if kind == End {
             break likely_end.unwrap_or(next);
         }
@@ -89,13 +90,16 @@ fn extent(lexer: &mut Lexer<'_>) -> Option<(Option<usize>, usize)> {
         {
             break likely_end.unwrap_or(index);
         }
-        if kind.starts_declaration() && lexer.is_flush(index) && lexer.kind(index.saturating_sub(1)) == CloseBrace {
+        let is_flush = lexer.is_flush(index);
+        let looks_global = is_indented || next > index || lexer.kind(index.saturating_sub(1)) == CloseBrace;
+        if kind.starts_declaration() && is_flush && looks_global {
             likely_end = likely_end.or(Some(index));
         }
+        is_indented |= is_local && !is_flush;
         index = next + 1;
         match kind {
             OpenBrace => depth += 1,
-            CloseBrace if depth > 1 => depth -= 1,
+            CloseBrace if depth > 1 || (depth == 1 && keyword.starts_declaration()) => depth -= 1,
             CloseBrace => break index,
             Semicolon if depth == 0 => break index,
             Invalid if !has_keyword => break index,

@@ -67,6 +67,10 @@ impl Heading {
         agreement: None,
     };
 
+    pub fn is_enabled_by(&self, enabled: Extensions) -> bool {
+        self.extensions.is_empty() || self.extensions.intersects(enabled)
+    }
+
     fn parse(clauses: &str) -> Option<Heading> {
         let mut heading = Heading::PLAIN;
         for clause in clauses.split("; ") {

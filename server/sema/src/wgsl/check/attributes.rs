@@ -100,7 +100,7 @@ impl Checker<'_> {
             self.report(INVALID_ATTRIBUTE, attribute.at, fault).help =
                 suggestion(name, allowed.iter().copied().filter(|_| known.is_none()));
         }
-        attributes.is_broken |= list.iter().any(|attribute| self.tree.broken.contains(&attribute.at));
+        attributes.is_broken |= list.iter().any(|attribute| self.is_broken(attribute.at));
         attributes
     }
 

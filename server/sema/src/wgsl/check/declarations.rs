@@ -46,7 +46,10 @@ impl Checker<'_> {
                 return Global { item, name_token: 0, kind: GlobalKind::Unknown, ty: Ty::Error };
             }
         };
-        self.declare(name, Target::Global(item));
+        // In broken text, the outline may have taken another word for the name.
+        if name.text == item.name {
+            self.declare(name, Target::Global(item));
+        }
         // What a broken variable seems to be is more often wrong than right.
         let is_guess = matches!(declaration.kind, DeclarationKind::Variable(_)) && !self.tree.broken.is_empty();
         Global { item, name_token: name.token, kind, ty: if is_guess { Ty::Error } else { ty } }
@@ -87,6 +90,12 @@ impl Checker<'_> {
         }
     }
 
+    /// A syntax error may have cost an array its size.
+    fn field_type(&mut self, field: &Field) -> Ty {
+        let ty = self.ty(field.ty);
+        if self.is_broken(field.name.at()) && matches!(ty, Ty::Array(_)) { Ty::Error } else { ty }
+    }
+
     fn structure(&mut self, name: Name, fields: &[Field]) -> Ty {
         let is_incomplete = !self.tree.broken.is_empty();
         if fields.is_empty() {
@@ -105,7 +114,7 @@ impl Checker<'_> {
     fn struct_member(&mut self, field: &Field, is_last: bool) -> Member {
         let allowed = [&IO_ATTRIBUTES[..], &["align", "size", "blend_src"]].concat();
         let (attributes, at) = (self.attributes(&field.attributes, &allowed, "a member"), self.tree[field.ty].at);
-        let ty = self.ty(field.ty);
+        let ty = self.field_type(field);
         let ty = self.part_type(ty, at, is_last);
         let natural = ty.layout();
         let size = self.attribute_number(&attributes, "size", natural.size.max(1)..=u32::MAX);
@@ -164,7 +173,7 @@ impl Checker<'_> {
 
     fn parameter(&mut self, field: &Field, is_entry: bool) -> Parameter {
         let at = self.tree[field.ty].at;
-        let ty = match self.ty(field.ty) {
+        let ty = match self.field_type(field) {
             ty if ty.is_constructible() || ty.is_handle() || matches!(ty, Ty::Pointer(..)) => ty,
             ty => self.invalid_type(at, format!("a parameter cannot be `{ty}`")),
         };

@@ -63,6 +63,8 @@ struct Checker<'a> {
     result: Ty,
     /// A constant `&&` or `||` skips the operand at hand, so evaluating it can do no harm.
     is_skipped: bool,
+    /// For each token, whether it lies in something that has a syntax error.
+    broken: Vec<bool>,
 }
 
 impl<'a> Checker<'a> {
@@ -70,15 +72,18 @@ impl<'a> Checker<'a> {
         let tree = context.tree;
         let out = Checked { exprs: vec![Typed::default(); tree.exprs.len()], ..Checked::default() };
         let (scopes, constructs) = Default::default();
-        Checker { context, tree, out, scopes, constructs, result: Ty::Error, is_skipped: false }
+        let mut broken = vec![false; tree.broken.iter().map(|range| range.end as usize).max().unwrap_or(0)];
+        tree.broken.iter().for_each(|range| broken[range.start as usize..range.end as usize].fill(true));
+        Checker { context, tree, out, scopes, constructs, result: Ty::Error, is_skipped: false, broken }
+    }
+
+    fn is_broken(&self, at: TokenRange) -> bool {
+        self.broken.get(at.start as usize) == Some(&true)
     }
 
     fn finish(mut self) -> Checked {
-        let mut is_broken = vec![false; self.tree.broken.iter().map(|range| range.end as usize).max().unwrap_or(0)];
-        for range in &self.tree.broken {
-            is_broken[range.start as usize..range.end as usize].fill(true);
-        }
-        self.out.problems.retain(|problem| is_broken.get(problem.at.start as usize) != Some(&true));
+        let problems = std::mem::take(&mut self.out.problems);
+        self.out.problems = problems.into_iter().filter(|problem| !self.is_broken(problem.at)).collect();
         self.out.problems.extend(self.tree.problems.iter().cloned());
         self.out.references.sort_by_key(|reference| reference.token);
         self.out

@@ -92,6 +92,8 @@ impl Checker<'_> {
                 }
             }
         };
+        // What a broken value seems to be is more often wrong than right.
+        let typed = if self.is_broken(at) && variable.ty.is_none() { Typed::default() } else { typed };
         self.declare_local(variable.name, Some(variable.binder), typed, at);
         self.out.locals.last_mut().into_iter().for_each(|local| local.is_inferred = variable.ty.is_none());
     }

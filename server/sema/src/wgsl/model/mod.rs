@@ -13,6 +13,7 @@ use syntax::{Anchor, ItemKey, Symbol, TextRange};
 use workspace::{Db, Diagnostic, File, Stage};
 
 use super::checked::Target;
+use super::directives::directives;
 use super::predeclared::{self, TypeName};
 use super::queries::{self, Item};
 use super::types::{Scalar, Ty};
@@ -133,15 +134,19 @@ impl Model for Module<'_> {
     }
 
     fn builtins(&self) -> Vec<EntityId> {
-        let enabled = super::directives::directives(self.db, self.file).extensions;
-        let stage = self.stage();
+        let (enabled, stage) = (directives(self.db, self.file).extensions, self.stage());
         let is_usable = |line: &builtins::Line| {
-            let builtins::Heading { extensions, stages, .. } = line.heading;
-            (extensions.is_empty() || extensions.intersects(enabled)) && stage.is_none_or(|it| stages.contains(it))
+            line.heading.is_enabled_by(enabled) && stage.is_none_or(|stage| line.heading.stages.contains(stage))
         };
         let constants = builtins::values().filter(|value| value.constant.is_some() && is_usable(&value.line));
         let functions = builtins::functions().filter(|line| is_usable(line)).filter_map(|line| self.builtin(line.name));
         functions.chain(constants.map(|constant| self.id(Target::Value(constant)))).collect()
+    }
+
+    fn builtins_inside(&self, word: &str) -> Vec<EntityId> {
+        let enabled = directives(self.db, self.file).extensions;
+        let values = builtins::values().filter(|value| word == "builtin" && value.constant.is_none());
+        values.filter(|value| value.line.heading.is_enabled_by(enabled)).map(|it| self.id(Target::Value(it))).collect()
     }
 
     fn builtin(&self, name: &str) -> Option<EntityId> {

@@ -94,8 +94,9 @@ impl Walk<'_> {
             let node = self.in_caller(name, causes, arguments, flow);
             self.obligations.push(Obligation { demand, node, at: name.at() });
         }
-        for (argument, &causes) in arguments.iter().zip(&callee.contents) {
-            if let Some((view, _)) = argument.memory {
+        for (index, (argument, &causes)) in arguments.iter().zip(&callee.contents).enumerate() {
+            // A callee that only reads leaves the variable as it was.
+            if let Some((view, _)) = argument.memory.filter(|_| causes != Causes::contents(index)) {
                 let stored = self.in_caller(name, causes, arguments, flow);
                 self.store(view, stored);
             }

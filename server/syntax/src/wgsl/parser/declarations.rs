@@ -19,10 +19,12 @@ impl Parser<'_> {
         if !ends_itself {
             self.semicolon();
         } else if self.peek() != TokenKind::End {
+            // After an error in the parameters, what is left over follows from it.
+            self.is_recovering |= !self.tree.problems.is_empty();
             self.unexpected("`{`");
         }
         self.position = self.tokens.len() as u32;
-        self.recover(start);
+        self.recover(0);
         Declaration { attributes, kind, at: self.since(start) }
     }
 
@@ -130,14 +132,22 @@ impl Parser<'_> {
     }
 
     fn attribute(&mut self, start: u32) -> Attribute {
-        let token = self.token();
+        let (token, was_recovering) = (self.token(), self.is_recovering);
         let is_keyword = self.eat(TokenKind::Const) || self.eat(TokenKind::Diagnostic);
         let name = if is_keyword { Name { text: token.text, token: self.position - 1 } } else { self.name() };
         let argument = if WORDED_ATTRIBUTES.contains(&name.text.as_str()) { Parser::word } else { Parser::expression };
         let arguments =
             if self.eat(TokenKind::OpenParen) { self.list(TokenKind::CloseParen, argument) } else { vec![] };
-        if self.is_recovering {
-            self.tree.broken.push(self.since(start));
+        if self.is_recovering && !was_recovering {
+            let is_inside = |kind: TokenKind| {
+                matches!(kind, TokenKind::Word | TokenKind::Number | TokenKind::Comma | TokenKind::Operator(_))
+            };
+            let rest = &self.tokens[self.position as usize..];
+            let inside = rest.iter().take_while(|token| is_inside(token.kind)).count();
+            if self.peek_past(inside) == TokenKind::CloseParen {
+                self.position += inside as u32 + 1;
+            }
+            self.recover(start);
         }
         Attribute { name, arguments, at: self.since(start) }
     }

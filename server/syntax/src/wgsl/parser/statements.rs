@@ -63,6 +63,10 @@ impl Parser<'_> {
     fn statements(&mut self, mut continuing: Option<&mut Option<Block>>) -> Vec<Statement> {
         let mut statements = Vec::new();
         while !matches!(self.peek(), CloseBrace | End) {
+            if self.peek() == Else && self.spare_braces < 0 && self.nesting > 1 {
+                self.spare_braces += 1;
+                break;
+            }
             let start = self.position;
             if let Some(slot) = continuing.take_if(|_| self.peek() == Continuing) {
                 self.position += 1;
