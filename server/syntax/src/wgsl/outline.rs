@@ -116,6 +116,8 @@ mod tests {
         assert_eq!(names("const a = 1\n@id(1) override b: u32;"), ["a", "b"]);
         assert_eq!(names("fn f() {\n  if x {\n}\nvar<private> g: u32;\n@compute fn h() {}"), ["f", "g", "h"]);
         assert_eq!(names("fn f() {\n  if x\n    y();\n  }\n  var z = 1;\n}\nconst c = 1;"), ["f", "c"]);
+        assert_eq!(names("fn f() {\n  let a = 1;\nconst b = 2;"), ["f", "b"]);
+        assert_eq!(names("void f() {\n  let a = 1;\n}\nconst b = 2;"), ["", "b"]);
         assert_eq!(names("struct S { a: u32,\nvar<private> v: S;"), ["S", "v"]);
     }
 

@@ -111,7 +111,7 @@ impl Parser<'_> {
                 self.complain(codes::SYNTAX, TokenRange::single(self.position), "expected `,`, found `;`".to_owned());
                 self.position += 1;
             } else if !is_over(self) && !self.expect(Comma) {
-                while !is_over(self) && !(starts_field(self) && self.position > start) {
+                while !is_over(self) && (!starts_field(self) || self.position == start) {
                     self.position += 1;
                 }
             }
