@@ -78,3 +78,18 @@ impl Filter {
         Some(Filter { rule, severity })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::WordKind;
+
+    #[test]
+    fn the_vocabulary_documents_exactly_these() {
+        let documented = crate::wgsl::vocabulary().words(WordKind::Extension);
+        assert_eq!(
+            documented.map(|word| Extensions::named(&word.text)).collect::<Option<_>>(),
+            Some(Extensions::all())
+        );
+    }
+}
