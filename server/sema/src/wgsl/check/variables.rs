@@ -92,6 +92,8 @@ impl Checker<'_> {
                 }
             }
         };
+        // What a broken value seems to be is more often wrong than right.
+        let typed = if self.is_broken(at) && variable.ty.is_none() { Typed::default() } else { typed };
         self.declare_local(variable.name, Some(variable.binder), typed, at);
         self.out.locals.last_mut().into_iter().for_each(|local| local.is_inferred = variable.ty.is_none());
     }
@@ -174,8 +176,7 @@ impl Checker<'_> {
             }
             _ => ty.holds(),
         };
-        let has_atomics = matches!(space, Space::Workgroup | Space::TaskPayload)
-            || (space, access) == (Space::Storage, Access::ReadWrite);
+        let has_atomics = matches!(space, Space::Workgroup | Space::TaskPayload | Space::Storage);
         let reason = if space == Space::Handle {
             return true;
         } else if ty.is_handle() {
@@ -193,6 +194,9 @@ impl Checker<'_> {
         } else if holds.contains(Holds::ARRAY) && space == Space::Immediate {
             "it cannot hold arrays"
         } else {
+            if holds.contains(Holds::ATOMIC) && access == Access::Read {
+                self.not_portable(at, "atomics need `storage, read_write`".to_owned());
+            }
             return true;
         };
         self.invalid_type(at, format!("`{ty}` cannot be in the `{}` address space: {reason}", space.name()));
