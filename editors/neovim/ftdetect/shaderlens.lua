@@ -1,2 +1,12 @@
 -- Neovim knows the other shader extensions.
-vim.filetype.add({ extension = { glslh = "glsl", glsli = "glsl", task = "glsl", mesh = "glsl", spvasm = "spvasm" } })
+vim.filetype.add({
+  extension = {
+    glslh = "glsl",
+    glsli = "glsl",
+    task = "glsl",
+    mesh = "glsl",
+    hlsl = "hlsl",
+    hlsli = "hlsl",
+    spvasm = "spvasm",
+  },
+})

@@ -11,7 +11,7 @@ import {
   State,
 } from "vscode-languageclient/node";
 
-export const LANGUAGES = ["glsl", "wgsl", "spvasm"];
+export const LANGUAGES = ["glsl", "hlsl", "wgsl", "spvasm"];
 export const LISTING_SCHEME = "shaderlens";
 const SECTION = "shaderlens";
 const PATH_SETTING = "serverPath";

@@ -157,7 +157,13 @@ impl Outliner<'_> {
                     effects.push(Effect::Varying);
                 }
                 kind.operands().into_iter().filter(|it| !written.contains(it)).for_each(|it| self.read(it, effects));
-                let name = Span { end: at.start + 1, ..at };
+                let start = match kind {
+                    ExprKind::Builtin(method, operands) if method.receiver.is_some() => {
+                        operands.last().map_or(at.start, |&receiver| self.body[receiver].range.end + 1)
+                    }
+                    _ => at.start,
+                };
+                let name = Span { start, end: start + 1 };
                 match kind {
                     ExprKind::Call(callee, _) => effects.push(Effect::Call { callee: callee.key.as_str(), at: name }),
                     ExprKind::Builtin(overload, _) => {

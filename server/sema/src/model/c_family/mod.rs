@@ -157,7 +157,9 @@ impl Model for CFamily<'_> {
     }
 
     fn builtins(&self) -> Vec<EntityId> {
-        self.dialect.library().names().filter_map(|name| self.usable_builtin(name)).map(|it| self.id(it)).collect()
+        // Those that start with `__` serve the definitions of others.
+        let names = self.dialect.library().names().filter(|name| !name.starts_with("__"));
+        names.filter_map(|name| self.usable_builtin(name)).map(|it| self.id(it)).collect()
     }
 
     fn builtin(&self, name: &str) -> Option<EntityId> {
@@ -222,6 +224,7 @@ impl Model for CFamily<'_> {
 
     fn reserved(&self, name: &str) -> Option<String> {
         let reason = self.features.rules().reserved(name, self.features);
+        let reason = reason.or(self.dialect.type_named(name).map(|_| "it is a built-in type"));
         reason.or((!name.is_ascii()).then_some("a name must be ASCII")).map(str::to_owned)
     }
 
