@@ -3,7 +3,10 @@
 mod builtins;
 mod compile;
 mod diagnostics;
+mod editing;
 mod includes;
+mod layout;
+mod navigation;
 mod session;
 mod spvasm;
 mod unused;

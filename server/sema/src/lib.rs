@@ -18,6 +18,8 @@ mod hlsl;
 pub mod interface;
 mod intern;
 pub mod layout;
+pub mod lints;
+pub mod model;
 pub mod modes;
 pub mod objects;
 pub mod qualifiers;
@@ -26,6 +28,7 @@ mod report;
 pub mod scope;
 pub mod types;
 mod unused;
+pub mod wgsl;
 
 pub use dialect::{Dialect, Features, features};
 pub use report::diagnostics;
