@@ -1,7 +1,7 @@
 //! The database's owner, its snapshots, and the one place that chooses a language's front end.
 
 use std::panic::AssertUnwindSafe;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use codegen::spirv_source::{AssembledText, SpirvSource, spirv_source};
@@ -9,7 +9,8 @@ use codegen::{Sources, wgsl};
 use salsa::Setter;
 use syntax::Source;
 use syntax::preprocess::FileId;
-use workspace::{Database, Db, Diagnostic, File, Language, SourceOptions};
+use workspace::index::Index;
+use workspace::{Database, Db, Diagnostic, File, Input, Language, SourceOptions};
 
 use crate::Project;
 use crate::program::Program;
@@ -33,12 +34,21 @@ impl Host {
     }
 
     /// Returns whether they differ from those in force.
-    pub fn set_options(&mut self, options: SourceOptions) -> bool {
-        let differ = *self.db.options() != options;
+    pub fn set_editor_settings(&mut self, settings: SourceOptions) -> bool {
+        let differ = *self.db.editor_settings() != settings;
         if differ {
-            self.db.set_options(options);
+            self.db.set_editor_settings(settings);
         }
         differ
+    }
+
+    /// It holds for the files that have a variant of that name.
+    pub fn choose_variant(&mut self, variant: Option<String>) {
+        self.db.set_flags(SourceOptions { variant, ..self.db.flags().clone() });
+    }
+
+    pub fn set_index(&mut self, index: Arc<Index>) {
+        self.db.set_index(index);
     }
 
     /// The file at an absolute path, read from the disk on first use.
@@ -67,14 +77,14 @@ impl Host {
         }
     }
 
-    /// Reads a file from the disk again. Returns whether it changed.
-    pub fn reload(&mut self, file: File) -> bool {
-        self.db.reload(file)
+    /// Reads from the disk again. Returns whether it changed.
+    pub fn reload(&mut self, input: Input) -> bool {
+        self.db.reload(input)
     }
 
-    /// Every file that was ever asked about, missing ones too.
-    pub fn known_files(&self) -> Vec<File> {
-        self.db.known_files()
+    /// All that was ever read from the disk or looked for there.
+    pub fn inputs(&self) -> Vec<(Input, PathBuf)> {
+        self.db.inputs().into_iter().map(|input| (input, input.path(&self.db).to_owned())).collect()
     }
 
     /// The text, or why there is none.

@@ -49,4 +49,8 @@ pub use signature_help::Overload;
 pub use symbols::Symbol;
 pub use syntax::preprocess::{FileId, FileRange};
 pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
-pub use workspace::{BufferLayout, Diagnostic, File, Language, SourceOptions, Stage, TargetEnv, glsl, hlsl, normalise};
+pub use workspace::index::{Index, walk};
+pub use workspace::{
+    BufferLayout, Diagnostic, File, HostPreset, Input, Language, SourceOptions, Stage, Stamp, TargetEnv, glsl, hlsl,
+    normalise, parse_define, parse_standard, stamp,
+};

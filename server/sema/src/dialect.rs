@@ -233,7 +233,8 @@ impl Features {
 /// It reads positions, so it reruns on every edit; [`features`] shields the checker from that.
 #[salsa::tracked]
 pub(crate) fn checked_directives(db: &dyn Db, file: File) -> (Features, Vec<Diagnostic>) {
-    let features = Features { shifts: db.options().shifts.clone(), ..Features::new(settings(db, file)) };
+    let features =
+        Features { shifts: workspace::options(db, file).shifts.clone(), ..Features::new(settings(db, file)) };
     features.rules().features(features, preprocessed(db, file))
 }
 

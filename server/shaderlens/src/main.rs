@@ -1,7 +1,6 @@
 //! The shaderlens binary: a language server, and the same compiler on the command line.
 
 mod cli;
-mod define;
 mod lsp;
 
 use std::process::ExitCode;

@@ -23,6 +23,8 @@ crate::codes! {
     WARNING_DIRECTIVE: Warning = "warning-directive";
     /// An included file cannot be found or read. Unknown names are not reported until it is.
     MISSING_INCLUDE: Error = "missing-include";
+    /// An included file was found only by ignoring letter case.
+    INCLUDE_CASE: Warning = "include-case";
     /// A file includes itself, directly or through others, with nothing to stop it.
     INCLUDE_CYCLE: Error = "include-cycle";
     /// Nesting, macro expansion or a size is past a limit that lies far above real use.

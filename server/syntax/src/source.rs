@@ -225,6 +225,12 @@ impl Source {
         self.chunks.iter().flat_map(|placed| placed.chunk.lexemes.iter().map(|lexeme| lexeme.token))
     }
 
+    /// Whether a chunk is empty, or starts with what must come before any code.
+    pub(crate) fn is_preamble(&self, chunk: usize) -> bool {
+        let mut words = self.chunks[chunk].chunk.lexemes.iter().map(|lexeme| lexeme.token.spelling());
+        matches!((words.next(), words.next()), (None, _) | (Some("#"), Some("version" | "extension")))
+    }
+
     /// The tokens after the `#` of each directive that stands outside braces, active or not.
     pub fn outer_directives(&self) -> impl Iterator<Item = Vec<Token>> {
         self.chunks.iter().filter_map(|placed| {

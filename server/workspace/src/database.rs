@@ -8,7 +8,9 @@ use salsa::{Durability, Setter};
 use syntax::Source;
 use syntax::preprocess::FileId;
 
-use crate::disk::{self, Contents};
+use crate::compile_commands::{self, Commands};
+use crate::disk::{self, Contents, FolderEntry};
+use crate::index::Index;
 use crate::{Language, SourceOptions};
 
 /// A path that someone asked about. A missing file is an input too, so creating it wakes the askers.
@@ -34,9 +36,46 @@ impl File {
     }
 }
 
+/// What a folder holds.
+#[salsa::input(debug)]
+pub struct Folder {
+    #[returns(deref)]
+    pub path: PathBuf,
+    #[returns(deref)]
+    pub entries: Vec<FolderEntry>,
+}
+
+/// A `compile_commands.json`. It is no [`File`], since it may be huge and little of it matters.
+#[salsa::input(debug)]
+pub struct Build {
+    #[returns(deref)]
+    path: PathBuf,
+    pub(crate) commands: Commands,
+}
+
+/// Anything that was read from the disk, or looked for there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    File(File),
+    Folder(Folder),
+    Build(Build),
+}
+
+impl Input {
+    pub fn path(self, db: &dyn Db) -> &Path {
+        match self {
+            Input::File(file) => file.path(db),
+            Input::Folder(folder) => folder.path(db),
+            Input::Build(build) => build.path(db),
+        }
+    }
+}
+
 #[salsa::input(singleton)]
-struct Configuration {
-    options: SourceOptions,
+struct Session {
+    flags: SourceOptions,
+    editor_settings: SourceOptions,
+    index: Arc<Index>,
 }
 
 #[salsa::db]
@@ -46,13 +85,25 @@ pub trait Db: salsa::Database {
 
     fn file_by_id(&self, id: FileId) -> File;
 
-    fn options(&self) -> &SourceOptions;
+    fn folder(&self, path: &Path) -> Folder;
+
+    fn build(&self, path: &Path) -> Build;
+
+    /// They override all else. [`crate::options`] gives what holds for a file.
+    fn flags(&self) -> &SourceOptions;
+
+    /// All else overrides them.
+    fn editor_settings(&self) -> &SourceOptions;
+
+    fn index(&self) -> &Index;
 }
 
 #[derive(Default)]
 struct Files {
     by_path: FxHashMap<PathBuf, File>,
     by_id: Vec<File>,
+    folders: FxHashMap<PathBuf, Folder>,
+    builds: FxHashMap<PathBuf, Build>,
 }
 
 /// A clone is a snapshot. A change waits until every clone is dropped, and cancels their queries.
@@ -75,7 +126,8 @@ impl Database {
 
     fn with_storage(storage: salsa::Storage<Database>, options: SourceOptions) -> Database {
         let db = Database { storage, files: Arc::default() };
-        let _ = Configuration::builder(options).durability(Durability::HIGH).new(&db);
+        let _ =
+            Session::builder(options, SourceOptions::default(), Arc::default()).durability(Durability::HIGH).new(&db);
         db
     }
 
@@ -83,8 +135,16 @@ impl Database {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn set_options(&mut self, options: SourceOptions) {
-        Configuration::get(self).set_options(self).with_durability(Durability::HIGH).to(options);
+    pub fn set_flags(&mut self, flags: SourceOptions) {
+        Session::get(self).set_flags(self).to(flags);
+    }
+
+    pub fn set_editor_settings(&mut self, settings: SourceOptions) {
+        Session::get(self).set_editor_settings(self).to(settings);
+    }
+
+    pub fn set_index(&mut self, index: Arc<Index>) {
+        Session::get(self).set_index(self).to(index);
     }
 
     /// Gives a file text that overrides the disk's, sharing what it can with the text it had.
@@ -119,8 +179,22 @@ impl Database {
         let _previous = file.set_contents(self).to(Ok(source));
     }
 
-    /// Reads a file from the disk again. Returns whether it changed.
-    pub fn reload(&mut self, file: File) -> bool {
+    /// Reads from the disk again. Returns whether it changed.
+    pub fn reload(&mut self, input: Input) -> bool {
+        match input {
+            Input::File(file) => self.reload_file(file),
+            Input::Folder(folder) => {
+                let entries = Some(disk::list(folder.path(self))).filter(|now| now != folder.entries(self));
+                entries.map(|entries| folder.set_entries(self).to(entries)).is_some()
+            }
+            Input::Build(build) => {
+                let commands = Some(compile_commands::read(build.path(self))).filter(|now| now != build.commands(self));
+                commands.map(|commands| build.set_commands(self).to(commands)).is_some()
+            }
+        }
+    }
+
+    fn reload_file(&mut self, file: File) -> bool {
         let (text, binary) = split(disk::read(file.path(self)));
         let contents = match (text, file.contents(self)) {
             (Ok(text), Ok(old)) => old.replaced(&text).map(Ok),
@@ -130,9 +204,11 @@ impl Database {
         contents.map(|contents| file.set_contents(self).to(contents)).is_some() | self.set_binary(file, binary)
     }
 
-    /// Every file that was ever asked about, missing ones too.
-    pub fn known_files(&self) -> Vec<File> {
-        self.files().by_id.clone()
+    /// All that was ever asked about, what is missing too.
+    pub fn inputs(&self) -> Vec<Input> {
+        let Files { by_id, folders, builds, .. } = &*self.files();
+        let others = folders.values().copied().map(Input::Folder).chain(builds.values().copied().map(Input::Build));
+        by_id.iter().copied().map(Input::File).chain(others).collect()
     }
 
     fn file_or(&self, path: &Path, load: fn(&Path) -> Result<Contents, String>) -> File {
@@ -167,7 +243,25 @@ impl Db for Database {
         self.files().by_id[id.0 as usize]
     }
 
-    fn options(&self) -> &SourceOptions {
-        Configuration::get(self).options(self)
+    fn folder(&self, path: &Path) -> Folder {
+        let read = |path: &PathBuf| Folder::new(self, path.clone(), disk::list(path));
+        *self.files().folders.entry(disk::normalise(path)).or_insert_with_key(read)
+    }
+
+    fn build(&self, path: &Path) -> Build {
+        let read = |path: &PathBuf| Build::new(self, path.clone(), compile_commands::read(path));
+        *self.files().builds.entry(disk::normalise(path)).or_insert_with_key(read)
+    }
+
+    fn flags(&self) -> &SourceOptions {
+        Session::get(self).flags(self)
+    }
+
+    fn editor_settings(&self) -> &SourceOptions {
+        Session::get(self).editor_settings(self)
+    }
+
+    fn index(&self) -> &Index {
+        Session::get(self).index(self)
     }
 }

@@ -64,7 +64,7 @@ pub fn language(db: &dyn Db, file: File) -> Language {
         }
         language => Some(language),
     };
-    let stated = db.options().language.or(binary).or_else(by_name).or(file.language_hint(db));
+    let stated = crate::options(db, file).language.or(binary).or_else(by_name).or(file.language_hint(db));
     stated.unwrap_or_else(|| file.contents(db).as_ref().map_or(Language::Glsl, language_of_contents))
 }
 
@@ -85,7 +85,7 @@ pub fn settings(db: &dyn Db, file: File) -> Settings {
 }
 
 fn hlsl_settings(db: &dyn Db, file: File) -> Settings {
-    let (options, path) = (db.options(), file.path(db));
+    let (options, path) = (crate::options(db, file), file.path(db));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let by_extension = name.split('.').skip(1).filter_map(|part| stage_named(&part.to_ascii_lowercase())).last();
     let likely_stage = by_extension.or_else(|| hlsl::stage_of_name(path.file_stem()?.to_str()?));
@@ -95,7 +95,7 @@ fn hlsl_settings(db: &dyn Db, file: File) -> Settings {
 }
 
 fn glsl_settings(db: &dyn Db, file: File) -> Settings {
-    let options = db.options();
+    let options = crate::options(db, file);
     let source = file.source(db);
     let name = file.path(db).file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let stated_version = glsl::stated_version(&source);
@@ -129,7 +129,7 @@ fn stage_of_pragma(source: &Source) -> Option<Stage> {
     })
 }
 
-fn stage_named(word: &str) -> Option<Stage> {
+pub(crate) fn stage_named(word: &str) -> Option<Stage> {
     Some(match word {
         "vert" | "vs" | "vsh" | "vertex" => Stage::Vertex,
         "tesc" | "tcs" | "tesscontrol" => Stage::TessControl,

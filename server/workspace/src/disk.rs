@@ -1,8 +1,10 @@
 //! Reading users' files.
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -63,3 +65,28 @@ pub(crate) fn read(path: &Path) -> Result<Contents, String> {
 }
 
 pub(crate) const NOT_FOUND: &str = "there is no such file";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FolderEntry {
+    pub name: OsString,
+    pub is_folder: bool,
+}
+
+/// In order of names. A folder that cannot be read is empty.
+pub(crate) fn list(folder: &Path) -> Vec<FolderEntry> {
+    let describe = |entry: std::fs::DirEntry| {
+        let is_folder =
+            entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()));
+        FolderEntry { name: entry.file_name(), is_folder }
+    };
+    let mut entries: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(describe).collect();
+    entries.sort();
+    entries
+}
+
+/// It changes when a file does, or what a folder holds. `None` for one that is missing.
+pub type Stamp = Option<(Option<SystemTime>, u64)>;
+
+pub fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
+}

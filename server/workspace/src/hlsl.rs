@@ -105,7 +105,7 @@ impl Options {
             has_profile: options.profile.is_some(),
             is_library: options.profile.is_some_and(|profile| profile.stage.is_none()),
             layout: options.layout.or(is_direct3d.then_some(BufferLayout::Direct3d)),
-            has_16_bit_types: options.has_16_bit_types,
+            has_16_bit_types: options.has_16_bit_types == Some(true),
             entry_point: options.entry_point.as_deref().map(Symbol::new),
             stage: options.stage.or(options.profile.and_then(|profile| profile.stage)),
             likely_stage,

@@ -2,18 +2,26 @@
 //!
 //! A program is named by its root [`File`]. This crate knows nothing of types.
 
+mod compile_commands;
+pub mod configuration;
 mod database;
 mod detect;
 mod diagnostic;
 mod disk;
 pub mod glsl;
 pub mod hlsl;
-mod options;
+pub mod includes;
+pub mod index;
 mod program;
+mod source_options;
 
-pub use database::{Database, Db, File};
+pub use configuration::options;
+pub use database::{Database, Db, File, Folder, Input};
 pub use detect::{Settings, language, settings};
 pub use diagnostic::Diagnostic;
-pub use disk::normalise;
-pub use options::{BufferLayout, Language, SourceOptions, Stage, TargetEnv};
+pub use disk::{FolderEntry, Stamp, normalise, stamp};
+pub use index::workspace_files;
 pub use program::{Item, Surroundings, included_files, items, preprocessed};
+pub use source_options::{
+    BufferLayout, HostPreset, Language, Level, SourceOptions, Stage, TargetEnv, parse_define, parse_standard,
+};

@@ -1,12 +1,12 @@
 //! A root file with its includes, preprocessed and cut into items.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use syntax::preprocess::{Directive, FileId, FileProblem, Includer, Macros, Preprocessed, preprocess};
-use syntax::{ItemKey, ItemTokens, Source, Symbol, Tokens, codes};
+use syntax::preprocess::{Directive, FileId, FileProblem, Macros, Preprocessed, preprocess};
+use syntax::{ItemKey, ItemTokens, Symbol, Tokens, codes};
 
-use crate::{Db, File, Language, disk, glsl, hlsl, settings};
+use crate::includes::Resolver;
+use crate::{Db, File, Language, glsl, hlsl, options, settings};
 
 /// One top-level declaration. Nothing in it says where it stands.
 #[salsa::tracked(debug)]
@@ -48,7 +48,7 @@ fn predefined_macros(db: &dyn Db, file: File) -> (Macros, Vec<String>) {
     let mut define = |(name, value): &(String, String)| {
         macros.predefine(name, value).err().map(|reason| format!("cannot predefine `{name}`: {reason}"))
     };
-    let faults = db.options().defines.iter().filter_map(&mut define).collect();
+    let faults = options(db, file).defines.iter().filter_map(&mut define).collect();
     (macros, faults)
 }
 
@@ -57,7 +57,8 @@ fn predefined_macros(db: &dyn Db, file: File) -> (Macros, Vec<String>) {
 pub fn preprocessed(db: &dyn Db, file: File) -> Arc<Preprocessed> {
     let source = file.source(db);
     let (macros, faults) = predefined_macros(db, file);
-    let mut output = preprocess(file.id(db), &source, macros, &mut Resolver { db });
+    let mut output =
+        preprocess(file.id(db), &source, macros, &mut Resolver { db, root: file, options: options(db, file) });
     let at = output.start;
     let problem = |message: &String| FileProblem {
         code: codes::INVALID_DIRECTIVE,
@@ -92,33 +93,4 @@ pub fn included_files(db: &dyn Db, file: File) -> Vec<File> {
     let mut ids: Vec<FileId> = preprocessed(db, file).included_at.keys().copied().collect();
     ids.sort();
     ids.into_iter().map(|id| db.file_by_id(id)).collect()
-}
-
-struct Resolver<'db> {
-    db: &'db dyn Db,
-}
-
-impl Includer for Resolver<'_> {
-    fn resolve(&mut self, from: FileId, path: &str, is_angled: bool) -> Result<(FileId, Source), String> {
-        let db = self.db;
-        db.unwind_if_revision_cancelled();
-        let beside = db.file_by_id(from).path(db).parent();
-        let configured = db.options().include_dirs.iter().map(|dir| dir.as_path());
-        let (first, last) = if is_angled { (None, beside) } else { (beside, None) };
-        let relative = path.replace('\\', "/");
-        let mut failure = format!("cannot find `{path}` beside this file or in an include folder");
-        for folder in first.into_iter().chain(configured).chain(last) {
-            let candidate = db.file(&folder.join(Path::new(&relative)));
-            match candidate.contents(db) {
-                Ok(source) => return Ok((candidate.id(db), source.clone())),
-                Err(reason) if reason != disk::NOT_FOUND => failure = format!("cannot read `{path}`: {reason}"),
-                Err(_) => {}
-            }
-        }
-        Err(failure)
-    }
-
-    fn name(&self, file: FileId) -> String {
-        self.db.file_by_id(file).path(self.db).file_name().unwrap_or_default().to_string_lossy().into_owned()
-    }
 }

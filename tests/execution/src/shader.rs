@@ -60,8 +60,8 @@ impl Shader {
     }
 
     pub fn with(self, options: SourceOptions) -> Shader {
- Shader { options, ..self }
- }
+        Shader { options, ..self }
+    }
 
     pub fn compile(&self, level: Level) -> Module {
         let outcome = std::thread::scope(|scope| {

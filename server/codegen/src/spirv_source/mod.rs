@@ -60,7 +60,7 @@ pub fn spirv_source(db: &dyn Db, file: File) -> Arc<SpirvSource> {
         Language::SpirvBinary => Input::Binary(file.binary(db).clone().unwrap_or_default()),
         _ => Input::Text(file.source(db)),
     };
-    let target = db.options().target_env;
+    let target = workspace::options(db, file).target_env;
     Arc::new(SpirvSource { file: file.id(db), input, target, content: OnceLock::new(), diagnostics: OnceLock::new() })
 }
 

@@ -1,12 +1,11 @@
 //! Files and folders, inside an `#include`.
 
 use syntax::TextRange;
-use workspace::Language;
+use workspace::includes::configured_places;
+use workspace::index::may_be_included;
 
 use super::{Completion, CompletionKind, Completions};
 use crate::program::Program;
-
-const HEADER_EXTENSIONS: [&str; 4] = ["h", "inc", "inl", "hpp"];
 
 /// `None` unless the cursor is in an include's path.
 pub(super) fn completions(program: &Program<'_>, offset: u32) -> Option<Completions> {
@@ -19,14 +18,14 @@ pub(super) fn completions(program: &Program<'_>, offset: u32) -> Option<Completi
     let end = offset + rest.find(['"', '>', '/', '\\']).unwrap_or(0) as u32;
 
     let own_path = db.file_by_id(program.file).path(db);
-    let roots = own_path.parent().into_iter().chain(db.options().include_dirs.iter().map(|dir| dir.as_path()));
-    let entries = roots.filter_map(|root| root.join(folder.replace('\\', "/")).read_dir().ok()).flatten().flatten();
+    let folder = folder.replace('\\', "/");
+    let mut folders = configured_places(workspace::options(db, program.root), &folder);
+    folders.push(own_path.with_file_name("").join(&folder));
+    let entries = folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
     let item = |entry: std::fs::DirEntry| {
         let (path, name) = (entry.path(), entry.file_name().into_string().ok().filter(|it| !it.starts_with('.'))?);
-        let is_header = path.extension().is_some_and(|extension| HEADER_EXTENSIONS.iter().any(|it| extension == *it));
-        let is_source = Language::of_path(&path).is_some_and(|language| language != Language::SpirvBinary);
         let kind = if path.is_dir() { CompletionKind::Folder } else { CompletionKind::File };
-        let is_wanted = kind == CompletionKind::Folder || ((is_header || is_source) && path != own_path);
+        let is_wanted = kind == CompletionKind::Folder || (may_be_included(&path) && path != own_path);
         is_wanted.then(|| Completion::new(name, kind, String::new()))
     };
     let mut items: Vec<Completion> = entries.filter_map(item).collect();

@@ -50,7 +50,8 @@ pub(super) fn includes(program: &Program<'_>, range: TextRange) -> Vec<Change> {
     let mut candidates = program.project.shaders(db, Some(program.root), |text| text.contains(name));
     candidates.retain(|&file| !own.contains(&file.id(db)) && program.project.read(db, file, offers_it) == Some(true));
     let folder = db.file_by_id(program.file).path(db).parent();
-    let folders = || folder.into_iter().chain(db.options().include_dirs.iter().map(|dir| dir.as_path()));
+    let folders =
+        || folder.into_iter().chain(workspace::options(db, program.root).include_dirs.iter().map(|dir| dir.as_path()));
     let shortest = |header: &Path| folders().map(|folder| relative(header, folder)).min_by_key(String::len);
     let mut paths: Vec<String> = candidates.iter().filter_map(|file| shortest(file.path(db))).collect();
     paths.sort_by_key(String::len);

@@ -126,13 +126,13 @@ pub struct Source {
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
     /// The language's version, for a file that states none: 450, 310es, ...
-    #[arg(long, value_name = "VERSION", value_parser = standard)]
+    #[arg(long, value_name = "VERSION", value_parser = ide::parse_standard)]
     pub std: Option<String>,
     /// The client API or SPIR-V version to compile for [default: vulkan1.3]
     #[arg(long, value_name = "TARGET", value_parser = one_of(TargetEnv::ALL.iter().map(|target| target.name())).try_map(|name| name.parse::<TargetEnv>()))]
     pub target_env: Option<TargetEnv>,
     /// Define a macro, or give a WGSL override its value
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = crate::define::parse)]
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = ide::parse_define)]
     pub defines: Vec<(String, String)>,
     /// Look for included files in this folder too
     #[arg(short = 'I', value_name = "DIR")]
@@ -188,12 +188,4 @@ fn level(text: &str) -> Result<Optimisation, &'static str> {
         "s" => Ok(Optimisation::Size),
         _ => Err("expected -O0, -O or -Os"),
     }
-}
-
-fn standard(text: &str) -> Result<String, String> {
-    const HLSL_AND_OPENCL: [&str; 7] = ["2016", "2017", "2018", "2021", "CL1.2", "CL2.0", "CL3.0"];
-    if !HLSL_AND_OPENCL.contains(&text) {
-        text.parse::<ide::glsl::Version>()?;
-    }
-    Ok(text.to_owned())
 }

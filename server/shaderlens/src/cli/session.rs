@@ -2,8 +2,9 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use ide::{Cancellable, File, Host, Request, SourceOptions};
+use ide::{Cancellable, File, Host, Index, Request, SourceOptions};
 
 use super::{Fault, arguments};
 
@@ -28,7 +29,7 @@ impl Session {
         let root = std::env::current_dir()
             .map_err(|error| Fault::bad_call(format!("cannot find the current folder: {error}")))?;
         let stage = source.stage.as_ref().and_then(|name| name.parse().ok());
-        let host = Host::new(SourceOptions {
+        let mut host = Host::new(SourceOptions {
             language: source.language,
             stage,
             std: source.std.clone(),
@@ -38,9 +39,11 @@ impl Session {
             entry_point: source.entry.clone(),
             profile: source.profile,
             layout: source.layout,
-            has_16_bit_types: source.enable_16bit_types,
+            has_16_bit_types: source.enable_16bit_types.then_some(true),
             shifts: source.shifts.clone(),
+            ..SourceOptions::default()
         });
+        host.set_index(Arc::new(Index::new(vec![root.clone()])));
         // A library's entry points are those that say so.
         let is_library = source.profile.is_some_and(|profile| profile.stage.is_none());
         let request =

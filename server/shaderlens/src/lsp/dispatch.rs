@@ -146,9 +146,11 @@ impl Dispatcher {
                 let changes = rpc::params::<lsp::DidChangeWatchedFilesParams>(params)?.changes;
                 let paths: Vec<_> = changes.iter().filter_map(|change| uri::to_path(&change.uri.0)).collect();
                 shared.change(|state| {
-                    let mut changed = state.host.known_files();
-                    changed.retain(|&file| paths.iter().any(|path| path == state.host.path(file)));
-                    changed.into_iter().for_each(|file| state.reload(file));
+                    let mut changed = state.host.inputs();
+                    changed.retain(|(_, known)| {
+                        paths.iter().any(|it| known.starts_with(it) || it.parent() == Some(known))
+                    });
+                    changed.into_iter().for_each(|(input, _)| state.reload(input));
                 });
             }
             "workspace/didChangeWorkspaceFolders" => {

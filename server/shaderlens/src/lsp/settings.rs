@@ -66,7 +66,7 @@ impl Settings {
     pub fn to_options(&self, root: &Path) -> Result<SourceOptions, String> {
         Ok(SourceOptions {
             include_dirs: self.include_dirs.iter().flatten().map(|dir| ide::normalise(&root.join(dir))).collect(),
-            defines: self.defines.iter().flatten().map(|text| crate::define::parse(text)).collect::<Result<_, _>>()?,
+            defines: self.defines.iter().flatten().map(|text| ide::parse_define(text)).collect::<Result<_, _>>()?,
             target_env: self.target_env.as_deref().filter(|name| !name.is_empty()).map(str::parse).transpose()?,
             ..SourceOptions::default()
         })

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use gen_lsp_types as lsp;
-use ide::{Encoding, File, HintKind, Host, Language, Project, Snapshot, Source, SourceOptions, Sources, TextRange};
+use ide::{
+    Encoding, File, HintKind, Host, Input, Language, Project, Snapshot, Source, SourceOptions, Sources, TextRange,
+};
 use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -205,29 +207,33 @@ impl State {
     pub fn close(&mut self, uri: &lsp::Uri) -> Result<(), Error> {
         let file = self.find(uri)?;
         if self.documents.remove(&file).is_some_and(|document| document.is_listing()) {
-            self.host.reload(file);
+            self.host.reload(Input::File(file));
             return Ok(());
         }
         self.interrupt();
         self.unchecked.retain(|&other| other != file);
-        self.reload(file);
+        self.reload(Input::File(file));
         Ok(())
     }
 
-    /// Reads a file from the disk again, unless it is open.
-    pub fn reload(&mut self, file: File) {
-        if !self.documents.contains_key(&file) && self.host.reload(file) {
-            self.interrupt();
-            self.recheck_readers_of(file, true);
+    /// Reads from the disk again, unless it is an open document.
+    pub fn reload(&mut self, input: Input) {
+        let is_open = matches!(input, Input::File(file) if self.documents.contains_key(&file));
+        if !is_open && self.host.reload(input) {
+            self.recheck_all();
         }
+    }
+
+    pub fn recheck_all(&mut self) {
+        self.interrupt();
+        self.recheck(None, |_| true);
     }
 
     pub fn configure(&mut self, options: SourceOptions, hints: Vec<HintKind>) {
         self.affects_other_documents |= self.hints != hints && !self.documents.is_empty();
         self.hints = hints;
-        if self.host.set_options(options) {
-            self.interrupt();
-            self.recheck(None, |_| true);
+        if self.host.set_editor_settings(options) {
+            self.recheck_all();
         }
     }
 

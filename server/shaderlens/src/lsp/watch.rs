@@ -3,10 +3,9 @@
 //! An include may have any name and lie outside the workspace, and some editors watch nothing. So we
 //! do not rely on the client: the files in question are usually few, and they are polled.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
-use ide::File;
+use ide::{Input, Stamp, stamp};
 use rustc_hash::FxHashMap;
 
 use super::state::Shared;
@@ -17,34 +16,22 @@ const INTERVAL: Duration = Duration::from_millis(500);
 const REST_FOR_WORK: u32 = 50;
 const LONGEST_ROUND_COUNTED: Duration = Duration::from_millis(100);
 
-/// `None` for a file that is missing.
-type Stamp = Option<(Option<SystemTime>, u64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
-}
-
 pub fn poll_forever(shared: &Shared) {
-    let mut stamps = FxHashMap::<File, Stamp>::default();
+    let mut stamps = FxHashMap::<Input, Stamp>::default();
     let mut last_round = Duration::ZERO;
     loop {
         std::thread::sleep(INTERVAL.max(last_round * REST_FOR_WORK));
         let started = Instant::now();
-        for (file, path) in closed_files(shared) {
+        let inputs = shared.state.lock().host.inputs();
+        for (input, path) in inputs {
             let now = stamp(&path);
             // A file that is new to us may have changed since it was read. Reloading compares the text.
-            if stamps.insert(file, now) != Some(now)
-                && let Err(panic) = contain_panic(|| shared.change(|state| state.reload(file)))
+            if stamps.insert(input, now) != Some(now)
+                && let Err(panic) = contain_panic(|| shared.change(|state| state.reload(input)))
             {
                 shared.client.log_error(&panic.message);
             }
         }
         last_round = started.elapsed().min(LONGEST_ROUND_COUNTED);
     }
-}
-
-fn closed_files(shared: &Shared) -> Vec<(File, PathBuf)> {
-    let state = shared.state.lock();
-    let closed = state.host.known_files().into_iter().filter(|file| !state.documents.contains_key(file));
-    closed.map(|file| (file, state.host.path(file).to_owned())).collect()
 }

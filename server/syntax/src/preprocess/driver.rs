@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::FileId;
 use super::macros::Macros;
 use super::output::{Directive, FileProblem, FileRange, PlacedRun, Preprocessed};
-use super::run::{Conditional, Include, Numbering, Run, Start, run};
+use super::run::{Conditional, Numbering, Run, Start, run};
 use crate::items::Collector;
 use crate::{Anchor, Code, Source, TextRange, TokenRange, codes};
 
@@ -15,10 +15,22 @@ const MAX_TOKENS: u32 = 1 << 25;
 /// How often a file may be open at once, for those that include themselves under a condition.
 const MAX_SELF_INCLUDES: usize = 8;
 
+pub struct Found {
+    pub file: FileId,
+    pub source: Source,
+    /// The path as it should have been written, if its letter case was wrong.
+    pub true_spelling: Option<String>,
+}
+
 /// Finds files for the preprocessor.
 pub trait Includer {
     /// The file that an `#include` in `from` names, or why there is none.
-    fn resolve(&mut self, from: FileId, path: &str, is_angled: bool) -> Result<(FileId, Source), String>;
+    fn resolve(&mut self, from: FileId, path: &str, is_angled: bool) -> Result<Found, String>;
+
+    /// The files to read at the top of the root, after its `#version` and `#extension` lines.
+    fn preludes(&mut self) -> Vec<Result<Found, String>> {
+        Vec::new()
+    }
 
     fn name(&self, file: FileId) -> String;
 }
@@ -76,7 +88,11 @@ impl Driver<'_> {
         let mut conditionals: Vec<Conditional> = Vec::new();
         let mut opened: Vec<TextRange> = Vec::new();
         let (mut chunk, mut numbering) = (0, Numbering::default());
+        let mut preludes = if self.open.is_empty() { self.includer.preludes() } else { Vec::new() };
         while chunk < source.chunks.len() && !self.is_halted {
+            if !preludes.is_empty() && !source.is_preamble(chunk) {
+                self.read_preludes(std::mem::take(&mut preludes));
+            }
             let macros = &mut self.output.macros;
             let run =
                 run(Start { file, source, chunk, conditionals: &conditionals, numbering: &mut numbering, macros });
@@ -88,7 +104,8 @@ impl Driver<'_> {
             if let Some(include) = &run.effects.include {
                 let at = FileRange { file, range: include.range.shifted(offset) };
                 self.open.push(OpenInclude { at, is_conditional: !conditionals.is_empty() });
-                self.include(include, at);
+                let found = self.includer.resolve(file, &include.path, include.is_angled);
+                self.include(found, at);
                 self.open.pop();
             }
             chunk += run.chunk_count;
@@ -132,8 +149,20 @@ impl Driver<'_> {
         self.output.is_incomplete = true;
     }
 
-    fn include(&mut self, include: &Include, at: FileRange) {
-        let (file, source) = match self.includer.resolve(at.file, &include.path, include.is_angled) {
+    fn read_preludes(&mut self, preludes: Vec<Result<Found, String>>) {
+        let at = self.output.start;
+        self.open.push(OpenInclude { at, is_conditional: false });
+        for found in preludes {
+            let file = found.as_ref().ok().map(|found| found.file);
+            self.include(found, at);
+            // The shader may well include it too.
+            self.once.extend(file);
+        }
+        self.open.pop();
+    }
+
+    fn include(&mut self, found: Result<Found, String>, at: FileRange) {
+        let Found { file, source, true_spelling } = match found {
             Ok(found) => found,
             Err(reason) => {
                 self.report(codes::MISSING_INCLUDE, at, reason);
@@ -141,6 +170,14 @@ impl Driver<'_> {
                 return;
             }
         };
+        if let Some(path) = true_spelling {
+            self.report(
+                codes::INCLUDE_CASE,
+                at,
+                format!("the file is spelled `{path}`, which matters on some systems"),
+            );
+        }
+        self.output.includes.push((at, file));
         self.output.included_at.entry(file).or_insert(self.open[0].at);
         if self.once.contains(&file) {
             return;

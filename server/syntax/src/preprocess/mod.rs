@@ -14,7 +14,7 @@ mod run;
 #[cfg(test)]
 mod tests;
 
-pub use driver::{Includer, preprocess};
+pub use driver::{Found, Includer, preprocess};
 pub use macros::{Macro, Macros};
 pub use output::{Directive, FileProblem, FileRange, Located, Preprocessed};
 pub(crate) use run::RunCache;

@@ -67,6 +67,8 @@ pub struct Preprocessed {
     pub sources: FxHashMap<FileId, Source>,
     /// For each included file, the `#include` in the root file that first led to it.
     pub included_at: FxHashMap<FileId, FileRange>,
+    /// The path in each `#include` that was reached, and the file that it names.
+    pub includes: Vec<(FileRange, FileId)>,
     pub(super) runs: Vec<PlacedRun>,
     /// For each item, the index of its first token in the whole program.
     pub(super) first_tokens: Vec<u32>,

@@ -7,9 +7,9 @@ use crate::{Anchor, Source, TextRange, TokenRange};
 struct Numbered(Vec<Source>);
 
 impl Includer for Numbered {
-    fn resolve(&mut self, _: FileId, path: &str, _: bool) -> Result<(FileId, Source), String> {
+    fn resolve(&mut self, _: FileId, path: &str, _: bool) -> Result<Found, String> {
         let index: usize = path.parse().map_err(|_| format!("no {path}"))?;
-        Ok((FileId(index as u32), self.0[index].clone()))
+        Ok(Found { file: FileId(index as u32), source: self.0[index].clone(), true_spelling: None })
     }
 
     fn name(&self, file: FileId) -> String {

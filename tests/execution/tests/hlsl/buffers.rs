@@ -15,11 +15,11 @@ const PACKED: &str = "
         float a; float3 b; float2 c; float3 d;
         float list[2]; float after_list;
         Small small; float after_small;
-        float2x3 columns; row_major float2x3 rows; float last;
+        float2x3 columns; row_major float2x3 rows; float2 last;
     };
     RWStructuredBuffer<int> outputs;
     [numthreads(1, 1, 1)] void main() {
-        float all[] = { a, b.x, c.x, d.x, list[1], after_list, small.x, after_small, columns[0][1], columns[1][0], rows[0][1], rows[1][0], last };
+        float all[] = { a, b.x, c.x, d.x, list[1], after_list, small.x, after_small, columns[0][1], columns[1][0], rows[0][1], rows[1][0], last.x };
         for (int i = 0; i < 13; i++) outputs[i] = all[i];
     }";
 
@@ -27,7 +27,7 @@ const PACKED: &str = "
 fn constant_buffers_are_packed_as_the_layout_says() {
     let layouts = [
         (None, [0, 4, 16, 32, 64, 80, 96, 112, 144, 132, 180, 192, 208]),
-        (Some("dx"), [0, 4, 16, 32, 64, 68, 80, 84, 112, 100, 148, 160, 172]),
+        (Some("dx"), [0, 4, 16, 32, 64, 68, 80, 84, 112, 100, 148, 160, 176]),
         (Some("gl"), [0, 16, 32, 48, 80, 96, 112, 128, 160, 148, 196, 208, 224]),
         (Some("scalar"), [0, 4, 16, 24, 40, 44, 48, 52, 64, 60, 84, 92, 104]),
     ];
@@ -54,7 +54,8 @@ fn offsets_can_be_stated_and_loose_globals_form_a_block() {
             float all[] = { late, early.y, first, second, pushed.value, held.corner(), of(held) };
             for (int i = 0; i < 7; i++) outputs[i] = all[i];
         }";
-    let case = compute(source).uniform(offsets(16)).uniform(offsets(16)).uniform(offsets(16)).push_constants(offsets(4));
+    let case =
+        compute(source).uniform(offsets(16)).uniform(offsets(16)).uniform(offsets(16)).push_constants(offsets(4));
     case.output(pack([40, 8, 16, 20, 8, 32, 20])).check();
 }
 

@@ -39,7 +39,9 @@ fn table(operands: &str, rows: &[(&str, &[f64])]) {
     let buffers = [vec![0; 4], vec![0; total * 8]].map(|bytes| Buffer { usage: Usage::Storage, bytes });
     let dispatch = Dispatch { buffers: buffers.into(), ..Dispatch::default() };
     let mut mistakes = String::new();
-    for (evaluator, operands) in [("driver", operands.replace('$', "zero[0] + ")), ("compiler", operands.replace('$', ""))] {
+    for (evaluator, operands) in
+        [("driver", operands.replace('$', "zero[0] + ")), ("compiler", operands.replace('$', ""))]
+    {
         let text = format!(
             "StructuredBuffer<int> zero; RWStructuredBuffer<double> results;
             [numthreads(1, 1, 1)] void main() {{ int next = 0; {operands}\n{body} }}"
@@ -53,7 +55,8 @@ fn table(operands: &str, rows: &[(&str, &[f64])]) {
                     false => actual.is_near(expected),
                 };
                 if !actual.iter().zip(*expected).all(is_right) {
-                    mistakes += &format!("\nby the {evaluator} at {level}: `{expression}` is {actual:?}, not {expected:?}");
+                    mistakes +=
+                        &format!("\nby the {evaluator} at {level}: `{expression}` is {actual:?}, not {expected:?}");
                 }
             }
         }

@@ -33,8 +33,11 @@ fn check(statements: &str, filter: Filter, expected: impl Fn(u32, u32) -> Texel)
 
 #[test]
 fn structs_are_flattened_alike_on_both_sides() {
-    let statements = "clip(pixel - 1); return float4(uv.x, ddx(uv.x) + fwidth(uv.y), input.extra.tag, input.extra.flag);";
-    check(statements, Filter::Nearest, |x, y| if x < 1 || y < 1 { BACKGROUND } else { [(x as f32 + 0.5) / 4.0, 0.5, 7.0, 1.0] });
+    let statements =
+        "clip(pixel - 1); return float4(uv.x, ddx(uv.x) + fwidth(uv.y), input.extra.tag, input.extra.flag);";
+    check(statements, Filter::Nearest, |x, y| {
+        if x < 1 || y < 1 { BACKGROUND } else { [(x as f32 + 0.5) / 4.0, 0.5, 7.0, 1.0] }
+    });
 }
 
 #[test]
@@ -42,7 +45,9 @@ fn sampling_picks_its_level_and_offset() {
     check("return image.Sample(filtering, uv);", Filter::Nearest, |x, y| texel(x, y, 0));
     check("return image.SampleLevel(filtering, uv, 1);", Filter::Nearest, |x, y| texel(x / 2, y / 2, 1));
     check("return image.SampleBias(filtering, uv, 1);", Filter::Nearest, |x, y| texel(x / 2, y / 2, 1));
-    check("return image.SampleGrad(filtering, uv, float2(1, 0), float2(0, 1));", Filter::Nearest, |_, _| texel(0, 0, 2));
+    check("return image.SampleGrad(filtering, uv, float2(1, 0), float2(0, 1));", Filter::Nearest, |_, _| {
+        texel(0, 0, 2)
+    });
     check("return through(image, filtering, uv, int2(1, 0));", Filter::Nearest, |x, y| texel((x + 1) % 4, y, 0));
 }
 
@@ -62,5 +67,7 @@ fn texels_and_sizes_are_read_without_a_sampler() {
 
 #[test]
 fn a_gather_gives_four_texels() {
-    check("return image.GatherGreen(filtering, 0.25) * 10 + image.Gather(filtering, 0.25);", Filter::Linear, |_, _| [10.0, 11.0, 1.0, 0.0]);
+    check("return image.GatherGreen(filtering, 0.25) * 10 + image.Gather(filtering, 0.25);", Filter::Linear, |_, _| {
+        [10.0, 11.0, 1.0, 0.0]
+    });
 }

@@ -1,7 +1,6 @@
 //! Macros and includes, as their directives are written.
 
 use std::ops::Range;
-use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use syntax::preprocess::{FileId, FileRange, Macro};
@@ -203,13 +202,8 @@ impl<'db> CFamily<'db> {
             return None;
         }
         let quoted = text.span(directive.start + 2, directive.end - 1);
-        let written = text.slice(quoted).strip_prefix(['"', '<'])?.strip_suffix(['"', '>'])?.replace('\\', "/");
-        let beside = self.db.file_by_id(file).path(self.db).parent();
-        let folders = beside.into_iter().chain(self.db.options().include_dirs.iter().map(|dir| dir.as_path()));
-        let target =
-            folders.map(|folder| workspace::normalise(&folder.join(Path::new(&written)))).find_map(|path| {
-                self.program.included_at.keys().copied().find(|&id| self.db.file_by_id(id).path(self.db) == path)
-            })?;
+        text.slice(quoted).strip_prefix(['"', '<'])?.strip_suffix(['"', '>'])?;
+        let &(_, target) = self.program.includes.iter().find(|(at, _)| (at.file, at.range) == (file, quoted))?;
         Some(Include { range: TextRange::new(quoted.start + 1, quoted.end - 1), target })
     }
 }

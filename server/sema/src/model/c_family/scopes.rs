@@ -81,7 +81,8 @@ impl CFamily<'_> {
         let is_earlier = |define: &super::macros::Define<'_>| define.file != file || define.at().range.end < offset;
         let written =
             self.defines().iter().filter(|(_, defines)| defines.iter().any(is_earlier)).map(|(name, _)| *name);
-        let predefined = self.db.options().defines.iter().filter_map(|(name, _)| name.split('(').next());
+        let predefined =
+            workspace::options(self.db, self.root).defines.iter().filter_map(|(name, _)| name.split('(').next());
         let mut names: Vec<&str> = written.chain(predefined).collect();
         names.sort_unstable();
         let in_force = names.into_iter().filter_map(|name| self.last_macro(Symbol::new(name)));

@@ -103,6 +103,26 @@ named_values! {
     }
 }
 
+named_values! {
+    /// A program that adds declarations to the shaders that it is given.
+    HostPreset, "a host" {
+        None = "none",
+        Shadertoy = "shadertoy",
+        Three = "three",
+        Flutter = "flutter",
+    }
+}
+
+named_values! {
+    /// What to make of a warning or a hint.
+    Level, "a level" {
+        Allow = "allow",
+        Hint = "hint",
+        Warning = "warning",
+        Error = "error",
+    }
+}
+
 impl Stage {
     pub fn is_ray_tracing(self) -> bool {
         use Stage::*;
@@ -152,6 +172,67 @@ pub struct SourceOptions {
     pub entry_point: Option<String>,
     pub profile: Option<Profile>,
     pub layout: Option<BufferLayout>,
-    pub has_16_bit_types: bool,
+    pub has_16_bit_types: Option<bool>,
     pub shifts: Vec<Shift>,
+    /// The folder that each start of an include's path stands for.
+    pub include_prefixes: Vec<(String, PathBuf)>,
+    /// Files that are read as if included at the top.
+    pub preludes: Vec<PathBuf>,
+    pub host: Option<HostPreset>,
+    pub variant: Option<String>,
+    /// By the name of the code.
+    pub levels: Vec<(String, Level)>,
+}
+
+impl SourceOptions {
+    /// These options, and those of `below` wherever these are silent. Lists are joined.
+    pub fn over(&self, below: &SourceOptions) -> SourceOptions {
+        fn joined<T: Clone>(first: &[T], second: &[T]) -> Vec<T> {
+            [first, second].concat()
+        }
+        fn by_name<T: Clone>(above: &[(String, T)], below: &[(String, T)]) -> Vec<(String, T)> {
+            let kept = below.iter().filter(|(name, _)| above.iter().all(|(other, _)| other != name));
+            kept.chain(above).cloned().collect()
+        }
+        let same_registers =
+            |shift: &&Shift| self.shifts.iter().any(|it| (it.register, it.space) == (shift.register, shift.space));
+        SourceOptions {
+            language: self.language.or(below.language),
+            // A profile names a stage too.
+            stage: self.stage.or(below.stage.filter(|_| self.profile.is_none())),
+            std: self.std.clone().or_else(|| below.std.clone()),
+            target_env: self.target_env.or(below.target_env),
+            defines: by_name(&self.defines, &below.defines),
+            include_dirs: joined(&self.include_dirs, &below.include_dirs),
+            entry_point: self.entry_point.clone().or_else(|| below.entry_point.clone()),
+            profile: self.profile.or(below.profile),
+            layout: self.layout.or(below.layout),
+            has_16_bit_types: self.has_16_bit_types.or(below.has_16_bit_types),
+            shifts: below.shifts.iter().filter(|shift| !same_registers(shift)).chain(&self.shifts).copied().collect(),
+            include_prefixes: by_name(&self.include_prefixes, &below.include_prefixes),
+            preludes: joined(&below.preludes, &self.preludes),
+            host: self.host.or(below.host),
+            variant: self.variant.clone().or_else(|| below.variant.clone()),
+            levels: by_name(&self.levels, &below.levels),
+        }
+    }
+}
+
+/// `NAME[=VALUE]`.
+pub fn parse_define(text: &str) -> Result<(String, String), String> {
+    let (head, value) = text.split_once('=').unwrap_or((text, "1"));
+    // A function-like macro has its parameters before the `=`.
+    let name = head.split('(').next().unwrap_or_default();
+    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|character| character == '_' || character.is_alphanumeric());
+    if is_name { Ok((head.to_owned(), value.to_owned())) } else { Err(format!("`{text}` does not start with a name")) }
+}
+
+/// The version of any language.
+pub fn parse_standard(text: &str) -> Result<String, String> {
+    const HLSL_AND_OPENCL: [&str; 7] = ["2016", "2017", "2018", "2021", "CL1.2", "CL2.0", "CL3.0"];
+    if !HLSL_AND_OPENCL.contains(&text) {
+        text.parse::<crate::glsl::Version>()?;
+    }
+    Ok(text.to_owned())
 }
