@@ -1,6 +1,6 @@
 //! All the places that name one thing, in one file or in every shader that can see it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sema::model::{self, Access, Entity, EntityId, Kind, Written, encloses};
 use syntax::preprocess::FileRange;
 use workspace::File;
@@ -75,32 +75,48 @@ impl Subject {
     pub fn occurrences(&self, program: &Program<'_>) -> Vec<model::Occurrence> {
         let mut verdicts = FxHashMap::default();
         let mut found = program.model.occurrences_of(&self.entity.name);
+        let unchecked = self.unchecked_words(program, &found);
         found.retain(|it| *verdicts.entry(it.entity).or_insert_with(|| self.is(program, it.entity)));
-        if let Some(first) = found.first().copied().filter(|_| self.entity.kind != Kind::Macro) {
-            found.extend(program.files().into_iter().flat_map(|file| self.switched_off(&program.in_file(file), first)));
+        let Some(first) = found.first().copied() else { return found };
+        for (program, index) in unchecked.into_iter().filter(|(program, index)| self.would_be_meant(program, *index)) {
+            let at = program.place(program.text.range(index));
+            found.push(model::Occurrence { at, access: Access::Read, written: Written::InPlace, ..first });
         }
         found
     }
 
-    /// The words in the branches of `#if` that are not taken, which would mean it if they were.
-    fn switched_off(&self, program: &Program<'_>, first: model::Occurrence) -> Vec<model::Occurrence> {
-        let text = program.text;
-        let words = program.model.inactive(program.file).into_iter().flat_map(|lines| text.touching(lines));
-        let is_it = |&index: &usize| match program.look_up(index) {
+    /// Its namesakes in the code that the checker has no meaning for: in a branch of `#if` that is not
+    /// taken, a statement that does not parse, or a part of a template that depends on its arguments.
+    pub fn unchecked_words<'a>(
+        &self,
+        program: &Program<'a>,
+        checked: &[model::Occurrence],
+    ) -> Vec<(Program<'a>, usize)> {
+        let checked: FxHashSet<FileRange> = checked.iter().map(|occurrence| occurrence.at).collect();
+        let mut found = Vec::new();
+        for program in program.files().into_iter().map(|file| program.in_file(file)) {
+            let text = program.text;
+            let is_unchecked = |&index: &usize| {
+                text.spelling(index) == self.entity.name
+                    && !checked.contains(&program.place(text.range(index)))
+                    && text.directive_of(index).is_none()
+                    && program.placed_word(index).is_none()
+            };
+            found.extend((0..text.lexemes.len()).filter(is_unchecked).map(|index| (program, index)));
+        }
+        found
+    }
+
+    fn would_be_meant(&self, program: &Program<'_>, index: usize) -> bool {
+        match program.look_up(index) {
             Some(meaning) => self.is(program, meaning),
-            // It may be the other branch's declaration of the same thing.
-            None if program.is_qualified(index) => false,
-            None => self.is_declared_in_sibling(program, index),
-        };
-        let candidates =
-            words.filter(|&index| text.spelling(index) == self.entity.name && text.directive_of(index).is_none());
-        let occurrence = |index| model::Occurrence {
-            entity: first.entity,
-            at: program.place(text.range(index)),
-            access: Access::Read,
-            written: Written::InPlace,
-        };
-        candidates.filter(is_it).map(occurrence).collect()
+            // It may be another branch's declaration of the same thing.
+            None => {
+                !program.is_qualified(index)
+                    && program.is_switched_off(index)
+                    && self.is_declared_in_sibling(program, index)
+            }
+        }
     }
 
     /// Whether a declaration of it stands in a block around the lexeme, or at file scope.

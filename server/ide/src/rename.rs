@@ -64,6 +64,7 @@ fn rename(program: &Program<'_>, offset: u32, name: &str) -> Result<Across<Vec<T
     let Across { found, programs } = subject.search(program, |program, occurrences| {
         check_spelling(program, name)?;
         check_macros(program, &subject, &occurrences)?;
+        check_unknown_owners(program, &subject)?;
         check_clashes(program, &subject, &occurrences, name)?;
         Ok(occurrences)
     });
@@ -123,6 +124,31 @@ fn check_macros(program: &Program<'_>, subject: &Subject, own: &[Occurrence]) ->
         }
     }
     Ok(())
+}
+
+/// After a `.` or `::` whose left is of no known type, the name may or may not be the subject's.
+fn check_unknown_owners(program: &Program<'_>, subject: &Subject) -> Result<(), Refusal> {
+    let Entity { name, kind, .. } = &subject.entity;
+    if !matches!(kind, Kind::Member | Kind::Method | Kind::Constant | Kind::Enumerant) {
+        return Ok(());
+    }
+    let is_open = |(program, index): &(Program<'_>, usize)| {
+        let has_known_owner = match program.text.before(*index) {
+            "." => {
+                *kind == Kind::Constant || index.checked_sub(2).and_then(|last| program.operand_type(last)).is_some()
+            }
+            "::" => program.look_up(*index).is_some(),
+            _ => true,
+        };
+        !has_known_owner && !program.is_switched_off(*index)
+    };
+    match subject.unchecked_words(program, &program.model.occurrences_of(name)).into_iter().find(is_open) {
+        Some((program, index)) => {
+            let at = line_of(&program, program.place(program.text.range(index)));
+            refuse(format!("at {at}, there is no telling whose `{name}` is meant"))
+        }
+        None => Ok(()),
+    }
 }
 
 fn is_at_file_scope(entity: &Entity) -> bool {

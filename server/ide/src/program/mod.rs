@@ -58,6 +58,10 @@ impl<'a> Program<'a> {
         begun.max_by_key(|node| node.declaration.whole.range.start)
     }
 
+    pub fn is_switched_off(&self, index: usize) -> bool {
+        self.model.inactive(self.file).into_iter().any(|lines| encloses(lines, self.text.range(index)))
+    }
+
     pub fn is_in_comment(&self, offset: u32) -> bool {
         let comments = &self.text.comments;
         let last = comments[..comments.partition_point(|comment| comment.start < offset)].last();
