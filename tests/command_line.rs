@@ -129,7 +129,7 @@ fn a_wrong_call_says_what_is_wrong() {
 fn every_example_compiles_to_valid_spirv() {
     let project = Project::new(&[]);
     let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
-    let files = walkdir::WalkDir::new(&examples).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file());
+    let files = ide::walk(&examples.as_ref()).map(Result::unwrap).filter(|it| it.file_type().is_file());
     let mut shaders = Vec::new();
     for file in files {
         let name = file.path().strip_prefix(&examples).unwrap().to_str().unwrap().to_owned();

@@ -18,6 +18,8 @@ pub enum Emit {
     Assembly,
     /// An initialiser list of words, for C, C++ and their kin.
     C,
+    /// The source with its includes and macros expanded. No job makes it.
+    Preprocessed,
 }
 
 impl FromStr for Emit {
@@ -28,10 +30,11 @@ impl FromStr for Emit {
             "spv" => return Ok(Emit::Binary),
             "spvasm" => return Ok(Emit::Assembly),
             "c" => return Ok(Emit::C),
-            "glsl" | "hlsl" | "msl" | "wgsl" | "agal" | "descriptor-map" | "preprocessed" => "is not supported yet",
+            "preprocessed" => return Ok(Emit::Preprocessed),
+            "glsl" | "hlsl" | "msl" | "wgsl" | "agal" | "descriptor-map" => "is not supported yet",
             _ => "is unknown",
         };
-        Err(format!("the output kind `{name}` {complaint}; choose spv, spvasm or c"))
+        Err(format!("the output kind `{name}` {complaint}; choose spv, spvasm, c or preprocessed"))
     }
 }
 
@@ -56,6 +59,7 @@ pub(crate) fn emit(linked: Linked, request: &Request) -> Result<Artifact, Failur
     Ok(match request.emit {
         Emit::Binary => Artifact::Binary(ir::to_bytes(&words()?)),
         Emit::C => Artifact::Text(initialiser_list(&words()?), Vec::new()),
+        Emit::Preprocessed => return Err(Failure::Internal("a module has no preprocessed text".into())),
         Emit::Assembly => {
             let listing = ir::print(&linked.module, debug);
             let runs = if request.source_map { source_runs(&listing.positions, &linked) } else { Vec::new() };

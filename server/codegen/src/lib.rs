@@ -5,6 +5,7 @@
 
 mod emit;
 mod job;
+mod joined;
 pub mod lower;
 mod optimise;
 pub mod reflect;
@@ -14,5 +15,6 @@ pub mod wgsl;
 
 pub use emit::{Artifact, Emit, SourceRun};
 pub use job::{EntryPoint, Failure, Job, Linked, Program, Request, stage_of};
+pub use joined::join;
 pub use optimise::Optimisation;
 pub use sources::{SourceFile, Sources};

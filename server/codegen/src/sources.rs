@@ -13,6 +13,8 @@ pub struct SourceFile {
     pub source: Source,
     /// Its ranges mean nothing, and `source` is not worth showing.
     pub is_binary: bool,
+    /// Its path is only a name.
+    pub is_built_in: bool,
     /// The `#include` in the root file that first led here.
     pub included_at: Option<FileRange>,
 }
@@ -50,7 +52,16 @@ impl Sources {
     fn add(&mut self, db: &dyn Db, file: File, included_at: Option<FileRange>) {
         let source = file.source(db);
         let is_binary = included_at.is_none() && workspace::language(db, file) == Language::SpirvBinary;
-        self.files.insert(file.id(db), SourceFile { path: file.path(db).to_owned(), source, is_binary, included_at });
+        self.files.insert(
+            file.id(db),
+            SourceFile {
+                path: file.path(db).to_owned(),
+                source,
+                is_binary,
+                is_built_in: file.is_built_in(db),
+                included_at,
+            },
+        );
     }
 
     pub fn root_id(&self) -> FileId {
@@ -68,6 +79,18 @@ impl Sources {
 
     pub fn contains(&self, id: FileId) -> bool {
         self.files.contains_key(&id)
+    }
+
+    /// With the files of another program that has the same root.
+    pub fn merged(mut self, other: Sources) -> Sources {
+        other.files.into_iter().for_each(|(id, file)| _ = self.files.entry(id).or_insert(file));
+        self
+    }
+
+    /// As seen from another of its files. `way_in` gives the `#include` there that leads to a file.
+    pub fn rerooted(mut self, root: FileId, way_in: impl Fn(FileId) -> Option<FileRange>) -> Sources {
+        self.files.iter_mut().for_each(|(&id, file)| file.included_at = way_in(id));
+        Sources { root, ..self }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &SourceFile> {

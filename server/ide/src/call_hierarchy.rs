@@ -19,15 +19,15 @@ pub struct Calls {
 impl Snapshot {
     /// The function that is named at `offset`.
     pub fn function(self, file: File, offset: u32) -> Cancellable<Answer<Option<Symbol>>> {
-        self.analyse(file, |program| function_symbol(program, program.name_at(offset)?.1))
+        self.at(offset).analyse(file, |program| function_symbol(program, program.name_at(offset)?.1))
     }
 
     pub fn callers(self, file: File, offset: u32) -> Cancellable<Answer<Across<Vec<Calls>>>> {
-        self.analyse(file, |program| callers(program, offset).unwrap_or_default())
+        self.at(offset).analyse(file, |program| callers(program, offset).unwrap_or_default())
     }
 
     pub fn callees(self, file: File, offset: u32) -> Cancellable<Answer<Vec<Calls>>> {
-        self.analyse(file, |program| callees(program, offset).unwrap_or_default())
+        self.at(offset).analyse(file, |program| callees(program, offset).unwrap_or_default())
     }
 }
 

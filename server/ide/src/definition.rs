@@ -33,7 +33,7 @@ pub struct BuiltinPage {
 
 impl Snapshot {
     pub fn go_to(self, file: File, offset: u32, goal: Goal) -> Cancellable<Answer<Vec<Destination>>> {
-        self.analyse_or(
+        self.at(offset).analyse_or(
             file,
             |program| go_to(program, offset, goal).unwrap_or_default(),
             |text| {
@@ -45,7 +45,13 @@ impl Snapshot {
     }
 
     pub fn links(self, file: File) -> Cancellable<Answer<Vec<Include>>> {
-        self.analyse(file, |program| program.model.includes(program.file))
+        self.analyse(file, |program| {
+            let mut links = program.each_stage(|stage| stage.model.includes(stage.file)).concat();
+            links.retain(|link| !program.db.file_by_id(link.target).is_built_in(program.db));
+            links.sort_by_key(|link| link.range);
+            links.dedup();
+            links
+        })
     }
 }
 
@@ -53,12 +59,18 @@ fn go_to(program: &Program<'_>, offset: u32, goal: Goal) -> Option<Vec<Destinati
     let model = program.model;
     let cursor = TextRange::new(offset, offset);
     if let Some(include) = model.includes(program.file).iter().find(|include| encloses(include.range, cursor)) {
-        return Some(vec![Destination::Source(FileRange { file: include.target, range: TextRange::default() })]);
+        return Some(vec![place(program, FileRange { file: include.target, range: TextRange::default() })]);
     }
     let index = program.text.word_at(offset)?;
     let mut targets: Vec<EntityId> = program.occurrences_at(index).iter().map(|it| it.entity).collect();
     if targets.is_empty() && program.placed_word(index).is_none() {
         targets.extend(program.look_up(index));
+    }
+    if targets.is_empty()
+        && goal != Goal::TypeDefinition
+        && let Some(declaration) = program.switched_off_declaration(index)
+    {
+        return Some(vec![Destination::Source(program.place(program.text.range(declaration)))]);
     }
     if goal == Goal::TypeDefinition {
         let types = targets.iter().filter_map(|&id| model.entity(id).ty).map(|ty| model.ty(ty));
@@ -80,7 +92,17 @@ fn destinations(program: &Program<'_>, id: EntityId, goal: Goal) -> Vec<Destinat
     if declarations.iter().any(|it| it.is_definition == wants_definition) {
         declarations.retain(|it| it.is_definition == wants_definition);
     }
-    declarations.into_iter().map(|declaration| Destination::Source(declaration.name)).collect()
+    declarations.into_iter().map(|declaration| place(program, declaration.name)).collect()
+}
+
+/// A host's declarations lie in no file, so they get a page too.
+fn place(program: &Program<'_>, at: FileRange) -> Destination {
+    let (db, file) = (program.db, program.db.file_by_id(at.file));
+    if !file.is_built_in(db) {
+        return Destination::Source(at);
+    }
+    let file_name = file.path(db).file_name().unwrap_or_default().display().to_string();
+    Destination::Builtin(BuiltinPage { file_name, text: file.source(db).text(), range: at.range })
 }
 
 fn builtin_page(program: &Program<'_>, id: EntityId) -> BuiltinPage {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use codegen::spirv_source::{AssembledText, SpirvSource, spirv_source};
 use codegen::{Sources, wgsl};
 use salsa::Setter;
-use syntax::Source;
-use syntax::preprocess::FileId;
+use syntax::preprocess::{FileId, FileRange};
+use syntax::{Source, TextRange};
 use workspace::index::Index;
-use workspace::{Database, Db, Diagnostic, File, Input, Language, SourceOptions};
+use workspace::{Database, Db, Diagnostic, File, Input, Language, SourceOptions, stage_roots};
 
 use crate::Project;
 use crate::program::Program;
@@ -30,7 +30,7 @@ impl Host {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { db: self.db.clone(), project: Project::default() }
+        Snapshot { db: self.db.clone(), project: Project::default(), focus: 0 }
     }
 
     /// Returns whether they differ from those in force.
@@ -100,6 +100,21 @@ impl Host {
         file.id(&self.db)
     }
 
+    /// Whether searches pass over a file.
+    pub fn is_excluded(&self, path: &Path) -> bool {
+        workspace::configuration::is_excluded(&self.db, path)
+    }
+
+    /// The language that the configuration or the name gives a file, without reading it.
+    pub fn language_of_path(&self, path: &Path) -> Option<Language> {
+        workspace::configuration::stated_language(&self.db, path).or_else(|| Language::of_path(path))
+    }
+
+    /// The `shaderlens.toml` that governs a file.
+    pub fn configuration_of(&self, file: File) -> Option<File> {
+        workspace::configuration::nearest(&self.db, self.path(file))
+    }
+
     pub fn language(&self, file: File) -> Language {
         workspace::language(&self.db, file)
     }
@@ -118,6 +133,7 @@ pub struct Answer<T> {
 pub struct Snapshot {
     db: Database,
     project: Project,
+    focus: u32,
 }
 
 /// What the checker of a language with a model finds, without asking naga.
@@ -128,12 +144,16 @@ pub(crate) fn front_end_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> 
     }
 }
 
-/// Adds the lints to an answer that is a list of diagnostics.
-fn with_lints<T: 'static>(db: &dyn Db, file: File, mut answer: T) -> T {
-    if let Some(diagnostics) = (&mut answer as &mut dyn std::any::Any).downcast_mut::<Vec<Diagnostic>>() {
-        diagnostics.extend(sema::lints::diagnostics(db, file));
-    }
-    answer
+/// Whether a program leaves out some text of its own root.
+pub(crate) fn skips(db: &dyn Db, root: File, at: FileRange) -> bool {
+    let inactive = sema::model::model(db, root).map(|model| model.inactive(at.file)).unwrap_or_default();
+    inactive.into_iter().any(|lines| sema::model::encloses(lines, at.range))
+}
+
+/// The files of all the stages in a file.
+fn sources_of_stages(db: &dyn Db, file: File) -> Sources {
+    let others = stage_roots(db, file)[1..].iter().map(|&root| Sources::with_includes(db, root));
+    others.fold(Sources::with_includes(db, file), Sources::merged)
 }
 
 impl Snapshot {
@@ -143,11 +163,21 @@ impl Snapshot {
     }
 
     pub(crate) fn search<T>(self, ask: impl FnOnce(&dyn Db, &Project) -> T) -> Cancellable<T> {
+        self.look(ask)
+    }
+
+    /// For a first look, before the question that consumes the snapshot.
+    pub(crate) fn look<T>(&self, ask: impl FnOnce(&dyn Db, &Project) -> T) -> Cancellable<T> {
         salsa::Cancelled::catch(AssertUnwindSafe(|| ask(&self.db, &self.project)))
     }
 
+    /// In a file with several stages, the answer comes from one that reads the text at `offset`.
+    pub(crate) fn at(self, offset: u32) -> Snapshot {
+        Snapshot { focus: offset, ..self }
+    }
+
     /// Answers from the model. A language that has none gives the empty answer.
-    pub(crate) fn analyse<T: Default + 'static>(
+    pub(crate) fn analyse<T: Default>(
         self,
         file: File,
         feature: impl FnOnce(&Program<'_>) -> T,
@@ -156,22 +186,26 @@ impl Snapshot {
     }
 
     /// The same, for a feature that SPIR-V assembly has too.
-    pub(crate) fn analyse_or<T: Default + 'static>(
+    pub(crate) fn analyse_or<T: Default>(
         self,
         file: File,
         feature: impl FnOnce(&Program<'_>) -> T,
         assembly: impl FnOnce(&AssembledText) -> T,
     ) -> Cancellable<Answer<T>> {
-        let Snapshot { db, project } = &self;
-        let analysed = salsa::Cancelled::catch(AssertUnwindSafe(|| {
-            let includes_it =
-                |&root: &File| project.read(db, root, |it| it.files().contains(&file.id(db))) == Some(true);
-            let includer = project.includer.filter(|_| workspace::settings(db, file).is_header).filter(includes_it);
-            project.read(db, includer.unwrap_or(file), |program| Answer {
+        let analysed = self.look(|db, project| {
+            let (roots, focus) =
+                (stage_roots(db, file), FileRange { file: file.id(db), range: TextRange::new(self.focus, self.focus) });
+            let in_focus = || roots.iter().copied().filter(|_| roots.len() > 1).find(|&root| !skips(db, root, focus));
+            let root = project.includer_of(db, file).or_else(in_focus).unwrap_or(file);
+            project.read(db, root, |program| Answer {
                 value: feature(&program.in_file(file.id(db))),
-                sources: program.sources(),
+                sources: if roots.len() > 1 {
+                    program.sources().merged(sources_of_stages(db, file))
+                } else {
+                    program.sources()
+                },
             })
-        }))?;
+        })?;
         let assembled = |source: Arc<SpirvSource>| source.text().map(assembly).unwrap_or_default();
         analysed
             .map_or_else(|| self.dispatch(file, |_| T::default(), |_| T::default(), assembled, |_, _| T::default()), Ok)
@@ -179,7 +213,7 @@ impl Snapshot {
 
     /// Answers with the function for the file's language. naga and the assembler cannot be cancelled,
     /// so those for WGSL and SPIR-V run after the database is released.
-    pub(crate) fn dispatch<T: 'static>(
+    pub(crate) fn dispatch<T>(
         self,
         file: File,
         glsl: impl FnOnce(&dyn Db) -> T,
@@ -195,9 +229,7 @@ impl Snapshot {
         let (progress, sources) = salsa::Cancelled::catch(AssertUnwindSafe(move || {
             let db = &{ self }.db;
             match workspace::language(db, file) {
-                Language::Glsl | Language::Hlsl => {
-                    (Progress::Done(with_lints(db, file, glsl(db))), Sources::with_includes(db, file))
-                }
+                Language::Glsl | Language::Hlsl => (Progress::Done(glsl(db)), sources_of_stages(db, file)),
                 Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::single(db, file)),
                 Language::SpirvAssembly | Language::SpirvBinary => {
                     (Progress::Spirv(spirv_source(db, file)), Sources::single(db, file))

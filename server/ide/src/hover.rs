@@ -14,7 +14,7 @@ pub struct Hover {
 
 impl Snapshot {
     pub fn hover(self, file: File, offset: u32) -> Cancellable<Answer<Option<Hover>>> {
-        self.analyse_or(file, |program| hover(program, offset), |text| spvasm::hover(text, offset as usize))
+        self.at(offset).analyse_or(file, |program| hover(program, offset), |text| spvasm::hover(text, offset as usize))
     }
 }
 

@@ -26,7 +26,7 @@ pub struct InlayHint {
 impl Snapshot {
     /// Those of the wanted kinds for the names that touch `range`, in order.
     pub fn inlay_hints(self, file: File, range: TextRange, wanted: &[HintKind]) -> Cancellable<Answer<Vec<InlayHint>>> {
-        self.analyse(file, |program| {
+        let of_stage = |program: &Program<'_>| {
             let mut occurrences = program.model.occurrences(program.file, range);
             occurrences.retain(|occurrence| occurrence.written == Written::InPlace);
             occurrences.dedup_by_key(|occurrence| occurrence.at);
@@ -38,7 +38,12 @@ impl Snapshot {
                     hints.extend(labels.into_iter().map(|(offset, label)| InlayHint { offset, kind, label }));
                 }
             }
+            hints
+        };
+        self.analyse(file, |program| {
+            let mut hints = program.each_stage(of_stage).concat();
             hints.sort_by_key(|hint| hint.offset);
+            hints.dedup();
             hints
         })
     }

@@ -1,24 +1,20 @@
 //! The shaders around a document, for features that look beyond its own program.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use codegen::Sources;
 use sema::model::{model, text};
-use walkdir::{DirEntry, WalkDir};
-use workspace::{Db, File, Language};
+use workspace::configuration::{is_configuration, is_excluded};
+use workspace::index::is_source;
+use workspace::{Db, File, workspace_files};
 
 use crate::program::Program;
 
-/// Bounds the search when the editor was opened on something like a home folder.
-const MOST_ENTRIES: usize = 200_000;
-
 #[derive(Clone, Default)]
 pub struct Project {
-    /// Without any, the document's own folder is searched.
-    pub folders: Vec<PathBuf>,
     /// Their text may differ from the disk's, or not be there at all.
     pub open: Vec<File>,
-    /// A shader that includes the document. A header is read as part of it, so that it sees what it would there.
+    /// The shader that the user wants the document read as part of; the document itself, to have it read alone.
     pub includer: Option<File>,
 }
 
@@ -29,25 +25,24 @@ pub struct Across<T> {
     pub programs: Vec<Sources>,
 }
 
-fn is_searched(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || name == "target")
+/// For a file outside the workspace, the shaders in its folder.
+pub(crate) fn unindexed_beside(db: &dyn Db, path: &Path) -> Vec<PathBuf> {
+    let is_indexed = db.index().roots().iter().any(|root| path.starts_with(root));
+    let Some(folder) = path.parent().filter(|_| !is_indexed) else { return Vec::new() };
+    let files = db.folder(folder).entries(db).iter().filter(|entry| !entry.is_folder);
+    files.map(|entry| folder.join(&entry.name)).filter(|path| is_source(path)).collect()
 }
 
 impl Project {
     /// The shaders whose text passes a test. Those that fail it stay out of the database.
     pub(crate) fn shaders(&self, db: &dyn Db, near: Option<File>, test: impl Fn(&str) -> bool) -> Vec<File> {
-        let beside = near.and_then(|file| file.path(db).parent()).filter(|_| self.folders.is_empty());
-        let walks = self.folders.iter().map(WalkDir::new).chain(beside.map(|folder| WalkDir::new(folder).max_depth(1)));
-        let entries = walks.flat_map(|walk| walk.sort_by_file_name().into_iter().filter_entry(is_searched));
+        let beside = near.map(|file| unindexed_beside(db, file.path(db))).unwrap_or_default();
         let mut found: Vec<File> = self.open.iter().copied().filter(|file| test(&file.source(db).text())).collect();
-        for entry in entries.take(MOST_ENTRIES).flatten().filter(|entry| entry.file_type().is_file()) {
+        for path in workspace_files(db).iter().chain(&beside).filter(|path| is_source(path)) {
             db.unwind_if_revision_cancelled();
-            let path = entry.path();
-            let is_source = |language| !matches!(language, Language::SpirvAssembly | Language::SpirvBinary);
-            if Language::of_path(path).is_some_and(is_source)
-                && self.open.iter().all(|file| file.path(db) != path)
+            if self.open.iter().all(|file| file.path(db) != path)
                 && std::fs::read(path).is_ok_and(|bytes| test(&String::from_utf8_lossy(&bytes)))
+                && !is_excluded(db, path)
             {
                 found.push(db.file(path));
             }
@@ -59,8 +54,15 @@ impl Project {
 
     /// `None` if the root's language has no front end.
     pub(crate) fn read<T>(&self, db: &dyn Db, root: File, ask: impl FnOnce(&Program<'_>) -> T) -> Option<T> {
-        let model = model(db, root)?;
-        Some(ask(&Program { db, model: &*model, project: self, root, file: root.id(db), text: text(db, root) }))
+        let model = model(db, root).filter(|_| !is_configuration(root.path(db)))?;
+        Some(ask(&Program {
+            db,
+            model: &*model,
+            project: self,
+            root,
+            file: root.id(db),
+            text: text(db, root.whole(db)),
+        }))
     }
 }
 

@@ -24,7 +24,7 @@ impl Snapshot {
             found.retain(|occurrence| occurrence.at.file == program.file);
             listed(found)
         };
-        self.analyse_or(file, in_file, |text| spvasm::occurrences(text, offset as usize))
+        self.at(offset).analyse_or(file, in_file, |text| spvasm::occurrences(text, offset as usize))
     }
 
     /// Every mention in the project.
@@ -32,10 +32,12 @@ impl Snapshot {
         let everywhere = |program: &Program<'_>| {
             let Some(subject) = Subject::at(program, offset) else { return Across::default() };
             let Across { found, programs } = subject.search(program, |_, occurrences| occurrences);
-            Across { found: listed(found.concat()), programs }
+            let mut found = found.concat();
+            found.retain(|it| !program.db.file_by_id(it.at.file).is_built_in(program.db));
+            Across { found: listed(found), programs }
         };
         let in_assembly = |text: &_| Across { found: spvasm::occurrences(text, offset as usize), programs: Vec::new() };
-        self.analyse_or(file, everywhere, in_assembly)
+        self.at(offset).analyse_or(file, everywhere, in_assembly)
     }
 }
 
@@ -62,6 +64,11 @@ impl Subject {
         let (_, id) = program.name_at(offset)?;
         let places = program.model.declarations(id).iter().map(|declaration| declaration.name).collect();
         Some(Subject { entity: program.model.entity(id), places })
+    }
+
+    /// Whether the language or a host declares it.
+    pub fn is_built_in(&self, program: &Program<'_>) -> bool {
+        is_builtin(&self.entity) || self.places.iter().any(|at| program.db.file_by_id(at.file).is_built_in(program.db))
     }
 
     pub fn is(&self, program: &Program<'_>, id: EntityId) -> bool {
@@ -136,11 +143,16 @@ impl Subject {
         visit: impl Fn(&Program<'_>, Vec<model::Occurrence>) -> T,
     ) -> Across<Vec<T>> {
         let mut result = Across { found: vec![visit(own, self.occurrences(own))], programs: Vec::new() };
-        if is_builtin(&self.entity) || matches!(self.entity.kind, Kind::Local | Kind::Parameter) {
+        if self.is_built_in(own) || matches!(self.entity.kind, Kind::Local | Kind::Parameter) {
             return result;
         }
         let reads_others = |text: &str| text.contains("include") || text.contains("import");
-        for root in own.project.shaders(own.db, Some(own.root), reads_others).into_iter().filter(|&it| it != own.root) {
+        let db = own.db;
+        // A prelude is read by shaders that never say so.
+        let has_preludes = !workspace::options(db, own.root).preludes.is_empty();
+        let mut shaders = own.project.shaders(db, Some(own.root), |text| has_preludes || reads_others(text));
+        shaders.extend(Some(own.root.whole(db)).filter(|whole| !shaders.contains(whole)));
+        for &root in shaders.iter().flat_map(|&file| workspace::stage_roots(db, file)).filter(|&&it| it != own.root) {
             own.project.read(own.db, root, |other| {
                 let files = other.files();
                 if self.places.iter().any(|place| files.contains(&place.file)) {

@@ -5,7 +5,7 @@ use syntax::preprocess::FileRange;
 use syntax::{Encoding, TextRange};
 use workspace::File;
 
-use crate::program::{Program, is_builtin};
+use crate::program::Program;
 use crate::references::Subject;
 use crate::{Across, Answer, Cancellable, Snapshot, spvasm};
 
@@ -25,7 +25,7 @@ pub type Renaming<T> = Option<Result<T, Refusal>>;
 impl Snapshot {
     /// The part of the text that a rename at `offset` would replace.
     pub fn prepare_rename(self, file: File, offset: u32) -> Cancellable<Answer<Renaming<TextRange>>> {
-        self.analyse_or(
+        self.at(offset).analyse_or(
             file,
             |program| Some(renamable(program, offset).map(|(range, _)| range)),
             |text| Some(spvasm::prepare_rename(text, offset as usize)),
@@ -39,7 +39,7 @@ impl Snapshot {
             Ok(Across { found, programs }) => Across { found: Some(Ok(found)), programs },
             Err(refusal) => alone(Err(refusal)),
         };
-        self.analyse_or(file, in_source, |text| alone(spvasm::rename(text, offset as usize, name)))
+        self.at(offset).analyse_or(file, in_source, |text| alone(spvasm::rename(text, offset as usize, name)))
     }
 }
 
@@ -51,7 +51,7 @@ fn renamable(program: &Program<'_>, offset: u32) -> Result<(TextRange, Subject),
     let word = program.text.word_at(offset).map(|index| program.text.range(index));
     match word.zip(Subject::at(program, offset)) {
         None => refuse("there is nothing to rename here".into()),
-        Some((_, subject)) if is_builtin(&subject.entity) => refuse(format!("`{}` is built in", subject.entity.name)),
+        Some((_, subject)) if subject.is_built_in(program) => refuse(format!("`{}` is built in", subject.entity.name)),
         Some(found) => Ok(found),
     }
 }
@@ -70,6 +70,9 @@ fn rename(program: &Program<'_>, offset: u32, name: &str) -> Result<Across<Vec<T
     });
     let mut places: Vec<FileRange> =
         found.into_iter().collect::<Result<Vec<_>, _>>()?.iter().flatten().map(|it| it.at).collect();
+    if places.iter().any(|at| program.db.file_by_id(at.file).is_built_in(program.db)) {
+        return refuse(format!("the host calls `{}` by that name", subject.entity.name));
+    }
     places.sort();
     places.dedup();
     Ok(Across { found: places.into_iter().map(|at| TextEdit { at, new_text: name.to_owned() }).collect(), programs })

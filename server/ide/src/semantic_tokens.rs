@@ -18,8 +18,23 @@ pub struct SemanticToken {
 impl Snapshot {
     /// Those that touch `range`, in order.
     pub fn semantic_tokens(self, file: File, range: TextRange) -> Cancellable<Answer<Vec<SemanticToken>>> {
-        self.analyse(file, |program| semantic_tokens(program, range))
+        self.analyse(file, |program| merged(program.each_stage(|stage| semantic_tokens(stage, range))))
     }
+}
+
+/// A line is switched off only if it is in every stage.
+fn merged(mut stages: Vec<Vec<SemanticToken>>) -> Vec<SemanticToken> {
+    if stages.len() == 1 {
+        return stages.remove(0);
+    }
+    let is_in = |tokens: &Vec<SemanticToken>, line: &SemanticToken| {
+        tokens.binary_search_by_key(&line.range.start, |it| it.range.start).is_ok_and(|at| tokens[at] == *line)
+    };
+    let is_kept = |token: &&SemanticToken| token.meaning.is_some() || stages.iter().all(|tokens| is_in(tokens, token));
+    let mut tokens: Vec<_> = stages.iter().flatten().filter(is_kept).cloned().collect();
+    tokens.sort_by_key(|token| token.range.start);
+    tokens.dedup_by_key(|token| token.range.start);
+    tokens
 }
 
 fn semantic_tokens(program: &Program<'_>, range: TextRange) -> Vec<SemanticToken> {

@@ -21,7 +21,7 @@ pub struct Overload {
 impl Snapshot {
     /// Those that the arguments so far allow. The first fits best.
     pub fn signature_help(self, file: File, offset: u32) -> Cancellable<Answer<Vec<Overload>>> {
-        self.analyse(file, |program| signature_help(program, offset).unwrap_or_default())
+        self.at(offset).analyse(file, |program| signature_help(program, offset).unwrap_or_default())
     }
 }
 

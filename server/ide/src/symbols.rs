@@ -37,7 +37,12 @@ impl Symbol {
 
 impl Snapshot {
     pub fn symbols(self, file: File) -> Cancellable<Answer<Vec<Symbol>>> {
-        self.analyse(file, symbols)
+        self.analyse(file, |program| {
+            let mut found = program.each_stage(symbols).concat();
+            found.sort_by_key(|symbol| symbol.at);
+            found.dedup_by(|a, b| (a.at, &a.name) == (b.at, &b.name));
+            found
+        })
     }
 
     /// Those whose names have the query's letters in order, the closest first. They have no children,

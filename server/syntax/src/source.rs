@@ -221,7 +221,7 @@ impl Source {
     }
 
     /// The tokens as written, before preprocessing.
-    pub fn tokens(&self) -> impl Iterator<Item = Token> {
+    pub fn tokens(&self) -> impl DoubleEndedIterator<Item = Token> {
         self.chunks.iter().flat_map(|placed| placed.chunk.lexemes.iter().map(|lexeme| lexeme.token))
     }
 
@@ -233,10 +233,16 @@ impl Source {
 
     /// The tokens after the `#` of each directive that stands outside braces, active or not.
     pub fn outer_directives(&self) -> impl Iterator<Item = Vec<Token>> {
+        self.placed_directives().map(|(_, tokens)| tokens)
+    }
+
+    /// The same, each with its range from the `#` on.
+    pub fn placed_directives(&self) -> impl Iterator<Item = (TextRange, Vec<Token>)> {
         self.chunks.iter().filter_map(|placed| {
             let lexemes = &placed.chunk.lexemes;
             let (hash, rest) = lexemes[lexemes.iter().rposition(|lexeme| lexeme.token.starts_line)?..].split_first()?;
-            (hash.token.kind == crate::TokenKind::Hash).then(|| rest.iter().map(|lexeme| lexeme.token).collect())
+            let range = hash.range.cover(rest.last().unwrap_or(hash).range).shifted(placed.start);
+            (hash.token.kind == crate::TokenKind::Hash).then(|| (range, rest.iter().map(|it| it.token).collect()))
         })
     }
 }

@@ -11,7 +11,7 @@ use syntax::preprocess::FileId;
 use crate::compile_commands::{self, Commands};
 use crate::disk::{self, Contents, FolderEntry};
 use crate::index::Index;
-use crate::{Language, SourceOptions};
+use crate::{Language, SourceOptions, Stage};
 
 /// A path that someone asked about. A missing file is an input too, so creating it wakes the askers.
 #[salsa::input(debug)]
@@ -27,12 +27,23 @@ pub struct File {
     /// What the editor takes the file for.
     #[returns(copy)]
     pub language_hint: Option<Language>,
+    /// It is only the root of one stage in that file, whose id, path and text it shares.
+    #[returns(copy)]
+    pub view_of: Option<(File, Stage)>,
+    /// Its text comes with shaderlens, and its path is only a name.
+    #[returns(copy)]
+    pub is_built_in: bool,
 }
 
 impl File {
     /// The text, which is empty for a file that cannot be read.
     pub fn source(self, db: &dyn Db) -> Source {
-        self.contents(db).clone().unwrap_or_else(|_| Source::new(""))
+        self.whole(db).contents(db).clone().unwrap_or_else(|_| Source::new(""))
+    }
+
+    /// Itself, or what it is a view of.
+    pub fn whole(self, db: &dyn Db) -> File {
+        self.view_of(db).map_or(self, |(whole, _)| whole)
     }
 }
 
@@ -85,6 +96,11 @@ pub trait Db: salsa::Database {
 
     fn file_by_id(&self, id: FileId) -> File;
 
+    fn view(&self, file: File, stage: Stage) -> File;
+
+    /// The same name and text give the same file.
+    fn built_in(&self, name: &str, text: &str) -> File;
+
     fn folder(&self, path: &Path) -> Folder;
 
     fn build(&self, path: &Path) -> Build;
@@ -102,6 +118,8 @@ pub trait Db: salsa::Database {
 struct Files {
     by_path: FxHashMap<PathBuf, File>,
     by_id: Vec<File>,
+    views: FxHashMap<(File, Stage), File>,
+    built_in: FxHashMap<(String, String), File>,
     folders: FxHashMap<PathBuf, Folder>,
     builds: FxHashMap<PathBuf, Build>,
 }
@@ -206,9 +224,9 @@ impl Database {
 
     /// All that was ever asked about, what is missing too.
     pub fn inputs(&self) -> Vec<Input> {
-        let Files { by_id, folders, builds, .. } = &*self.files();
+        let Files { by_path, folders, builds, .. } = &*self.files();
         let others = folders.values().copied().map(Input::Folder).chain(builds.values().copied().map(Input::Build));
-        by_id.iter().copied().map(Input::File).chain(others).collect()
+        by_path.values().copied().map(Input::File).chain(others).collect()
     }
 
     fn file_or(&self, path: &Path, load: fn(&Path) -> Result<Contents, String>) -> File {
@@ -219,7 +237,7 @@ impl Database {
         }
         let (text, binary) = split(load(&path));
         let source = text.map(|text| Source::new(&text));
-        let file = File::new(self, FileId(files.by_id.len() as u32), path.clone(), source, binary, None);
+        let file = File::new(self, FileId(files.by_id.len() as u32), path.clone(), source, binary, None, None, false);
         files.by_id.push(file);
         files.by_path.insert(path, file);
         file
@@ -241,6 +259,20 @@ impl Db for Database {
 
     fn file_by_id(&self, id: FileId) -> File {
         self.files().by_id[id.0 as usize]
+    }
+
+    fn view(&self, file: File, stage: Stage) -> File {
+        let (id, path) = (file.id(self), file.path(self).to_owned());
+        let make = || File::new(self, id, path, Err(String::new()), None, None, Some((file, stage)), false);
+        *self.files().views.entry((file, stage)).or_insert_with(make)
+    }
+
+    fn built_in(&self, name: &str, text: &str) -> File {
+        let Files { by_id, built_in, .. } = &mut *self.files();
+        *built_in.entry((name.to_owned(), text.to_owned())).or_insert_with(|| {
+            let (id, path) = (FileId(by_id.len() as u32), PathBuf::from(format!("<built-in>/{name}")));
+            *by_id.push_mut(File::new(self, id, path, Ok(Source::new(text)), None, None, None, true))
+        })
     }
 
     fn folder(&self, path: &Path) -> Folder {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use syntax::{Source, TokenKind};
 
-use crate::{Db, File, Language, Stage, TargetEnv, glsl, hlsl};
+use crate::{Db, File, HostPreset, Language, Stage, TargetEnv, glsl, hlsl, hosts, sections};
 
 /// How a program is read. It rarely changes while typing, so queries can depend on all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,7 @@ pub struct Settings {
     pub hlsl: hlsl::Options,
     /// The target that the user named.
     pub target_env: Option<TargetEnv>,
+    pub host: HostPreset,
     /// The file is meant to be included, so it may use what its includers declare and enable.
     pub is_header: bool,
 }
@@ -25,7 +26,7 @@ impl Settings {
     /// For code that is no user's, such as the definition of a built-in.
     pub fn neutral(language: Language) -> Settings {
         let (version, hlsl) = (glsl::Version::NEWEST, hlsl::Options::default());
-        Settings { language, stage: None, version, hlsl, target_env: None, is_header: false }
+        Settings { language, stage: None, version, hlsl, target_env: None, host: HostPreset::None, is_header: false }
     }
 
     pub fn spirv_minor_version(&self) -> u8 {
@@ -55,6 +56,7 @@ impl Language {
 
 #[salsa::tracked(returns(copy))]
 pub fn language(db: &dyn Db, file: File) -> Language {
+    let file = file.whole(db);
     // The magic number outweighs the name: compiled modules get called `a.frag` too.
     let binary = file.binary(db).as_ref().map(|_| Language::SpirvBinary);
     let is_named_for_stage = || extension(file.path(db)).is_some_and(|extension| stage_named(&extension).is_some());
@@ -86,9 +88,7 @@ pub fn settings(db: &dyn Db, file: File) -> Settings {
 
 fn hlsl_settings(db: &dyn Db, file: File) -> Settings {
     let (options, path) = (crate::options(db, file), file.path(db));
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let by_extension = name.split('.').skip(1).filter_map(|part| stage_named(&part.to_ascii_lowercase())).last();
-    let likely_stage = by_extension.or_else(|| hlsl::stage_of_name(path.file_stem()?.to_str()?));
+    let likely_stage = named_stage(path).or_else(|| hlsl::stage_of_name(path.file_stem()?.to_str()?));
     let hlsl = hlsl::Options::new(options, likely_stage);
     let is_header = hlsl.entry_point.is_none() && matches!(extension(path).as_deref(), Some("hlsli" | "fxh" | "h"));
     Settings { hlsl, target_env: options.target_env, is_header, ..Settings::neutral(Language::Hlsl) }
@@ -96,14 +96,15 @@ fn hlsl_settings(db: &dyn Db, file: File) -> Settings {
 
 fn glsl_settings(db: &dyn Db, file: File) -> Settings {
     let options = crate::options(db, file);
-    let source = file.source(db);
+    let in_sections = sections::chosen_stage(db, file);
+    let source = sections::own_source(db, file, options.stage.or_else(|| named_stage(file.path(db))).or(in_sections));
     let name = file.path(db).file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let stated_version = glsl::stated_version(&source);
-    let stated_stage = options
-        .stage
-        .or_else(|| stage_of_pragma(&source))
-        .or_else(|| name.split('.').skip(1).filter_map(stage_named).last());
-    let has_main = || source.tokens().any(|token| token.is_word("main"));
+    let stated_stage =
+        options.stage.or_else(|| stage_of_pragma(&source)).or_else(|| named_stage(file.path(db))).or(in_sections);
+    let host = options.host.unwrap_or_else(|| hosts::detect(&source, stated_version.is_some()));
+    let has_main =
+        || hosts::mentions(&source, "main") || (host == HostPreset::Shadertoy && hosts::lacks_only_main(&source));
     let is_header = options.stage.is_none()
         && name.rsplit('.').next().and_then(stage_named).is_none()
         && stated_version.is_none()
@@ -116,7 +117,25 @@ fn glsl_settings(db: &dyn Db, file: File) -> Settings {
     let version = stated_version
         .or_else(|| options.std.as_deref()?.parse().ok())
         .unwrap_or_else(|| glsl::version_of_contents(&source));
-    Settings { stage, version, target_env: options.target_env, is_header, ..Settings::neutral(Language::Glsl) }
+    let target_env = options.target_env.or((host != HostPreset::None).then_some(TargetEnv::OpenGl));
+    Settings { stage, version, target_env, host, is_header, ..Settings::neutral(Language::Glsl) }
+}
+
+/// The stage in a name such as `a.frag` or `a.frag.glsl`.
+pub(crate) fn named_stage(path: &Path) -> Option<Stage> {
+    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+    name.split('.').skip(1).filter_map(stage_named).last()
+}
+
+pub fn states_version(db: &dyn Db, file: File) -> bool {
+    glsl::stated_version(&file.source(db)).is_some()
+}
+
+/// Whether a file may be the body of shaders that state a version and define macros, and then include it.
+pub fn lacks_its_top(db: &dyn Db, file: File) -> bool {
+    let settings = settings(db, file);
+    let is_plain = settings.language == Language::Glsl && settings.host == HostPreset::None;
+    is_plain && named_stage(file.path(db)).is_none() && !states_version(db, file)
 }
 
 /// `#pragma shader_stage(fragment)`, as glslc reads it.

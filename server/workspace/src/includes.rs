@@ -3,14 +3,18 @@
 use std::cmp::Reverse;
 use std::path::{Component, Path, PathBuf};
 
-use syntax::preprocess::{FileId, Found, Includer};
+use syntax::codes::MISSING_INCLUDE;
+use syntax::preprocess::{FileId, Found, Includer, Missing};
 
-use crate::{Db, File, SourceOptions, disk, normalise};
+use crate::{Db, File, HostPreset, SourceOptions, disk, hosts, normalise};
 
 pub(crate) struct Resolver<'db> {
     pub db: &'db dyn Db,
     pub root: File,
     pub options: &'db SourceOptions,
+    pub host: HostPreset,
+    pub host_preludes: &'db [File],
+    pub epilogue: Option<File>,
 }
 
 /// Where `path` would lie under a virtual prefix or in an include folder, in order.
@@ -69,12 +73,24 @@ impl Resolver<'_> {
         candidates.min_by_key(|it| (Reverse(matching(it)), is_miscased(it), distance(from, it))).map(Path::to_owned)
     }
 
-    fn read(&self, place: &Path, written: &str) -> Option<Result<Found, String>> {
+    fn found(&self, file: File) -> Found {
+        Found { file: file.id(self.db), source: file.source(self.db), true_spelling: None }
+    }
+
+    fn supplied_by_host(&self, path: &str) -> Option<Result<Found, Missing>> {
+        if path == hosts::FLUTTER_HEADER {
+            return Some(Ok(self.found(hosts::flutter_header(self.db))));
+        }
+        let message = || format!("three.js supplies `{path}` when it runs, so what that declares is unknown");
+        (self.host == HostPreset::Three && hosts::is_chunk(path)).then(|| Err((hosts::codes::HOST_INCLUDE, message())))
+    }
+
+    fn read(&self, place: &Path, written: &str) -> Option<Result<Found, Missing>> {
         let file = self.db.file(place);
         match file.contents(self.db) {
-            Ok(source) => Some(Ok(Found { file: file.id(self.db), source: source.clone(), true_spelling: None })),
+            Ok(_) => Some(Ok(self.found(file))),
             Err(reason) if reason == disk::NOT_FOUND => None,
-            Err(reason) => Some(Err(format!("cannot read `{written}`: {reason}"))),
+            Err(reason) => Some(Err((MISSING_INCLUDE, format!("cannot read `{written}`: {reason}")))),
         }
     }
 }
@@ -94,7 +110,7 @@ fn respelled(written: &str, found: &Path) -> String {
 }
 
 impl Includer for Resolver<'_> {
-    fn resolve(&mut self, from: FileId, written: &str, is_angled: bool) -> Result<Found, String> {
+    fn resolve(&mut self, from: FileId, written: &str, is_angled: bool) -> Result<Found, Missing> {
         self.db.unwind_if_revision_cancelled();
         let (from, path) = (self.db.file_by_id(from).path(self.db), written.replace('\\', "/"));
         let places = self.places(from, &path, is_angled);
@@ -108,24 +124,35 @@ impl Includer for Resolver<'_> {
         if let Some(reason) = failure {
             return Err(reason);
         }
+        if let Some(outcome) = self.supplied_by_host(&path) {
+            return outcome;
+        }
         let other_case = places.iter().find_map(|place| self.in_any_case(&normalise(place)));
         let found = other_case.or_else(|| self.search(from, &path)).and_then(|place| {
             let true_spelling = differs_in_case(Path::new(&path), &place).then(|| respelled(&path, &place));
             Some(self.read(&place, written)?.map(|found| Found { true_spelling, ..found }))
         });
         found.unwrap_or_else(|| {
-            Err(format!("cannot find `{written}` beside this file, in an include folder or in the workspace"))
+            Err((
+                MISSING_INCLUDE,
+                format!("cannot find `{written}` beside this file, in an include folder or in the workspace"),
+            ))
         })
     }
 
-    fn preludes(&mut self) -> Vec<Result<Found, String>> {
+    fn preludes(&mut self) -> Vec<Result<Found, Missing>> {
         // A prelude that is open sees only those before it.
         let paths = self.options.preludes.iter().take_while(|path| *path != self.root.path(self.db));
         let read = |path: &PathBuf| {
             let name = path.display().to_string();
-            self.read(path, &name).unwrap_or_else(|| Err(format!("cannot find the prelude `{name}`")))
+            self.read(path, &name)
+                .unwrap_or_else(|| Err((MISSING_INCLUDE, format!("cannot find the prelude `{name}`"))))
         };
-        paths.map(read).collect()
+        self.host_preludes.iter().map(|&file| Ok(self.found(file))).chain(paths.map(read)).collect()
+    }
+
+    fn epilogue(&mut self) -> Option<Found> {
+        self.epilogue.map(|file| self.found(file))
     }
 
     fn name(&self, file: FileId) -> String {

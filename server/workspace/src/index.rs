@@ -22,7 +22,8 @@ pub fn may_be_included(path: &Path) -> bool {
     path.extension().is_some_and(is_header) || is_source(path)
 }
 
-fn is_source(path: &Path) -> bool {
+/// Whether a file is named as a shader that is written by hand.
+pub fn is_source(path: &Path) -> bool {
     Language::of_path(path).is_some_and(|it| !matches!(it, Language::SpirvAssembly | Language::SpirvBinary))
 }
 

@@ -10,18 +10,21 @@ mod diagnostic;
 mod disk;
 pub mod glsl;
 pub mod hlsl;
+pub mod hosts;
 pub mod includes;
 pub mod index;
 mod program;
+mod sections;
 mod source_options;
 
 pub use configuration::options;
 pub use database::{Database, Db, File, Folder, Input};
-pub use detect::{Settings, language, settings};
+pub use detect::{Settings, lacks_its_top, language, settings, states_version};
 pub use diagnostic::Diagnostic;
 pub use disk::{FolderEntry, Stamp, normalise, stamp};
 pub use index::workspace_files;
 pub use program::{Item, Surroundings, included_files, items, preprocessed};
+pub use sections::{other_stages_text, stage_roots};
 pub use source_options::{
     BufferLayout, HostPreset, Language, Level, SourceOptions, Stage, TargetEnv, parse_define, parse_standard,
 };

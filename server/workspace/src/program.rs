@@ -6,7 +6,8 @@ use syntax::preprocess::{Directive, FileId, FileProblem, Macros, Preprocessed, p
 use syntax::{ItemKey, ItemTokens, Symbol, Tokens, codes};
 
 use crate::includes::Resolver;
-use crate::{Db, File, Language, glsl, hlsl, options, settings};
+use crate::sections::{own_source, sections};
+use crate::{Db, File, HostPreset, Language, glsl, hlsl, hosts, options, settings};
 
 /// One top-level declaration. Nothing in it says where it stands.
 #[salsa::tracked(debug)]
@@ -45,6 +46,10 @@ fn predefined_macros(db: &dyn Db, file: File) -> (Macros, Vec<String>) {
         Language::Hlsl => hlsl::predefined_macros(&settings),
         _ => glsl::predefined_macros(&settings),
     };
+    for (_, name) in sections(db, file).macros.iter().filter(|(stage, _)| Some(*stage) == settings.stage) {
+        let defined = macros.predefine(name.as_str(), "1");
+        debug_assert_eq!(defined, Ok(()));
+    }
     let mut define = |(name, value): &(String, String)| {
         macros.predefine(name, value).err().map(|reason| format!("cannot predefine `{name}`: {reason}"))
     };
@@ -55,10 +60,23 @@ fn predefined_macros(db: &dyn Db, file: File) -> (Macros, Vec<String>) {
 /// It changes with every keystroke. A query that should outlive one reads [`items`] instead.
 #[salsa::tracked(no_eq)]
 pub fn preprocessed(db: &dyn Db, file: File) -> Arc<Preprocessed> {
-    let source = file.source(db);
+    let settings = settings(db, file);
+    let source = own_source(db, file, settings.stage);
     let (macros, faults) = predefined_macros(db, file);
-    let mut output =
-        preprocess(file.id(db), &source, macros, &mut Resolver { db, root: file, options: options(db, file) });
+    let with_host = |files: &[File]| {
+        let (options, epilogue) = (options(db, file), hosts::epilogue(db, settings.host, &source));
+        let mut resolver = Resolver { db, root: file, options, host: settings.host, host_preludes: files, epilogue };
+        preprocess(file.id(db), &source, macros, &mut resolver)
+    };
+    let mut output = match settings.host {
+        HostPreset::None => with_host(&[]),
+        host => {
+            // What the shader declares, in its includes too, the host must not.
+            let alone = with_host(&[]).sources.into_iter().filter(|&(id, _)| !db.file_by_id(id).is_built_in(db));
+            let declared = alone.flat_map(|(_, source)| hosts::declared_names(&source, false)).collect();
+            with_host(&hosts::preludes(db, host, settings.stage, &declared))
+        }
+    };
     let at = output.start;
     let problem = |message: &String| FileProblem {
         code: codes::INVALID_DIRECTIVE,
@@ -92,5 +110,5 @@ pub fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
 pub fn included_files(db: &dyn Db, file: File) -> Vec<File> {
     let mut ids: Vec<FileId> = preprocessed(db, file).included_at.keys().copied().collect();
     ids.sort();
-    ids.into_iter().map(|id| db.file_by_id(id)).collect()
+    ids.into_iter().filter(|&id| id != file.id(db)).map(|id| db.file_by_id(id)).collect()
 }

@@ -64,7 +64,11 @@ pub enum CompletionKind {
 
 impl Snapshot {
     pub fn completions(self, file: File, offset: u32) -> Cancellable<Answer<Completions>> {
-        self.analyse_or(file, |program| completions(program, offset), |text| spvasm::completions(text, offset as usize))
+        self.at(offset).analyse_or(
+            file,
+            |program| completions(program, offset),
+            |text| spvasm::completions(text, offset as usize),
+        )
     }
 }
 
@@ -158,6 +162,11 @@ impl List<'_> {
         visible.sort_by_key(|it| it.depth);
         visible.into_iter().rev().for_each(|it| self.add_entity(it.entity));
         if !only_macros {
+            for index in program.switched_off_names(self.index) {
+                let (name, ty) = (program.text.spelling(index), program.text.before(index));
+                let item = Completion::new(name.to_owned(), CompletionKind::Variable, format!("{ty} {name}"));
+                self.items.push((Conversion::None, item));
+            }
             let mut builtins = model.builtins();
             builtins.sort_by_cached_key(|&id| model.entity(id).name);
             builtins.into_iter().for_each(|id| self.add_entity(id));

@@ -26,7 +26,7 @@ type Change = (String, TextRange, String);
 impl Snapshot {
     /// For the diagnostics that touch `range`.
     pub fn fixes(self, file: File, range: TextRange) -> Cancellable<Answer<Vec<Fix>>> {
-        self.analyse(file, |program| {
+        self.at(range.start).analyse(file, |program| {
             let mut diagnostics = crate::host::front_end_diagnostics(program.db, program.root);
             diagnostics.extend(lints::diagnostics(program.db, program.root));
             diagnostics.retain(|it| it.at.file == program.file && touches(it.at.range, range));

@@ -4,6 +4,7 @@ mod calls;
 mod comments;
 mod expected;
 mod names;
+mod switched_off;
 mod words;
 
 pub(crate) use calls::Call;
@@ -28,6 +29,16 @@ pub(crate) struct Program<'a> {
 impl<'a> Program<'a> {
     pub fn in_file(&self, file: FileId) -> Program<'a> {
         Program { file, text: text(self.db, self.db.file_by_id(file)), ..*self }
+    }
+
+    /// Asks this program, or each stage's if the file holds several.
+    pub fn each_stage<T>(&self, ask: impl Fn(&Program<'_>) -> T) -> Vec<T> {
+        match workspace::stage_roots(self.db, self.root.whole(self.db)) {
+            roots if roots.len() > 1 && self.file == self.root.id(self.db) => {
+                roots.iter().filter_map(|&root| self.project.read(self.db, root, &ask)).collect()
+            }
+            _ => vec![ask(self)],
+        }
     }
 
     pub fn files(&self) -> Vec<FileId> {

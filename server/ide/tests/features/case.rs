@@ -31,6 +31,7 @@ impl Case {
             files: Vec::new(),
             cursors: BTreeMap::new(),
         };
+        case.host.set_index(ide::Index::new(vec![case.folder.path().to_owned()]).into());
         for file in preamble.split("\n--- ").skip(1) {
             let (name, marked) = file.split_once('\n').unwrap_or((file, ""));
             case.add(name, &format!("{marked}\n"));
@@ -63,8 +64,7 @@ impl Case {
 
     /// As an editor that has the first file open would ask.
     pub fn ask(&self) -> Snapshot {
-        let folders = vec![self.folder.path().to_owned()];
-        self.host.snapshot().within(Project { folders, open: Vec::new(), includer: Some(self.files[0].0) })
+        self.host.snapshot().within(Project { open: vec![self.files[0].0], includer: None })
     }
 
     fn file(&self, id: FileId) -> &(File, String, String) {

@@ -15,11 +15,8 @@ fn table(title: &str, codes: &[&[&Code]]) -> String {
 fn the_manual_lists_every_code() {
     let introduction = "# Diagnostics\n\n\
         Every diagnostic has a stable code. A note marks source that may be valid but that shaderlens cannot\n\
-        compile: `check` passes, and `compile` fails. This page is generated from the codes' declarations.\n";
-    let tables = table("GLSL", &[syntax::codes::ALL, sema::codes::ALL])
-        + &table("Lints", &[sema::lints::codes::ALL])
-        + "\nA comment [silences](features.md#lints) any of these.\n"
-        + &table("WGSL", &[codegen::wgsl::codes::ALL])
-        + &table("SPIR-V", &[codegen::spirv_source::codes::ALL]);
+        compile: `check` passes, and `compile` fails. This page is generated from the codes' declarations.\n\n\
+        A comment [silences](features.md#lints) a lint, and [`[lints]`](configuration.md#levels) sets the level of any warning or hint.\n";
+    let tables: String = ide::CODES.iter().map(|(title, codes)| table(title, codes)).collect();
     expect_test::expect_file!["../../../../docs/diagnostics.md"].assert_eq(&format!("{introduction}{tables}"));
 }

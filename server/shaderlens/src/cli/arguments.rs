@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use ide::BufferLayout;
 use ide::format::Indent;
 use ide::hlsl::{Profile, Shift};
-use ide::{Emit, Language, Optimisation, Stage, TargetEnv};
+use ide::{Emit, HostPreset, Language, Optimisation, Stage, TargetEnv};
 
 /// A language server and SPIR-V compiler for shaders. With no command, it is the language server.
 #[derive(Parser)]
@@ -53,6 +53,9 @@ pub struct Check {
     /// How to print the diagnostics
     #[arg(long, value_enum, default_value_t = Format::Human)]
     pub format: Format,
+    /// Check each file once for each variant that shaderlens.toml gives it
+    #[arg(long, conflicts_with = "variant")]
+    pub all_variants: bool,
     #[command(flatten)]
     pub source: Source,
 }
@@ -61,6 +64,7 @@ pub struct Check {
 pub enum Format {
     Human,
     Json,
+    Sarif,
 }
 
 #[derive(Args)]
@@ -82,9 +86,12 @@ pub struct Compile {
     /// Put the source text and line numbers in the module
     #[arg(short = 'g')]
     pub debug: bool,
-    /// What to write: spv (the binary), spvasm (a listing) or c (an initialiser list of words)
+    /// What to write: spv (the binary), spvasm (a listing), c (an initialiser list of words) or preprocessed
     #[arg(long, value_name = "KIND", default_value = "spv")]
     pub emit: Emit,
+    /// Also write a rule for Make or Ninja that lists the files that were read
+    #[arg(long, value_name = "FILE", requires = "output")]
+    pub depfile: Option<PathBuf>,
     #[command(flatten)]
     pub source: Source,
 }
@@ -137,6 +144,12 @@ pub struct Source {
     /// Look for included files in this folder too
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
+    /// The variant in shaderlens.toml to use
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
+    /// GLSL only: the program that adds declarations to the shader, instead of what its contents suggest
+    #[arg(long, value_parser = one_of(HostPreset::ALL.iter().map(|host| host.name())).try_map(|name| name.parse::<HostPreset>()))]
+    pub host: Option<HostPreset>,
     /// HLSL only: the stage and shader model, such as ps_6_0
     #[arg(long)]
     pub profile: Option<Profile>,

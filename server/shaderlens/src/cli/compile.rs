@@ -9,7 +9,7 @@ use ide::{Answer, Artifact, Diagnostic, Emit, Job, Optimisation, Request, Severi
 use super::arguments::Compile;
 use super::report::Reporter;
 use super::session::{Input, Session, uncancelled};
-use super::{Fault, Status, output};
+use super::{Fault, Status, depfile, output};
 
 pub fn run(arguments: &Compile) -> Result<Status, Fault> {
     let destination = arguments.output.as_deref().filter(|&path| path != "-");
@@ -19,45 +19,69 @@ pub fn run(arguments: &Compile) -> Result<Status, Fault> {
         ));
     }
     let mut session = Session::new(&arguments.source)?;
-    let input = session.open(&arguments.file)?;
+    let input = session.open_only(&arguments.file)?;
     let passes = arguments.passes.as_deref().map(Optimisation::of_passes).transpose().map_err(Fault::bad_call)?;
     let request = Request {
         optimisation: passes.or_else(|| arguments.level.clone()).unwrap_or_default(),
         preserve_bindings: arguments.preserve_bindings,
         emit: arguments.emit,
         debug_root: arguments.debug.then(|| session.root.clone()),
-        ..session.request.clone()
+        ..session.request(&input)?
     };
 
-    let Some(job) = job(&session, &input, request)? else { return Ok(Status::Failure) };
-    if let Some(path) = destination.filter(|path| is_among(path, &job.sources)) {
+    let Some((bytes, sources)) = output_of(&session, &input, request)? else { return Ok(Status::Failure) };
+    if let Some(path) =
+        destination.into_iter().chain(arguments.depfile.as_deref()).find(|path| is_among(path, &sources))
+    {
         return Err(Fault::bad_call(format!(
             "{} is a source of this shader, so it is not overwritten",
             path.display()
         )));
     }
-
-    let bytes = match job.run(&AtomicBool::new(false)).map_err(|failure| Fault::of_failure(&input.name, failure))? {
-        Artifact::Binary(bytes) => bytes,
-        Artifact::Text(text, _) => text.into_bytes(),
-    };
     match destination {
         Some(path) => output::to_file(path, &bytes)?,
         None => output::to_stdout(&bytes)?,
+    }
+    if let Some((path, target)) = arguments.depfile.as_deref().zip(arguments.output.as_deref()) {
+        let configuration = session.host.configuration_of(input.file).map(|file| session.host.path(file));
+        let files = sources.iter().map(|file| file.path.as_path()).filter(|path| path.is_file());
+        let mut inputs: Vec<&Path> =
+            files.chain(configuration).map(|it| it.strip_prefix(&session.root).unwrap_or(it)).collect();
+        inputs.sort();
+        output::to_file(path, depfile::rule(target, inputs.into_iter()).as_bytes())?;
     }
     // The process ends here, and freeing the database first would only take time.
     std::mem::forget(session);
     Ok(Status::Success)
 }
 
+/// `None` if a diagnostic, which is printed, is in the way.
+fn output_of(session: &Session, input: &Input, request: Request) -> Result<Option<(Vec<u8>, Sources)>, Fault> {
+    let fault = |failure| Fault::of_failure(&input.name, failure);
+    if request.emit == Emit::Preprocessed {
+        let Answer { value: expansion, sources } = uncancelled(session.host.snapshot().expand(input.file))?;
+        print(expansion.diagnostics, &Reporter { sources: &sources, root_name: &input.name, folder: &session.root });
+        return Ok(expansion.text.transpose().map_err(fault)?.map(|text| (text.into_bytes(), sources)));
+    }
+    let Some(job) = job(session, input, request)? else { return Ok(None) };
+    let sources = job.sources.clone();
+    Ok(Some(match job.run(&AtomicBool::new(false)).map_err(fault)? {
+        Artifact::Binary(bytes) => (bytes, sources),
+        Artifact::Text(text, _) => (text.into_bytes(), sources),
+    }))
+}
+
+fn print(diagnostics: Vec<Diagnostic>, reporter: &Reporter<'_>) {
+    for diagnostic in diagnostics.into_iter().filter(|diagnostic| diagnostic.severity != Severity::Hint) {
+        let severity = if ide::blocks_compilation(&diagnostic) { Severity::Error } else { diagnostic.severity };
+        output::to_stderr(&reporter.render(&Diagnostic { severity, ..diagnostic }, &[]));
+    }
+}
+
 /// Checks the input and prints its diagnostics. `None` if one of them is in the way.
 pub fn job(session: &Session, input: &Input, request: Request) -> Result<Option<Job>, Fault> {
     let Answer { value: preparation, sources } = uncancelled(session.host.snapshot().prepare(input.file, &request))?;
-    let reporter = Reporter { sources: &sources, root_name: &input.name, folder: &session.root };
-    for diagnostic in preparation.diagnostics.into_iter().filter(|diagnostic| diagnostic.severity != Severity::Hint) {
-        let severity = if ide::blocks_compilation(&diagnostic) { Severity::Error } else { diagnostic.severity };
-        output::to_stderr(&reporter.render(&Diagnostic { severity, ..diagnostic }));
-    }
+    print(preparation.diagnostics, &Reporter { sources: &sources, root_name: &input.name, folder: &session.root });
     let Some(program) = preparation.program else { return Ok(None) };
     let program = program.map_err(|failure| Fault::of_failure(&input.name, failure))?;
     let mut builtins = Vec::new();

@@ -10,37 +10,41 @@ use super::arguments::Fmt;
 use super::{Fault, Status, folders, output};
 
 pub fn run(arguments: &Fmt) -> Result<Status, Fault> {
+    let host = Host::new(SourceOptions::default());
     let mut status = Status::Success;
     for path in &arguments.paths {
-        let files = if path != "-" && path.is_dir() { sources_in(path) } else { vec![Ok(path.clone())] };
+        let files = if path != "-" && path.is_dir() { sources_in(path, &host) } else { vec![Ok(path.clone())] };
         for file in files {
-            status = status.max(file.and_then(|file| format_file(&file, arguments)).unwrap_or_else(Fault::report));
+            status =
+                status.max(file.and_then(|file| format_file(&file, arguments, &host)).unwrap_or_else(Fault::report));
         }
     }
     Ok(status)
 }
 
-fn sources_in(folder: &Path) -> Vec<Result<PathBuf, Fault>> {
+fn sources_in(folder: &Path, host: &Host) -> Vec<Result<PathBuf, Fault>> {
     // A link may lead out of the folder, to a file that the user did not mean to change.
-    let is_source = |path: &PathBuf| Language::of_path(path).is_some_and(format::can_format) && !path.is_symlink();
-    let mut found: Vec<_> = folders::files_in(folder).filter(|file| file.as_ref().map_or(true, is_source)).collect();
+    let is_source = |(path, language): &(PathBuf, Language)| format::can_format(*language) && !path.is_symlink();
+    let mut found = folders::shaders_in(folder, host);
+    found.retain(|file| file.as_ref().map_or(true, is_source));
     if found.is_empty() {
         found.push(Err(Fault::bad_call(format!("there are no shaders to format in {}", folder.display()))));
     }
-    found
+    found.into_iter().map(|file| file.map(|(path, _)| path)).collect()
 }
 
-fn format_file(path: &Path, arguments: &Fmt) -> Result<Status, Fault> {
+fn format_file(path: &Path, arguments: &Fmt, host: &Host) -> Result<Status, Fault> {
     let is_stdin = path == "-";
     let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
     let bytes = read(path).map_err(|error| Fault::bad_call(format!("cannot read {name}: {error}")))?;
     let refusal = |reason: &str| Fault::bad_call(format!("cannot format {name}: {reason}"));
-    let language = match arguments.language.or_else(|| Language::of_path(path)) {
-        Some(language) => language,
-        None if is_stdin => language_of_contents(&bytes),
-        // `fmt *` must not rewrite a Makefile.
-        None => return Err(refusal("it is not named as a shader; give its language with --language")),
-    };
+    let language =
+        match arguments.language.or_else(|| host.language_of_path(&ide::normalise(&std::path::absolute(path).ok()?))) {
+            Some(language) => language,
+            None if is_stdin => language_of_contents(&bytes),
+            // `fmt *` must not rewrite a Makefile.
+            None => return Err(refusal("it is not named as a shader; give its language with --language")),
+        };
     if !format::can_format(language) {
         return Err(refusal("SPIR-V has no formatter"));
     }

@@ -2,14 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
+use ide::{Host, Language};
 
 use super::Fault;
 
-/// The files below a folder in order of their names, hidden ones aside.
-pub fn files_in(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Fault>> {
-    let is_hidden = |entry: &DirEntry| entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(move |entry| !is_hidden(entry));
-    let paths = entries.map(|entry| entry.map(DirEntry::into_path).map_err(|error| Fault::bad_call(error.to_string())));
-    paths.filter(|path| !path.as_ref().is_ok_and(|path| path.is_dir()))
+/// The shaders below a folder in order of their names, but for those that are hidden, ignored or excluded.
+pub fn shaders_in(folder: &Path, host: &Host) -> Vec<Result<(PathBuf, Language), Fault>> {
+    let shader = |path: PathBuf| {
+        let absolute = ide::normalise(&std::path::absolute(&path).ok()?);
+        // Compiled modules often lie beside their sources.
+        let language = host.language_of_path(&absolute).filter(|&it| it != Language::SpirvBinary)?;
+        (!path.is_dir() && !host.is_excluded(&absolute)).then_some((path, language))
+    };
+    let entries = ide::walk(folder).map(|entry| entry.map_err(|error| Fault::bad_call(error.to_string())));
+    entries.filter_map(|entry| entry.map(|entry| shader(entry.into_path())).transpose()).collect()
 }

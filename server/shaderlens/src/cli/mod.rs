@@ -3,11 +3,14 @@
 mod arguments;
 mod check;
 mod compile;
+mod depfile;
 mod fmt;
 mod folders;
 mod output;
+mod progress;
 mod reflect;
 mod report;
+mod sarif;
 mod session;
 
 use arguments::Command;

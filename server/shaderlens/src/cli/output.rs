@@ -20,6 +20,11 @@ pub fn to_stderr(text: &str) {
     let _ = anstream::stderr().write_all(text.as_bytes());
 }
 
+/// For a terminal's control codes, which are no colour.
+pub fn raw_to_stderr(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
 fn send(mut stream: impl Write, bytes: &[u8]) -> Result<(), Fault> {
     match stream.write_all(bytes).and_then(|()| stream.flush()) {
         // A reader such as `head` has seen enough.

@@ -19,9 +19,12 @@ struct Report {
 
 pub fn run(arguments: &Reflect) -> Result<Status, Fault> {
     let mut session = Session::new(&arguments.source)?;
-    let input = session.open(&arguments.file)?;
-    let request =
-        Request { optimisation: Optimisation::None, debug_root: Some(session.root.clone()), ..session.request.clone() };
+    let input = session.open_only(&arguments.file)?;
+    let request = Request {
+        optimisation: Optimisation::None,
+        debug_root: Some(session.root.clone()),
+        ..session.request(&input)?
+    };
     let Some(job) = compile::job(&session, &input, request)? else { return Ok(Status::Failure) };
     let interface = job.reflect().map_err(|failure| Fault::of_failure(&input.name, failure))?;
     let builtins = interface.builtins.iter().map(|builtin| describe(builtin, &session.root)).collect();

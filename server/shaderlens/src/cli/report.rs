@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use annotate_snippets::{Annotation, AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use ide::{Diagnostic, Encoding, FileId, FileRange, Severity, Sources};
+use ide::{Code, Diagnostic, Encoding, FileId, FileRange, Severity, Sources};
 use serde::Serialize;
 
 pub struct Reporter<'a> {
@@ -18,32 +18,42 @@ pub struct Reporter<'a> {
 #[derive(Serialize)]
 pub struct Record {
     #[serde(flatten)]
-    place: Place,
-    severity: &'static str,
-    code: &'static str,
-    message: String,
+    pub place: Place,
+    pub severity: &'static str,
+    pub code: &'static str,
+    pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    help: Option<String>,
+    pub help: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    related: Vec<Related>,
+    pub related: Vec<Related>,
+    /// Those in which it occurs, when all are checked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<String>,
+    #[serde(skip)]
+    pub declared_code: &'static Code,
 }
 
 #[derive(Serialize)]
-struct Related {
+pub struct Related {
     #[serde(flatten)]
-    place: Place,
-    message: String,
+    pub place: Place,
+    pub message: String,
 }
 
 /// Counted from 1, in characters.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Place {
-    file: String,
-    line: u32,
-    column: u32,
-    end_line: u32,
-    end_column: u32,
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+pub fn variants_note(variants: &[String]) -> Option<String> {
+    let plural = if variants.len() > 1 { "s" } else { "" };
+    (!variants.is_empty()).then(|| format!("in the variant{plural} `{}`", variants.join("`, `")))
 }
 
 /// An error with no source to show.
@@ -65,11 +75,13 @@ impl Reporter<'_> {
             message: diagnostic.message.clone(),
             help: diagnostic.help.clone(),
             related: self.related(diagnostic).map(related).collect(),
+            variants: Vec::new(),
+            declared_code: diagnostic.code,
         }
     }
 
     /// With colour, which the output stream removes where it is not wanted.
-    pub fn render(&self, diagnostic: &Diagnostic) -> String {
+    pub fn render(&self, diagnostic: &Diagnostic, variants: &[String]) -> String {
         let level = match diagnostic.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -77,6 +89,7 @@ impl Reporter<'_> {
         };
         let main = level.primary_title(&diagnostic.message).id(diagnostic.code.name).element(self.show(diagnostic.at));
         let main = main.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
+        let main = main.elements(variants_note(variants).map(|note| Level::NOTE.message(note)));
         let notes =
             self.related(diagnostic).map(|(at, text)| Level::NOTE.primary_title(text).element(self.snippet(at)));
         Renderer::styled().render(&std::iter::once(main).chain(notes).collect::<Vec<_>>()) + "\n\n"

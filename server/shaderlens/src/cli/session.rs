@@ -4,18 +4,34 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ide::{Cancellable, File, Host, Index, Request, SourceOptions};
+use ide::{Answer, Cancellable, File, Host, Index, Request, SourceOptions};
 
-use super::{Fault, arguments};
+use super::report::Reporter;
+use super::{Fault, arguments, output};
 
 pub struct Session {
     pub host: Host,
     /// The current folder.
     pub root: PathBuf,
-    /// The choice of entry points that the options make.
-    pub request: Request,
+    template: Template,
+}
+
+/// Makes sessions that share only the index of the workspace.
+#[derive(Clone)]
+pub struct Template {
+    flags: SourceOptions,
+    root: PathBuf,
+    index: Arc<Index>,
     /// A `--stage` that only SkSL has.
     foreign_stage: Option<String>,
+}
+
+impl Template {
+    pub fn start(&self) -> Session {
+        let mut host = Host::new(self.flags.clone());
+        host.set_index(self.index.clone());
+        Session { host, root: self.root.clone(), template: self.clone() }
+    }
 }
 
 pub struct Input {
@@ -29,7 +45,7 @@ impl Session {
         let root = std::env::current_dir()
             .map_err(|error| Fault::bad_call(format!("cannot find the current folder: {error}")))?;
         let stage = source.stage.as_ref().and_then(|name| name.parse().ok());
-        let mut host = Host::new(SourceOptions {
+        let flags = SourceOptions {
             language: source.language,
             stage,
             std: source.std.clone(),
@@ -41,14 +57,38 @@ impl Session {
             layout: source.layout,
             has_16_bit_types: source.enable_16bit_types.then_some(true),
             shifts: source.shifts.clone(),
+            host: source.host,
+            variant: source.variant.clone(),
             ..SourceOptions::default()
-        });
-        host.set_index(Arc::new(Index::new(vec![root.clone()])));
-        // A library's entry points are those that say so.
-        let is_library = source.profile.is_some_and(|profile| profile.stage.is_none());
-        let request =
-            Request { entry_point: source.entry.clone().filter(|_| !is_library), stage, ..Request::default() };
-        Ok(Session { host, root, request, foreign_stage: source.stage.clone().filter(|_| stage.is_none()) })
+        };
+        let (index, foreign_stage) =
+            (Arc::new(Index::new(vec![root.clone()])), source.stage.clone().filter(|_| stage.is_none()));
+        Ok(Template { flags, root, index, foreign_stage }.start())
+    }
+
+    pub fn template(&self) -> &Template {
+        &self.template
+    }
+
+    /// The choice of entry points that the options make.
+    pub fn request(&self, input: &Input) -> Result<Request, Fault> {
+        uncancelled(self.host.snapshot().selection(input.file))
+    }
+
+    /// Opens the one file of a command, and tells of the mistakes in its configuration.
+    pub fn open_only(&mut self, path: &Path) -> Result<Input, Fault> {
+        let input = self.open(path)?;
+        if let Some(Answer { value, sources }) = uncancelled(self.host.snapshot().configuration_problems(input.file))? {
+            let reporter =
+                Reporter { sources: &sources, root_name: &sources.root().name_from(&self.root), folder: &self.root };
+            value.iter().for_each(|problem| output::to_stderr(&reporter.render(problem, &[])));
+        }
+        if let Some(name) = &self.template.flags.variant
+            && !uncancelled(self.host.snapshot().context(input.file))?.variants.contains(name)
+        {
+            return Err(Fault::bad_call(format!("no shaderlens.toml gives {} a variant `{name}`", input.name)));
+        }
+        Ok(input)
     }
 
     pub fn open(&mut self, path: &Path) -> Result<Input, Fault> {
@@ -66,7 +106,7 @@ impl Session {
         if let Some(complaint) = ide::unsupported_language(self.host.language(input.file)) {
             return Err(Fault::bad_call(format!("{name}: {complaint}")));
         }
-        if let Some(stage) = &self.foreign_stage {
+        if let Some(stage) = &self.template.foreign_stage {
             return Err(Fault::bad_call(format!("{name}: only SkSL has the stage `{stage}`")));
         }
         Ok(input)

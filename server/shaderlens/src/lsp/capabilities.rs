@@ -15,6 +15,7 @@ pub struct Abilities {
     pub refresh_diagnostics: bool,
     pub refresh_tokens: bool,
     pub refresh_hints: bool,
+    pub progress: bool,
     prepare_rename: bool,
 }
 
@@ -34,6 +35,7 @@ impl Abilities {
             refresh_diagnostics: has("/workspace/diagnostics/refreshSupport"),
             refresh_tokens: has("/workspace/semanticTokens/refreshSupport"),
             refresh_hints: has("/workspace/inlayHint/refreshSupport"),
+            progress: has("/window/workDoneProgress"),
             prepare_rename: has("/textDocument/rename/prepareSupport"),
         }
     }

@@ -92,8 +92,10 @@ pub fn compile(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
     Ok(Box::new(move || attempt(&shared, file, &request)))
 }
 
-fn attempt(shared: &Shared, file: File, request: &Request) -> Option<Reply> {
+fn attempt(shared: &Shared, file: File, asked: &Request) -> Option<Reply> {
     let mut state = shared.state.lock();
+    let Request { entry_point, stage, .. } = state.host.snapshot().selection(file).ok()?;
+    let request = &Request { entry_point: asked.entry_point.clone().or(entry_point), stage, ..asked.clone() };
     let kept =
         state.documents.get(&file).and_then(|document| document.compiled.iter().find(|kept| kept.request == *request));
     let is_current = kept.is_some_and(|kept| !kept.overtaken.load(Ordering::Relaxed));
@@ -108,7 +110,11 @@ fn attempt(shared: &Shared, file: File, request: &Request) -> Option<Reply> {
         drop(snapshot);
         return Some(rpc::reply(Response { output, stale: false, reason: None }));
     }
-    Some(match run(shared, &moment, snapshot.prepare(file, request).ok()?, request) {
+    let outcome = match request.emit {
+        Emit::Preprocessed => expanded(&moment, snapshot.expand(file).ok()?.value),
+        _ => run(shared, &moment, snapshot.prepare(file, request).ok()?, request),
+    };
+    Some(match outcome {
         Ok(output) => {
             let reply = rpc::reply(Response { output: &output, stale: false, reason: None });
             keep(shared, moment, request, output);
@@ -126,12 +132,23 @@ fn attempt(shared: &Shared, file: File, request: &Request) -> Option<Reply> {
     })
 }
 
+fn obstacle(diagnostics: Vec<ide::Diagnostic>) -> Failure {
+    Failure::Uncompilable(
+        diagnostics.into_iter().find(ide::blocks_compilation).map(|it| it.message).unwrap_or_default(),
+    )
+}
+
+fn expanded(moment: &Moment, ide::Expansion { diagnostics, text }: ide::Expansion) -> Result<Output, Failure> {
+    Ok(Output {
+        version: moment.version,
+        text: text.unwrap_or_else(|| Err(obstacle(diagnostics)))?,
+        ..Output::default()
+    })
+}
+
 fn run(shared: &Shared, moment: &Moment, answer: Answer<Preparation>, request: &Request) -> Result<Output, Failure> {
     let Answer { value: Preparation { diagnostics, program }, sources } = answer;
-    let program = program.unwrap_or_else(|| {
-        let obstacle = diagnostics.into_iter().find(ide::blocks_compilation);
-        Err(Failure::Uncompilable(obstacle.map(|diagnostic| diagnostic.message).unwrap_or_default()))
-    })?;
+    let program = program.unwrap_or_else(|| Err(obstacle(diagnostics)))?;
     let entry_points = program.entry_points().into_iter();
     let entry_points = entry_points.map(|entry| EntryPoint { name: entry.name, stage: entry.stage.name() }).collect();
     let job = Job { program, sources: sources.clone(), request: request.clone(), builtins: Vec::new() };
@@ -163,7 +180,7 @@ fn keep(shared: &Shared, moment: Moment, request: &Request, output: Output) {
 
 fn source_map(runs: &[SourceRun], places: &Places) -> SourceMap {
     let (mut files, mut numbers) = (vec![places.sources.root_id()], Vec::with_capacity(7 * runs.len()));
-    for run in runs {
+    for run in runs.iter().filter(|run| !places.sources.get(run.from.file).is_built_in) {
         let file = files.iter().position(|&file| file == run.from.file).unwrap_or_else(|| {
             files.push(run.from.file);
             files.len() - 1

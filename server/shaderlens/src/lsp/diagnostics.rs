@@ -133,26 +133,30 @@ fn full_report(items: Vec<lsp::Diagnostic>) -> Reply {
 fn accept(state: &mut State, moment: &Moment, answer: Answer<Vec<Diagnostic>>) -> Vec<lsp::Diagnostic> {
     let places = Places::new(state, &answer.sources);
     let diagnostics = answer.value.iter().filter_map(|diagnostic| convert(diagnostic, &places)).collect();
-    if let Ok(document) = state.document(moment.file) {
-        document.sources = Some(answer.sources);
-    }
+    state.note_sources(moment.file, answer.sources);
     diagnostics
 }
 
 /// A mistake in an included file shows at the `#include`, and points to its real place.
-fn convert(diagnostic: &Diagnostic, places: &Places) -> Option<lsp::Diagnostic> {
+pub fn convert(diagnostic: &Diagnostic, places: &Places) -> Option<lsp::Diagnostic> {
     let related = |at: FileRange, message: &str| lsp::DiagnosticRelatedInformation {
         location: places.location(at),
         message: message.to_owned(),
     };
-    let mut information: Vec<_> = diagnostic.related.iter().map(|(at, message)| related(*at, message)).collect();
+    let is_on_disk = |at: FileRange| !places.sources.get(at.file).is_built_in;
+    let mut information: Vec<_> = diagnostic
+        .related
+        .iter()
+        .filter(|(at, _)| is_on_disk(*at))
+        .map(|(at, message)| related(*at, message))
+        .collect();
     let (mut at, mut message) = (diagnostic.at, diagnostic.message.clone());
     let file = places.sources.get(at.file);
     if let Some(include) = file.included_at {
         if diagnostic.severity == Severity::Hint {
             return None;
         }
-        information.insert(0, related(at, &message));
+        information.splice(0..0, is_on_disk(at).then(|| related(at, &message)));
         let name = file.path.file_name().unwrap_or_default().display();
         (at, message) = (include, format!("in {name}:{}: {message}", places.range(at).start.line + 1));
     }

@@ -18,7 +18,10 @@ use super::settings::{self, Settings};
 use super::state::{Edit, Shared, State};
 use super::tasks::{Attempt, Lane, contain_panic};
 use super::transport::Client;
-use super::{compile, completion, decorate, describe, diagnostics, edits, layout, navigate, symbols, uri, watch};
+use super::{
+    compile, completion, context, decorate, describe, diagnostics, edits, indexing, layout, navigate, symbols, uri,
+    watch,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -42,9 +45,18 @@ pub struct Dispatcher {
 impl Dispatcher {
     pub fn start(client: Client) -> io::Result<Dispatcher> {
         let state = Mutex::new(State::new());
-        let shared = Arc::new(Shared { client: client.clone(), state, diagnostics_due: Condvar::new() });
-        for (name, body) in [("diagnostics", diagnostics::push_forever as fn(&Shared)), ("watch", watch::poll_forever)]
-        {
+        let shared = Arc::new(Shared {
+            client: client.clone(),
+            state,
+            diagnostics_due: Condvar::new(),
+            index_due: Condvar::new(),
+        });
+        let threads = [
+            ("diagnostics", diagnostics::push_forever as fn(&Shared)),
+            ("watch", watch::poll_forever),
+            ("index", indexing::index_forever),
+        ];
+        for (name, body) in threads {
             let shared = shared.clone();
             super::spawn(name, move || body(&shared))?;
         }
@@ -109,6 +121,12 @@ impl Dispatcher {
                 self.phase = Phase::ShutDown;
                 shared.client.respond(Some(id), rpc::reply(()));
             }
+            (_, "shaderlens/setIncluder") => {
+                shared.client.respond(Some(id), rpc::reply(context::set_includer(shared, params)?))
+            }
+            (_, "shaderlens/setVariant") => {
+                shared.client.respond(Some(id), rpc::reply(context::set_variant(shared, params)?))
+            }
             (_, "shaderlens/compile") => self.compile_lane.push(id.clone(), compile::compile(shared, params)?),
             _ => self.quick_lane.push(id.clone(), quick_request(shared, method, params)?),
         }
@@ -119,7 +137,10 @@ impl Dispatcher {
         let shared = &self.shared;
         match method {
             _ if self.phase != Phase::Running => {}
-            "initialized" => self.ask_for_settings(),
+            "initialized" => {
+                shared.change(|state| state.is_initialised = true);
+                self.ask_for_settings();
+            }
             "textDocument/didOpen" => {
                 let language = params["textDocument"]["languageId"].as_str().and_then(language_of_id);
                 let item = rpc::params::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
@@ -151,13 +172,15 @@ impl Dispatcher {
                         paths.iter().any(|it| known.starts_with(it) || it.parent() == Some(known))
                     });
                     changed.into_iter().for_each(|(input, _)| state.reload(input));
+                    state.is_index_due = true;
                 });
             }
             "workspace/didChangeWorkspaceFolders" => {
                 let [added, removed] = ["added", "removed"].map(|key| folder_paths(&params["event"][key]));
-                let folders = &mut shared.state.lock().folders;
-                folders.retain(|folder| !removed.contains(folder));
-                folders.extend(added);
+                shared.change(|state| {
+                    let kept = state.index.roots().iter().filter(|folder| !removed.contains(folder));
+                    state.set_folders(kept.cloned().chain(added).collect());
+                });
             }
             "workspace/didChangeConfiguration" if params["settings"].is_null() => self.ask_for_settings(),
             "workspace/didChangeConfiguration" => {
@@ -188,7 +211,7 @@ impl Dispatcher {
             if let Some(root) = folders.first() {
                 state.root = root.clone();
             }
-            state.folders = folders;
+            state.set_folders(folders);
         });
         self.client_has_settings = abilities.settings;
         self.initial_settings = self.configure(&params["initializationOptions"]).unwrap_or_default();
@@ -232,6 +255,8 @@ fn quick_request(shared: &Arc<Shared>, method: &str, params: Value) -> Result<At
         "textDocument/completion" => completion::completion,
         "textDocument/hover" => describe::hover,
         "textDocument/signatureHelp" => describe::signature_help,
+        "shaderlens/context" => context::context,
+        "shaderlens/includers" => context::includers,
         "shaderlens/builtins" => describe::builtins,
         "textDocument/definition" => |question| navigate::go_to(question, Goal::Definition),
         "textDocument/declaration" => |question| navigate::go_to(question, Goal::Declaration),

@@ -17,7 +17,12 @@ fn from_text(
     question: Question,
     answer: impl Fn(&str, Language, &dyn Fn(TextRange) -> lsp::Range) -> Vec<Value> + Send + 'static,
 ) -> Result<Attempt, Error> {
-    let language = question.shared.state.lock().host.language(question.file);
+    let state = question.shared.state.lock();
+    if ide::is_configuration(state.host.path(question.file)) {
+        return Ok(Box::new(|| Some(rpc::reply(()))));
+    }
+    let language = state.host.language(question.file);
+    drop(state);
     let Question { source, encoding, .. } = question;
     Ok(Box::new(move || {
         Some(rpc::reply(answer(&source.text(), language, &|range| convert::range(&source, range, encoding))))

@@ -7,12 +7,14 @@
 mod capabilities;
 mod compile;
 mod completion;
+mod context;
 mod convert;
 mod decorate;
 mod describe;
 mod diagnostics;
 mod dispatch;
 mod edits;
+mod indexing;
 mod layout;
 mod navigate;
 mod question;

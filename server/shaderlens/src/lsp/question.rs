@@ -102,7 +102,7 @@ impl Question {
             if version.is_some() && version != state.documents.get(&file).map(|document| document.version) {
                 return Some(Err(ErrorCode::ContentModified.with("the document has changed")));
             }
-            let (snapshot, own) = (state.host.snapshot().within(state.project(Some(file))), state.host.id(file));
+            let (snapshot, own) = (state.snapshot(Some(file)), state.host.id(file));
             drop(state);
             let Answer { value: Across { found, programs }, sources } = ask(snapshot, file).ok()?;
             let places = Places::across(&shared.state.lock(), &sources, &programs, own);
@@ -119,10 +119,7 @@ pub fn ask_project<T>(
 ) -> Attempt {
     let shared = shared.clone();
     Box::new(move || {
-        let snapshot = {
-            let state = shared.state.lock();
-            state.host.snapshot().within(state.project(None))
-        };
+        let snapshot = shared.state.lock().snapshot(None);
         let Across { found, programs } = ask(snapshot).ok()?;
         let places =
             programs.first().map(|first| Places::across(&shared.state.lock(), first, &programs, first.root_id()));

@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use gen_lsp_types as lsp;
 use ide::{
-    Encoding, File, HintKind, Host, Input, Language, Project, Snapshot, Source, SourceOptions, Sources, TextRange,
+    Encoding, File, HintKind, Host, Index, Input, Language, Project, Snapshot, Source, SourceOptions, Sources,
+    TextRange,
 };
 use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
@@ -18,7 +19,7 @@ use super::compile::Compiled;
 use super::rpc::{Error, ErrorCode, Id};
 use super::settings::Settings;
 use super::transport::Client;
-use super::{convert, uri};
+use super::{context, convert, uri};
 
 pub struct Shared {
     pub client: Client,
@@ -26,6 +27,8 @@ pub struct Shared {
     pub state: Mutex<State>,
     /// Signalled when [`State::unchecked`] may have grown.
     pub diagnostics_due: Condvar,
+    /// Signalled when [`State::is_index_due`] is set.
+    pub index_due: Condvar,
 }
 
 impl Shared {
@@ -43,6 +46,12 @@ impl Shared {
                 self.client.request(&state.next_request_id(), method, None);
             }
         }
+        if std::mem::take(&mut state.may_affect_configuration) {
+            context::publish_configuration_problems(&self.client, &mut state);
+        }
+        if state.is_index_due {
+            self.index_due.notify_one();
+        }
         let is_due = !state.unchecked.is_empty();
         drop(state);
         if is_due {
@@ -55,8 +64,16 @@ impl Shared {
 pub struct State {
     pub host: Host,
     pub root: PathBuf,
-    /// Those of the workspace, where references and symbols are looked for.
-    pub folders: Vec<PathBuf>,
+    /// Of the workspace's folders.
+    pub index: Arc<Index>,
+    /// The index should be compared with the disk now.
+    pub is_index_due: bool,
+    /// The client has said `initialized`, so it takes requests.
+    pub is_initialised: bool,
+    /// For a header, the shader that the user chose to read it with.
+    pub includers: FxHashMap<File, File>,
+    /// As last pushed for each `shaderlens.toml` that is not open.
+    pub configuration_problems: Vec<(File, Vec<lsp::Diagnostic>)>,
     pub encoding: Encoding,
     pub documents: FxHashMap<File, Document>,
     /// The documents whose diagnostics are to be pushed, the most urgent first.
@@ -71,6 +88,7 @@ pub struct State {
     /// Set, and replaced, by every change.
     overtaken: Arc<AtomicBool>,
     affects_other_documents: bool,
+    may_affect_configuration: bool,
     requests_sent: i64,
 }
 
@@ -117,7 +135,11 @@ impl State {
         State {
             host: Host::new(SourceOptions::default()),
             root: std::env::current_dir().unwrap_or_default(),
-            folders: Vec::new(),
+            index: Arc::default(),
+            is_index_due: false,
+            is_initialised: false,
+            includers: FxHashMap::default(),
+            configuration_problems: Vec::new(),
             encoding: Encoding::Utf16,
             documents: FxHashMap::default(),
             unchecked: VecDeque::new(),
@@ -127,6 +149,7 @@ impl State {
             builtin_pages: None,
             overtaken: Arc::default(),
             affects_other_documents: false,
+            may_affect_configuration: false,
             requests_sent: 0,
         }
     }
@@ -148,19 +171,39 @@ impl State {
 
     pub fn begin(&mut self, file: File) -> Result<(Snapshot, Moment), Error> {
         let moment = Moment { file, version: self.document(file)?.version, overtaken: self.overtaken.clone() };
-        Ok((self.host.snapshot(), moment))
+        Ok((self.snapshot(Some(file)), moment))
     }
 
-    /// As seen from `file`.
-    pub fn project(&self, file: Option<File>) -> Project {
-        let shaders = || self.documents.iter().filter(|(_, document)| !document.is_listing());
-        let includer = file.and_then(|file| {
-            let reads_it = |sources: &Sources| sources.contains(self.host.id(file));
-            let readers =
-                shaders().filter(|(other, document)| **other != file && document.sources.iter().any(reads_it));
-            readers.map(|(&reader, _)| reader).min_by_key(|&reader| self.host.path(reader))
-        });
-        Project { folders: self.folders.clone(), open: shaders().map(|(&file, _)| file).collect(), includer }
+    /// For a question about `file`.
+    pub fn snapshot(&self, file: Option<File>) -> Snapshot {
+        let open =
+            self.documents.iter().filter(|(_, document)| !document.is_listing()).map(|(&file, _)| file).collect();
+        self.host
+            .snapshot()
+            .within(Project { open, includer: file.and_then(|file| self.includers.get(&file).copied()) })
+    }
+
+    pub fn set_folders(&mut self, folders: Vec<PathBuf>) {
+        self.set_index(Arc::new(Index::new(folders)));
+        self.is_index_due = true;
+    }
+
+    pub fn set_index(&mut self, index: Arc<Index>) {
+        self.index = index.clone();
+        self.host.set_index(index);
+        self.recheck_all();
+    }
+
+    /// Notes which files a document was made of. An open header that it now includes may be read with it.
+    pub fn note_sources(&mut self, file: File, sources: Sources) {
+        let earlier = self.documents.get_mut(&file).and_then(|document| document.sources.replace(sources.clone()));
+        let is_newly_read = |id| sources.contains(id) && earlier.as_ref().is_some_and(|earlier| !earlier.contains(id));
+        let headers =
+            self.documents.keys().copied().filter(|&other| other != file && is_newly_read(self.host.id(other)));
+        for header in headers.filter(|header| !self.unchecked.contains(header)).collect::<Vec<_>>() {
+            self.affects_other_documents = true;
+            self.unchecked.extend((!self.client_pulls).then_some(header));
+        }
     }
 
     pub fn open(&mut self, uri: lsp::Uri, language: Option<Language>, version: i32, text: &str) {
@@ -173,6 +216,7 @@ impl State {
         let source = self.host.contents(file).map_or_else(|_| Source::new(text), Source::clone);
         self.documents.insert(file, Document { uri, version, source, sources: None, compiled: Vec::new() });
         if !is_listing {
+            self.may_affect_configuration = true;
             self.recheck_readers_of(file, true);
         }
     }
@@ -198,7 +242,7 @@ impl State {
         let source = document.source.clone();
         self.host.set_source(file, source);
         if !is_listing {
-            self.recheck_readers_of(file, false);
+            self.recheck_readers_of(file, ide::is_configuration(self.host.path(file)));
         }
         Ok(())
     }
@@ -212,7 +256,10 @@ impl State {
         }
         self.interrupt();
         self.unchecked.retain(|&other| other != file);
+        self.may_affect_configuration = true;
         self.reload(Input::File(file));
+        // A header that was read with it may now have a nearer shader.
+        self.recheck_readers_of(file, false);
         Ok(())
     }
 
@@ -226,6 +273,7 @@ impl State {
 
     pub fn recheck_all(&mut self) {
         self.interrupt();
+        self.may_affect_configuration = true;
         self.recheck(None, |_| true);
     }
 

@@ -22,14 +22,22 @@ pub struct Found {
     pub true_spelling: Option<String>,
 }
 
+/// Why a file cannot be included.
+pub type Missing = (&'static Code, String);
+
 /// Finds files for the preprocessor.
 pub trait Includer {
     /// The file that an `#include` in `from` names, or why there is none.
-    fn resolve(&mut self, from: FileId, path: &str, is_angled: bool) -> Result<Found, String>;
+    fn resolve(&mut self, from: FileId, path: &str, is_angled: bool) -> Result<Found, Missing>;
 
     /// The files to read at the top of the root, after its `#version` and `#extension` lines.
-    fn preludes(&mut self) -> Vec<Result<Found, String>> {
+    fn preludes(&mut self) -> Vec<Result<Found, Missing>> {
         Vec::new()
+    }
+
+    /// The file to read after the root.
+    fn epilogue(&mut self) -> Option<Found> {
+        None
     }
 
     fn name(&self, file: FileId) -> String;
@@ -50,6 +58,9 @@ pub fn preprocess(file: FileId, source: &Source, predefined: &Macros, includer: 
         is_halted: false,
     };
     driver.file(file, source);
+    if let Some(epilogue) = driver.includer.epilogue().filter(|_| !driver.is_halted) {
+        driver.read_unasked(vec![Ok(epilogue)]);
+    }
     let (mut output, (items, unclosed)) = (driver.output, driver.items.finish());
     output.set_items(items);
     for opener in unclosed {
@@ -91,7 +102,7 @@ impl Driver<'_> {
         let mut preludes = if self.open.is_empty() { self.includer.preludes() } else { Vec::new() };
         while chunk < source.chunks.len() && !self.is_halted {
             if !preludes.is_empty() && !source.is_preamble(chunk) {
-                self.read_preludes(std::mem::take(&mut preludes));
+                self.read_unasked(std::mem::take(&mut preludes));
             }
             let macros = &mut self.output.macros;
             let run =
@@ -149,10 +160,10 @@ impl Driver<'_> {
         self.output.is_incomplete = true;
     }
 
-    fn read_preludes(&mut self, preludes: Vec<Result<Found, String>>) {
+    fn read_unasked(&mut self, files: Vec<Result<Found, Missing>>) {
         let at = self.output.start;
         self.open.push(OpenInclude { at, is_conditional: false });
-        for found in preludes {
+        for found in files {
             let file = found.as_ref().ok().map(|found| found.file);
             self.include(found, at);
             // The shader may well include it too.
@@ -161,11 +172,11 @@ impl Driver<'_> {
         self.open.pop();
     }
 
-    fn include(&mut self, found: Result<Found, String>, at: FileRange) {
+    fn include(&mut self, found: Result<Found, Missing>, at: FileRange) {
         let Found { file, source, true_spelling } = match found {
             Ok(found) => found,
-            Err(reason) => {
-                self.report(codes::MISSING_INCLUDE, at, reason);
+            Err((code, reason)) => {
+                self.report(code, at, reason);
                 self.output.is_incomplete = true;
                 return;
             }

@@ -13,8 +13,9 @@ mod output;
 mod run;
 #[cfg(test)]
 mod tests;
+mod text;
 
-pub use driver::{Found, Includer, preprocess};
+pub use driver::{Found, Includer, Missing, preprocess};
 pub use macros::{Macro, Macros};
 pub use output::{Directive, FileProblem, FileRange, Located, Preprocessed};
 pub(crate) use run::RunCache;

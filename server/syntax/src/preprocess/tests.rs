@@ -7,8 +7,8 @@ use crate::{Anchor, Source, TextRange, TokenRange};
 struct Numbered(Vec<Source>);
 
 impl Includer for Numbered {
-    fn resolve(&mut self, _: FileId, path: &str, _: bool) -> Result<Found, String> {
-        let index: usize = path.parse().map_err(|_| format!("no {path}"))?;
+    fn resolve(&mut self, _: FileId, path: &str, _: bool) -> Result<Found, Missing> {
+        let index: usize = path.parse().map_err(|_| (crate::codes::MISSING_INCLUDE, format!("no {path}")))?;
         Ok(Found { file: FileId(index as u32), source: self.0[index].clone(), true_spelling: None })
     }
 

@@ -11,7 +11,7 @@ use ignore::gitignore::Gitignore;
 use syntax::preprocess::FileRange;
 
 pub use self::read::suggestion;
-use crate::{Db, Diagnostic, File, SourceOptions, disk};
+use crate::{Db, Diagnostic, File, Language, SourceOptions, disk};
 
 pub const FILE_NAME: &str = "shaderlens.toml";
 
@@ -96,6 +96,13 @@ pub fn is_excluded(db: &dyn Db, path: &Path) -> bool {
     governing(db, path).is_some_and(|it| it.exclude.as_ref().is_some_and(|glob| it.matches(glob, path)))
 }
 
+/// The language that a `[[files]]` section gives a path, which makes it a shader whatever its name.
+pub fn stated_language(db: &dyn Db, path: &Path) -> Option<Language> {
+    let configuration = governing(db, path).filter(|_| !is_configuration(path))?;
+    let sections = configuration.sections.iter().skip(1).filter(|section| configuration.covers(section, path));
+    sections.rev().find_map(|section| section.options.language)
+}
+
 /// The names of those that apply to a file, as they are written.
 pub fn variants(db: &dyn Db, file: File) -> Vec<String> {
     let path = file.path(db);
@@ -105,6 +112,9 @@ pub fn variants(db: &dyn Db, file: File) -> Vec<String> {
 /// From the strongest: flags, `shaderlens.toml`, `compile_commands.json`, the editor's settings.
 #[salsa::tracked]
 pub fn options(db: &dyn Db, root: File) -> SourceOptions {
+    if let Some((whole, stage)) = root.view_of(db) {
+        return SourceOptions { stage: Some(stage), ..options(db, whole).clone() };
+    }
     let (path, flags) = (root.path(db), db.flags());
     let configuration = governing(db, path);
     let configured = configuration.map(|it| it.options_for(path, flags.variant.as_deref())).unwrap_or_default();

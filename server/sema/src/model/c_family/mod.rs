@@ -234,7 +234,7 @@ impl Model for CFamily<'_> {
 
     fn included_files(&self) -> Vec<FileId> {
         let files = workspace::included_files(self.db, self.root).into_iter();
-        files.filter(|&file| file != self.root).map(|file| file.id(self.db)).collect()
+        files.map(|file| file.id(self.db)).collect()
     }
 
     fn includes(&self, file: FileId) -> Vec<Include> {
@@ -246,7 +246,11 @@ impl Model for CFamily<'_> {
     }
 
     fn inactive(&self, file: FileId) -> Vec<TextRange> {
-        self.skipped_branches(file)
+        let mut skipped = self.skipped_branches(file);
+        if file == self.root.id(self.db) {
+            skipped.extend(workspace::other_stages_text(self.db, self.root));
+        }
+        skipped
     }
 
     fn expansion(&self, name: FileRange) -> Option<String> {
