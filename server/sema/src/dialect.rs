@@ -10,9 +10,9 @@ use syntax::{Anchor, Code, Problem, TokenRange};
 use workspace::hlsl::Shift;
 use workspace::{Db, Diagnostic, File, Language, Settings, Stage, preprocessed, settings};
 
-use crate::builtins::{Family, Library, Overload};
+use crate::builtins::{BuiltinVariable, Family, Library, Overload};
 use crate::check::{Checker, Site};
-use crate::definitions::Global;
+use crate::definitions::{Global, Signature};
 use crate::entry_points::EntryPoints;
 use crate::glsl::Glsl;
 use crate::hir::{Exit, ExprId, Hint, Stmt};
@@ -73,6 +73,36 @@ pub(crate) enum Construct {
     UnsizedResourceArray,
 }
 
+/// A construct of the shared checker that only some versions of a dialect have.
+#[derive(Clone, Copy)]
+pub(crate) enum Versioned {
+    /// `%`, the shifts and the bitwise operators.
+    IntegerOperator,
+    Switch,
+    /// A label with no statement after it, at the end of a `switch`.
+    TrailingLabel,
+    ConvertedLabel,
+    ConvertedReturn,
+    /// Choosing among overloads that all need conversions.
+    RankedOverloads,
+    /// Assigning, comparing, returning or constructing a whole array.
+    ArrayValue,
+    /// `float[2] a`
+    ArrayType,
+    ArrayOfArrays,
+    ArrayLength,
+    VectorLength,
+    ScalarSwizzle,
+    MatrixFromMatrix,
+    InitialiserList,
+    /// A local `const` whose value is computed at run time.
+    ComputedConstant,
+    ComputedGlobal,
+    FloatSuffix,
+    UnsignedLiteral,
+    DoubleLiteral,
+}
+
 /// What some dialects allow and others do not.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Latitude {
@@ -86,6 +116,8 @@ pub(crate) enum Latitude {
     AnyIndexOfUnsizedArray,
     /// In a function that no entry point calls.
     UnreachableRecursion,
+    /// A function and a variable may share a name.
+    SeparateFunctionNames,
 }
 
 /// Implicit conversions that may change a value's shape, or go from any scalar type to any other.
@@ -110,6 +142,42 @@ pub(crate) trait Rules: Dialect {
 
     /// Checks a kind of expression that the dialect treats its own way. `None` leaves it to the shared checker.
     fn expression(&self, _checker: &mut Checker<'_>, _written: tree::ExprId) -> Option<ExprId> {
+        None
+    }
+
+    /// Reports the construct if the program's version lacks it.
+    fn check_version(&self, _checker: &mut Checker<'_>, _construct: Versioned, _at: TokenRange) {}
+
+    /// Reports a built-in type that the program's version or API lacks.
+    fn check_type_name(&self, _checker: &mut Checker<'_>, _name: Name, _ty: Ty) {}
+
+    /// The dialect's own rules for the type of a variable, parameter, member or result.
+    fn check_declared_type(
+        &self,
+        _checker: &mut Checker<'_>,
+        _ty: Ty,
+        _qualifiers: &Qualifiers,
+        _site: Site,
+        _at: TokenRange,
+    ) {
+    }
+
+    fn check_signature(&self, _checker: &mut Checker<'_>, _function: &tree::Function, _signature: &Signature) {}
+
+    /// For a value that is computed with, rather than only loaded, converted or stored.
+    fn check_operand(&self, _checker: &mut Checker<'_>, _ty: Ty, _at: TokenRange) {}
+
+    /// Whether following its help mends every problem that has the same help, so that only the first is shown.
+    fn is_mended_with_others(&self, _diagnostic: &Diagnostic) -> bool {
+        false
+    }
+
+    fn check_index(&self, _checker: &mut Checker<'_>, _base: ExprId, _index: ExprId) {}
+
+    fn check_builtin_use(&self, _checker: &mut Checker<'_>, _variable: &'static BuiltinVariable, _name: Name) {}
+
+    /// What a call stands for, where the built-in reads variables that the interface must know of.
+    fn expand_builtin(&self, _checker: &mut Checker<'_>, _overload: &Overload, _at: TokenRange) -> Option<ExprId> {
         None
     }
 
@@ -149,6 +217,11 @@ pub(crate) trait Rules: Dialect {
 
     /// What to say of a built-in name that the language has or had, and that we do not declare.
     fn missing_builtin(&self, name: &str, features: &Features) -> Option<(&'static Code, String)>;
+
+    /// What to write in place of a built-in that the program's version has removed.
+    fn replacement(&self, _name: &str) -> Option<&'static str> {
+        None
+    }
 
     /// Why the program may not declare this name, if it may not.
     fn reserved(&self, name: &str, features: &Features) -> Option<&'static str>;

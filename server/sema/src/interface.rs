@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::Symbol;
+use syntax::{Anchor, Symbol};
 use workspace::{Db, File, Item, Stage, items};
 
 use crate::call_graph::calls;
 use crate::definitions::{Ambient, Global, Referent};
 use crate::features;
-use crate::hir::{ExprKind, PayloadUse};
+use crate::hir::{Declared, ExprKind, PayloadUse};
 use crate::layout::{Layout, locations};
 use crate::modes::{Mode, Modes};
-use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage};
-use crate::queries::{code, declared, usage};
+use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage, Subject};
+use crate::queries::{Usage, code, declared, usage};
 use crate::types::{Length, Member, Ty};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -26,6 +26,7 @@ pub struct Interface {
     referents: Vec<Arc<Referent>>,
     pub(crate) defaults: Vec<Qualifiers>,
     pub(crate) payload_uses: Vec<PayloadUse>,
+    pub(crate) history: Vec<Event>,
     /// The methods that leave `this` as it is, by key.
     pub reading_methods: Vec<Symbol>,
 }
@@ -65,8 +66,18 @@ impl Variable {
 
     /// Whether it is an input or output that is matched by location.
     pub fn is_user_varying(&self) -> bool {
-        self.qualifiers.storage.is_varying() && self.declared.builtin.is_none()
+        self.qualifiers.storage.is_varying() && self.declared.builtin.is_none_or(|builtin| builtin.is_emulated())
     }
+}
+
+/// What bears on whether a later declaration of a variable comes too late, in the order of the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Event {
+    /// The first use of a built-in.
+    Used(Arc<Global>),
+    /// With the highest index that was used while it had no size.
+    Redeclared(Arc<Global>, Option<u32>),
+    BlockRedeclared(Storage, Anchor),
 }
 
 /// The highest constant index into an array with no size, or `None` once an index is not constant.
@@ -79,6 +90,7 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
     let (mut used_builtins, mut default_modes) = (Vec::new(), Vec::<Mode>::new());
     for &item in items(db, file) {
         let (declared, usage) = (declared(db, item), usage(db, item));
+        interface.note_history(declared, usage, &highest);
         for global in &declared.globals {
             *interface.entry(global) = Variable::new(global);
         }
@@ -170,6 +182,28 @@ fn sized_by_use(ty: Ty, qualifiers: &Qualifiers, highest: HighestIndex) -> Ty {
 impl Interface {
     /// The key of the block that gathers loose uniforms.
     const LOOSE_UNIFORMS: &str = "<loose uniforms>";
+
+    fn note_history(&mut self, declared: &Declared, usage: &Usage, highest: &FxHashMap<Symbol, HighestIndex>) {
+        for ambient in &declared.ambient {
+            if let Ambient::Defaults(Qualifiers { storage, subject: Some(subject), .. }) = ambient
+                && let Subject::BuiltinBlock(_, at) = **subject
+            {
+                self.history.push(Event::BlockRedeclared(*storage, at));
+            }
+        }
+        for global in &declared.globals {
+            if global.builtin.is_some() || self.indices.contains_key(&global.key) {
+                self.history.push(Event::Redeclared(global.clone(), highest.get(&global.key).copied().flatten()));
+            }
+        }
+        if declared.globals.iter().all(|global| global.builtin.is_none()) {
+            for global in &usage.builtin_variables {
+                if !self.history.iter().any(|event| matches!(event, Event::Used(used) if used.key == global.key)) {
+                    self.history.push(Event::Used(global.clone()));
+                }
+            }
+        }
+    }
 
     /// As OpenGL does when it links a program.
     pub(crate) fn complete(&mut self) {

@@ -1,6 +1,8 @@
 //! What a declaration says besides its type, in terms that all dialects share.
 
-use syntax::Symbol;
+use syntax::{Anchor, Symbol};
+
+use crate::types::Ty;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Storage {
@@ -176,6 +178,15 @@ impl ImageFormat {
     }
 }
 
+/// What a declaration that holds for all later ones is about, where that is more than a kind of storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    /// The type has a default precision.
+    Precision(Ty),
+    /// A built-in block has only these members.
+    BuiltinBlock(Ty, Anchor),
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Qualifiers {
     pub storage: Storage,
@@ -186,6 +197,7 @@ pub struct Qualifiers {
     /// The SPIR-V `BuiltIn` that an attribute names, whatever the semantic.
     pub builtin: Option<Symbol>,
     pub role: Option<Role>,
+    pub(crate) subject: Option<Box<Subject>>,
     pub(crate) slots: [Option<u32>; Slot::ReferenceAlign as usize + 1],
 }
 

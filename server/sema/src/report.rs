@@ -75,9 +75,11 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     });
     // A macro may repeat its argument, and one `#extension` mends every use.
     let mut seen = FxHashSet::default();
-    found.retain(|diagnostic| match diagnostic.code == codes::MISSING_EXTENSION {
-        true => seen.insert((None, diagnostic.help.clone())),
-        false => seen.insert((Some(diagnostic.at), Some(diagnostic.message.clone()))),
+    found.retain(|diagnostic| {
+        match diagnostic.code == codes::MISSING_EXTENSION || features.rules().is_mended_with_others(diagnostic) {
+            true => seen.insert((None, diagnostic.help.clone())),
+            false => seen.insert((Some(diagnostic.at), Some(diagnostic.message.clone()))),
+        }
     });
     found
 }

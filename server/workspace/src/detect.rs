@@ -14,6 +14,8 @@ pub struct Settings {
     /// are then allowed.
     pub stage: Option<Stage>,
     pub version: glsl::Version,
+    /// Neither the file nor the user states the version, so whatever any version has is allowed.
+    pub is_version_inferred: bool,
     pub hlsl: hlsl::Options,
     /// The target that the user named.
     pub target_env: Option<TargetEnv>,
@@ -25,7 +27,15 @@ impl Settings {
     /// For code that is no user's, such as the definition of a built-in.
     pub fn neutral(language: Language) -> Settings {
         let (version, hlsl) = (glsl::Version::NEWEST, hlsl::Options::default());
-        Settings { language, stage: None, version, hlsl, target_env: None, is_header: false }
+        Settings {
+            language,
+            stage: None,
+            version,
+            is_version_inferred: false,
+            hlsl,
+            target_env: None,
+            is_header: false,
+        }
     }
 
     pub fn spirv_minor_version(&self) -> u8 {
@@ -113,10 +123,17 @@ fn glsl_settings(db: &dyn Db, file: File) -> Settings {
         let hinted = || name.rsplit(['.', '_', '-']).nth(1).and_then(stage_named).filter(|&stage| stage != Stage::Mesh);
         has_main().then(|| glsl::stage_of_contents(&source).or_else(hinted).unwrap_or(Stage::Fragment))
     });
-    let version = stated_version
-        .or_else(|| options.std.as_deref()?.parse().ok())
-        .unwrap_or_else(|| glsl::version_of_contents(&source));
-    Settings { stage, version, target_env: options.target_env, is_header, ..Settings::neutral(Language::Glsl) }
+    let chosen = stated_version.or_else(|| options.std.as_deref()?.parse().ok());
+    let (version, is_version_inferred) =
+        (chosen.unwrap_or_else(|| glsl::version_of_contents(&source)), chosen.is_none());
+    Settings {
+        stage,
+        version,
+        is_version_inferred,
+        target_env: options.target_env,
+        is_header,
+        ..Settings::neutral(Language::Glsl)
+    }
 }
 
 /// `#pragma shader_stage(fragment)`, as glslc reads it.

@@ -75,6 +75,20 @@ pub fn extensions() -> impl Iterator<Item = (&'static str, impl Iterator<Item = 
     })
 }
 
+/// Whether a compiler for this version would offer the extension: ES and desktop GLSL each have their own.
+pub fn is_offered(extension: &str, version: Version) -> bool {
+    const FOR_ES: &str = "blend_func_extended clip_cull_distance conservative_depth draw_buffers frag_depth \
+        geometry_point_size geometry_shader gpu_shader5 shader_implicit_conversions shader_io_blocks \
+        shader_texture_lod shadow_samplers tessellation_point_size tessellation_shader texture_buffer \
+        texture_cube_map_array";
+    match extension.strip_prefix("GL_").and_then(|name| name.split_once('_')) {
+        Some(("ARB" | "AMD", _)) | Some(("EXT", "texture_array" | "draw_instanced")) => !version.is_es(),
+        Some(("OES", _)) => version.is_es(),
+        Some(("EXT", name)) => version.is_es() || FOR_ES.split(' ').all(|for_es| for_es != name),
+        _ => true,
+    }
+}
+
 pub fn is_unsupported_extension(name: &str) -> bool {
     UNSUPPORTED_EXTENSIONS.lines().any(|line| line == name)
 }
@@ -89,7 +103,7 @@ pub(crate) fn stated_version(source: &Source) -> Option<Version> {
 
 pub(crate) fn version_of_contents(source: &Source) -> Version {
     let is_legacy = source.tokens().zip(source.tokens().skip(1)).any(|(token, next)| match token.spelling() {
-        "attribute" | "varying" | "gl_FragColor" | "gl_FragData" | "gl_Vertex" => true,
+        "attribute" | "varying" | "gl_FragColor" | "gl_FragData" | "gl_Vertex" | "gl_TexCoord" | "ftransform" => true,
         "texture2D" | "textureCube" => next.spelling() == "(",
         _ => false,
     });
@@ -112,7 +126,7 @@ pub(crate) fn stage_of_contents(source: &Source) -> Option<Stage> {
         (Stage::TessControl, &["gl_out", "gl_TessLevelOuter"]),
         (Stage::Compute, &["local_size_x", "local_size_x_id", "gl_GlobalInvocationID", "gl_LocalInvocationID"]),
         (Stage::Vertex, &["gl_Position", "gl_VertexIndex", "gl_VertexID", "attribute"]),
-        (Stage::Fragment, &["gl_FragCoord", "gl_FragColor", "gl_FragDepth", "discard"]),
+        (Stage::Fragment, &["gl_FragCoord", "gl_FragColor", "gl_FragData", "gl_FragDepth", "discard"]),
     ];
     let rank = |word: &str| TELLTALES.iter().position(|(_, words)| words.contains(&word));
     let long_words = source.tokens().map(|token| token.text.as_str()).filter(|word| word.len() > 5);
@@ -128,8 +142,9 @@ pub(crate) fn predefined_macros(settings: &Settings) -> Macros {
         Profile::Core => &["GL_core_profile", "GL_FRAGMENT_PRECISION_HIGH"],
         Profile::Compatibility => &["GL_core_profile", "GL_compatibility_profile", "GL_FRAGMENT_PRECISION_HIGH"],
     };
-    let flags =
-        profile.iter().copied().chain(settings.stage.map(stage_macro)).chain(extensions().map(|(name, _)| name));
+    let offered =
+        extensions().map(|(name, _)| name).filter(|name| settings.is_version_inferred || is_offered(name, version));
+    let flags = profile.iter().copied().chain(settings.stage.map(stage_macro)).chain(offered);
     let number = version.number.to_string();
     let vulkan = (settings.target_env != Some(TargetEnv::OpenGl) && !version.is_legacy()).then_some(("VULKAN", "100"));
     let mut macros = Macros::default();

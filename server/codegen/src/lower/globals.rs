@@ -123,6 +123,7 @@ impl Lowerer<'_> {
         let mut decorations = variable
             .declared
             .builtin
+            .filter(|builtin| !builtin.is_emulated())
             .map(|builtin| self.builtin_decorations(builtin, &mut qualifiers))
             .unwrap_or_default();
         decorations.extend(varying_decorations(&qualifiers));

@@ -40,6 +40,11 @@ impl Lowerer<'_> {
             operands.extend(self.leading_operands(call, image, &name));
             operands.extend(self.optional_operands(call, &name));
         }
+        // The old `shadow2D` and its kin give the comparison as a luminance.
+        if image.is_shadow && name.contains("Sample") && call.overload.result.part_count() == Some(4) {
+            let (lit, opaque) = (self.emit(op, Scalar::F32.ty(), &operands), self.b.constant_f32(1.0));
+            return self.composite(call.overload.result, &[lit, lit, lit, opaque]);
+        }
         let Some(texel) = call.named("texel") else { return self.emit(op, call.overload.result, &operands) };
         let ty = self.pair_type([Scalar::I32.ty(), texel.value.ty]);
         let pair = self.emit_typed(op, ty, &operands);

@@ -12,7 +12,7 @@ use sema::types::{Dimension, ImageClass, Scalar, Ty, TyKind};
 use sema::{Dialect, features};
 use workspace::{SourceOptions, Stage};
 
-use crate::support::{glslang, listing, open, problems, validate};
+use crate::support::{glslang, listing, open, problems, tool, validate};
 
 /// Each stage's file extension, and what it must declare.
 fn preamble(stage: Stage) -> (&'static str, &'static str) {
@@ -123,6 +123,7 @@ fn constant_for(parameter: &str) -> u32 {
 fn is_left_out(name: &str, availability: &Availability) -> bool {
     let is_es_limit = name.starts_with("gl_Max") && name.ends_with("Vectors");
     is_es_limit
+        || matches!(name, "gl_FragColor" | "gl_FragData")
         || availability.api == Some(Api::OpenGl)
         || matches!(name, "gl_PrimitivePointIndicesEXT" | "gl_PrimitiveLineIndicesEXT")
 }
@@ -143,7 +144,11 @@ fn source(stage: Stage) -> String {
                 .any(|p| p.ty.image().is_some_and(|image| image.dimension == Dimension::Rect));
             // glslang lacks one width of this function.
             let is_unknown = overload.name == "halfBitsToInt16" && overload.result == Ty::vector(Scalar::I16, 3);
-            if overload.recipe != "unsupported" && !has_rectangle && !is_unknown {
+            if overload.recipe != "unsupported"
+                && overload.availability.api != Some(Api::OpenGl)
+                && !has_rectangle
+                && !is_unknown
+            {
                 shader.call(overload);
             }
         }
@@ -155,7 +160,8 @@ fn source(stage: Stage) -> String {
         }
     }
     let is_wanted = |name: &&str| {
-        !name.starts_with("GL_OES") && (*name != "GL_EXT_mesh_shader" || matches!(stage, Stage::Task | Stage::Mesh))
+        workspace::glsl::is_offered(name, "460".parse().unwrap())
+            && (*name != "GL_EXT_mesh_shader" || matches!(stage, Stage::Task | Stage::Mesh))
     };
     let extensions = workspace::glsl::extensions().map(|(name, _)| name).filter(is_wanted);
     let extensions: String = extensions.map(|name| format!("#extension {name} : enable\n")).collect();
@@ -192,4 +198,59 @@ fn every_built_in_compiles_and_is_known_to_glslang() {
         }));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// Uses what only OpenGL has, in a version that has nearly all of it. `for_es` picks those that end in `EXT`.
+fn opengl_source(stage: Stage, for_es: bool) -> String {
+    let (db, file) = open("a.frag", "", SourceOptions::default());
+    let dialect = features(&db, file).dialect();
+    let mut shader = Shader { dialect, globals: BTreeMap::new(), statements: String::new() };
+    let is_here = |name: &str, availability: &Availability| {
+        let is_in_stage = availability.stages.is_empty() || availability.stages.contains(&stage);
+        // These cannot stand beside `gl_SecondaryFragColorEXT`, or need ES 3.00.
+        let is_apart = matches!(name, "gl_SecondaryFragDataEXT" | "gl_ViewID_OVR");
+        availability.api == Some(Api::OpenGl) && is_in_stage && name.ends_with("EXT") == for_es && !is_apart
+    };
+    let mut names: Vec<_> = dialect.library().names().collect();
+    names.sort_unstable();
+    for builtin in names.into_iter().filter_map(|name| dialect.library().get(name)) {
+        for overload in builtin.overloads.iter().filter(|overload| is_here(overload.name, &overload.availability)) {
+            if overload.recipe != "unsupported" && !overload.name.contains("Rect") {
+                shader.call(overload);
+            }
+        }
+        for variable in builtin.variables.iter().filter(|variable| is_here(variable.name, &variable.availability)) {
+            shader.access(variable, stage);
+        }
+    }
+    let (version, extensions) = match for_es {
+        true => ("100", "EXT_frag_depth EXT_blend_func_extended EXT_shader_texture_lod EXT_shadow_samplers"),
+        false => ("400 compatibility", "ARB_shader_texture_lod ARB_draw_instanced EXT_texture_array"),
+    };
+    let extensions: String = extensions.split(' ').map(|name| format!("#extension GL_{name} : enable\n")).collect();
+    let declare = |(declaration, name): (&String, &String)| {
+        declaration.replace("layout(binding = @) uniform", "uniform lowp").replace('@', &name[1..])
+    };
+    let globals: String = shader.globals.iter().map(declare).collect();
+    let (preamble, statements) = (preamble(stage).1, shader.statements);
+    format!(
+        "#version {version}\n{extensions}precision highp float;\n{preamble}\n{globals}\nvoid main() {{\n{statements}}}\n"
+    )
+}
+
+#[test]
+fn every_built_in_of_opengl_compiles() {
+    let desktop = [Stage::Vertex, Stage::TessControl, Stage::Geometry, Stage::Fragment].map(|stage| (stage, false));
+    for (stage, for_es) in desktop.into_iter().chain([(Stage::Fragment, true)]) {
+        let (text, extension) = (opengl_source(stage, for_es), preamble(stage).0);
+        let (db, file) = open(&format!("a.{extension}"), &text, SourceOptions::default());
+        assert_eq!(problems(&db, file).first().map(|found| &found.message), None, "{text}");
+        validate(&listing(&db, file, Optimisation::None).unwrap(), "vulkan1.3").unwrap();
+        // glslang lacks `gl_InstanceIDARB`, some overloads for arrays of textures, and some members of `gl_in` and `gl_out`.
+        let is_known = |line: &&str| {
+            !(line.contains("result") && line.contains("Array")) && !line.contains("].gl_") && !line.contains("IDARB")
+        };
+        let known = text.lines().filter(is_known).collect::<Vec<_>>().join("\n");
+        tool("glslang", &["--stdin", "-S", extension], known.as_bytes()).unwrap();
+    }
 }

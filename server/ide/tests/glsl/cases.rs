@@ -14,7 +14,7 @@ use codegen::Optimisation;
 use syntax::{Encoding, Severity};
 use workspace::{Diagnostic, SourceOptions};
 
-use crate::support::{glslang, listing, open, problems, validate};
+use crate::support::{glslang, listing, open, problems, tool, validate};
 
 struct Expected<'a> {
     line: u32,
@@ -74,9 +74,14 @@ fn run(heading: &str, text: &str) -> Result<(), String> {
         return Err(found.iter().filter(is_surprise).map(describe).collect::<String>() + &missing);
     }
 
+    let is_opengl = target == Some("opengl");
     let target = target.filter(|target| *target != "opengl").unwrap_or("vulkan1.3");
     let has_errors = found.iter().any(|found| found.severity == Severity::Error);
-    let verdict = glslang(text, words[0].rsplit('.').next().unwrap(), target);
+    let stage = words[0].rsplit('.').next().unwrap();
+    let verdict = match is_opengl {
+        true => tool("glslang", &["--stdin", "-S", stage], text.as_bytes()).map(drop),
+        false => glslang(text, stage, target),
+    };
     if (verdict.is_err() != has_errors) != words.contains(&"unlike-glslang") {
         return Err(format!("glslang says {verdict:?}"));
     }
@@ -128,4 +133,14 @@ fn the_language_compiles() {
 #[test]
 fn every_stage_compiles() {
     run_file("stages.txt");
+}
+
+#[test]
+fn old_and_embedded_versions_compile() {
+    run_file("old-versions.txt");
+}
+
+#[test]
+fn each_version_has_its_own_rules() {
+    run_file("version-rules.txt");
 }

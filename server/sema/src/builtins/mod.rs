@@ -5,6 +5,7 @@
 
 mod expand;
 mod function;
+mod gate;
 #[cfg(test)]
 mod tests;
 mod variable;
@@ -12,6 +13,7 @@ mod variable;
 use std::sync::OnceLock;
 
 pub use function::{Family, Overload};
+pub(crate) use gate::{Gate, NEVER};
 use rustc_hash::FxHashMap;
 pub use variable::BuiltinVariable;
 use workspace::{Stage, TargetEnv};
@@ -24,8 +26,10 @@ pub struct Availability {
     /// Empty for all.
     pub stages: Vec<Stage>,
     pub extensions: Extensions,
-    /// The version of the language from which it needs no extension.
-    core_from: Option<u32>,
+    /// The versions from which it needs no extension.
+    core: Option<Gate>,
+    /// The versions from which only the compatibility profile has it.
+    removed: Option<Gate>,
     pub api: Option<Api>,
 }
 
@@ -45,7 +49,8 @@ impl Availability {
                     availability.stages = names.split(' ').map(|name| name.parse().ok()).collect::<Option<_>>()?
                 }
                 ("extension", names) => availability.extensions = names,
-                ("core", version) => availability.core_from = Some(version.parse().ok()?),
+                ("core", versions) => availability.core = Some(Gate::parse(versions)?),
+                ("removed", versions) => availability.removed = Some(Gate::parse(versions)?),
                 ("vulkan", "") => availability.api = Some(Api::Vulkan),
                 ("opengl", "") => availability.api = Some(Api::OpenGl),
                 ("everywhere" | "pure", "") => {}
@@ -64,8 +69,22 @@ impl Availability {
     }
 
     pub(crate) fn is_enabled(&self, features: &Features) -> bool {
-        self.core_from.is_some_and(|version| features.settings.version.number >= version)
-            || features.has(self.extensions)
+        !self.is_removed(features) && self.gate().is_open(features)
+    }
+
+    pub(crate) fn is_removed(&self, features: &Features) -> bool {
+        self.removed.is_some_and(|removed| removed.has_removed(features))
+    }
+
+    pub(crate) fn gate(&self) -> Gate {
+        let unversioned = if self.extensions.is_empty() { Gate::OPEN } else { Gate::since(NEVER, NEVER) };
+        self.core.unwrap_or(unversioned).or(self.extensions)
+    }
+
+    /// Whether it is the program's version, rather than a missing extension alone, that keeps it out.
+    pub(crate) fn is_of_other_versions(&self, features: &Features) -> bool {
+        let fits_otherwise = features.is_in(&self.stages) && self.fits_api(features);
+        fits_otherwise && !self.is_enabled(features) && (self.core.is_some() || self.is_removed(features))
     }
 
     pub(crate) fn holds(&self, features: &Features) -> bool {
@@ -89,7 +108,7 @@ impl Line {
 
     /// For a member of a built-in block, the block's name.
     fn name(&self) -> Option<&'static str> {
-        let end = self.text.find(['(', '[', '='])?;
+        let end = self.text.find(['(', '[', '=']).unwrap_or(self.text.len());
         self.text[..end].split_whitespace().next_back()
     }
 }

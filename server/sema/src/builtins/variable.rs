@@ -7,7 +7,7 @@ use super::{Availability, Line, prose};
 use crate::constant::{Const, Lane, Value};
 use crate::definitions::Global;
 use crate::dialect::Dialect;
-use crate::qualifiers::{Flags, Qualifiers, Storage};
+use crate::qualifiers::{Flags, Qualifiers, Slot, Storage};
 use crate::types::{Length, Ty};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub struct BuiltinVariable {
     pub ty: Ty,
     pub qualifiers: Qualifiers,
     pub value: Option<Const>,
-    /// The SPIR-V `BuiltIn`; empty for a constant.
+    /// The SPIR-V `BuiltIn`; empty for a constant and for what [is emulated](BuiltinVariable::is_emulated).
     pub spirv: &'static str,
     /// For one that has no variable of its own: an instruction, and the built-in that it is applied to.
     pub derived: Option<(&'static str, &'static str)>,
@@ -47,12 +47,21 @@ impl BuiltinVariable {
             match word {
                 "in" => qualifiers.storage = Storage::Input,
                 "out" => qualifiers.storage = Storage::Output,
+                "uniform" => qualifiers.storage = Storage::Uniform,
                 "const" => qualifiers.flags |= Flags::CONST,
                 "patch" => qualifiers.flags |= Flags::PATCH,
                 "perprimitiveEXT" | "perprimitive" => qualifiers.flags |= Flags::PER_PRIMITIVE,
                 _ => return None,
             }
         }
+        let spirv = match (instruction, spirv.split_once(" Index ").unwrap_or((spirv, ""))) {
+            ("Location", (location, index)) => {
+                qualifiers.set(Slot::Location, location.parse().ok()?);
+                index.parse().into_iter().for_each(|index| qualifiers.set(Slot::Index, index));
+                ""
+            }
+            _ => spirv,
+        };
         let lanes: Option<Vec<Lane>> =
             numbers.split(", ").map(|number| Some(Lane(number.parse::<i64>().ok()? as u64))).collect();
         let value = lanes.map(|lanes| Const::new(ty, lanes));
@@ -67,6 +76,8 @@ impl BuiltinVariable {
         let is_variable = instruction == "BuiltIn";
         let key = if is_variable {
             Symbol::new(&format!("{:?} BuiltIn {spirv}", qualifiers.storage))
+        } else if instruction == "Location" {
+            Symbol::new(&format!("{:?} {name}", qualifiers.storage))
         } else {
             Symbol::new(name)
         };
@@ -83,6 +94,11 @@ impl BuiltinVariable {
             declaration,
             comment,
         })
+    }
+
+    /// SPIR-V has no such built-in, so it is an ordinary input, output or uniform.
+    pub fn is_emulated(&self) -> bool {
+        self.spirv.is_empty() && self.qualifiers.storage != Storage::Private
     }
 
     /// Its name within its block, if it is in one.

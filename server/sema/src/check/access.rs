@@ -6,7 +6,7 @@ use syntax::tree::{self, Name};
 use super::{Checker, suggestion};
 use crate::codes;
 use crate::constant::{Const, Spec, Value};
-use crate::dialect::{Construct, Latitude};
+use crate::dialect::{Construct, Latitude, Versioned};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Operation, Swizzle, Target, UnsizedUse};
 use crate::qualifiers::Storage;
 use crate::types::{Length, Numeric, Scalar, Ty, TyKind};
@@ -48,6 +48,7 @@ impl Checker<'_> {
             }
             _ => index,
         };
+        self.rules.check_index(self, base, index);
         self.operate(Operation::Index, &[base, index], element, range)
     }
 
@@ -82,6 +83,16 @@ impl Checker<'_> {
                 return *highest = index.max(*highest);
             }
             (ExprKind::Local(_), ..) => {}
+            // Only the last member of a buffer gets its size from the host.
+            (ExprKind::Operation(Operation::Member(member), owner), None, _) if root == base => {
+                let is_last = self.ty(owner[0]).part_count() == Some(*member as usize + 1);
+                let is_buffer = self
+                    .place(base)
+                    .is_none_or(|place| matches!(place.storage, Storage::Buffer | Storage::ShaderRecord));
+                if is_last && is_buffer {
+                    return;
+                }
+            }
             _ => return,
         }
         self.report(codes::INVALID_INDEX, at, "an array with no size can only be indexed by constants".into());
@@ -159,6 +170,12 @@ impl Checker<'_> {
             Some(picked) => match picked.iter().position(|&component| component >= vector.rows.into()) {
                 Some(at) => format!("{} has no component `{}`", self.show(self.ty(base)), &text[at..=at]),
                 None => {
+                    if picked.len() > 1 {
+                        self.check_operand(base);
+                    }
+                    if vector.is_scalar() {
+                        self.require_version(Versioned::ScalarSwizzle, name.range());
+                    }
                     let ty = Ty::vector(vector.scalar, picked.len() as u8);
                     self.refer(name.token, Target::Swizzle(ty));
                     let swizzle = Swizzle::new(picked.iter().map(|&component| component as u8));
@@ -198,6 +215,10 @@ impl Checker<'_> {
                 "`length` takes no arguments".into(),
             );
         }
+        self.require_version(
+            if ty.as_array().is_some() { Versioned::ArrayLength } else { Versioned::VectorLength },
+            name.range(),
+        );
         let int = Scalar::I32.ty();
         let length = match length {
             Length::Fixed(length) => self.push_known(Const::number(Scalar::I32, length.into()), range),
@@ -216,7 +237,13 @@ impl Checker<'_> {
                     "an array behind a reference has no known length".into(),
                 );
             }
-            Length::Unsized if matches!(self.body[base].kind, ExprKind::Operation(Operation::Member(_), _)) => {
+            Length::Unsized
+                if matches!(&self.body[base].kind, ExprKind::Operation(Operation::Member(member), owner)
+ if self.ty(owner[0]).part_count() == Some(*member as usize + 1))
+                    && self
+                        .place(base)
+                        .is_none_or(|place| matches!(place.storage, Storage::Buffer | Storage::ShaderRecord)) =>
+            {
                 return self.push(ExprKind::RuntimeLength(base), int, range);
             }
             Length::Unsized => {

@@ -9,6 +9,7 @@ use crate::builtins::Overload;
 use crate::codes;
 use crate::constant::{self, Value};
 use crate::definitions::{DefinitionKind, Parameter, Passing};
+use crate::dialect::Latitude;
 use crate::hir::{ExprId, ExprKind, Operands, Operation, Target};
 use crate::qualifiers::{Flags, Storage};
 use crate::types::{Ty, TyKind};
@@ -25,7 +26,10 @@ impl Checker<'_> {
         let arguments: Operands = written.iter().map(|&argument| self.expression(argument)).collect();
         let name = match *callee_kind {
             tree::ExprKind::Name(text)
-                if matches!(self.lookup(text), None | Some(Meaning::Defined(DefinitionKind::Function(_)))) =>
+                if matches!(self.lookup(text), None | Some(Meaning::Defined(DefinitionKind::Function(_))))
+                    || (self.allows(Latitude::SeparateFunctionNames)
+                        && (!self.user_overloads(text).is_empty()
+                            || self.rules.library().get(text.as_str()).is_some())) =>
             {
                 Name { text, token: callee_range.start }
             }
@@ -77,11 +81,11 @@ impl Checker<'_> {
             written = &self.tree[base];
         }
         let tree::ExprKind::Name(text) = written.kind else { return None };
-        // A type that cannot be constructed may share its name with a function that we lack.
-        if self.lookup(text).is_none() && self.rules.missing_builtin(text.as_str(), self.features).is_some() {
+        // A type may share its name with a function, as `texture2D` does.
+        if self.lookup(text).is_none() && self.rules.library().get(text.as_str()).is_some() {
             return None;
         }
-        let element = self.type_of_name(Name { text, token: written.range.start })?;
+        let element = self.available_type(Name { text, token: written.range.start })?;
         Some(dimensions.into_iter().fold(element, |element, (length, at)| self.array_type(element, length, at)))
     }
 
@@ -93,7 +97,11 @@ impl Checker<'_> {
                 format!("`{}` is not supported yet for these types", overload.name),
             );
         }
+        arguments.iter().for_each(|&argument| self.check_operand(argument));
         self.rules.check_builtin_call(self, overload, &arguments, range);
+        if let Some(expanded) = self.rules.expand_builtin(self, overload, range) {
+            return expanded;
+        }
         let folded = self
             .all_known(&arguments)
             .filter(|_| overload.is_pure())

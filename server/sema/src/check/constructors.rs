@@ -5,7 +5,7 @@ use syntax::{TokenRange, tree};
 use super::{Checker, counted};
 use crate::codes;
 use crate::constant::{Const, Lane, Value};
-use crate::dialect::Construct;
+use crate::dialect::{Construct, Versioned};
 use crate::hir::{ExprId, ExprKind, Operands, Operation};
 use crate::types::{Image, ImageClass, Length, Numeric, Scalar, Ty, TyKind};
 
@@ -15,6 +15,9 @@ impl Checker<'_> {
         let arguments: Operands = arguments.iter().map(|&argument| self.value(argument)).collect();
         if ty.is_error() || arguments.iter().any(|&argument| self.ty(argument).is_error()) {
             return self.stand_in(ty, range);
+        }
+        if ty.as_array().is_some() {
+            self.require_version(Versioned::ArrayValue, range);
         }
         let built = match ty.kind() {
             _ if self.is_address_conversion(ty, &arguments) => {
@@ -69,6 +72,9 @@ impl Checker<'_> {
         }
         let only = if let [only] = arguments { self.ty(*only).numeric() } else { None };
         let fills_itself = only.is_some_and(|only| only.is_scalar() || (only.is_matrix() && target.is_matrix()));
+        if target.is_matrix() && only.is_some_and(Numeric::is_matrix) {
+            self.require_version(Versioned::MatrixFromMatrix, range);
+        }
         if has_unused || (given < needed && !fills_itself) {
             return Err(format!(
                 "{} has {}, but the arguments give {given}",

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use syntax::tree::{self, DeclarationKind, Declarator, Name};
 
-use super::Checker;
+use super::{Checker, Meaning};
 use crate::codes;
 use crate::constant::Value;
 use crate::definitions::{DefinitionKind, Global};
+use crate::dialect::{Latitude, Versioned};
 use crate::hir::{ExprId, ExprKind, Local, Stmt, StmtKind};
 use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::types::{Ty, TyKind};
@@ -44,6 +45,10 @@ impl Checker<'_> {
         let base = self.type_spec(spec);
         for declarator in declarators {
             let (ty, initial) = self.initialised(base, declarator, &qualifiers);
+            self.rules.check_declared_type(self, ty, &qualifiers, site, declarator.name.range());
+            if let Some(initial) = initial {
+                self.check_initial(initial, &qualifiers);
+            }
             let kind = match site {
                 Site::Global => self.global(declarator.name, ty, qualifiers.clone(), initial),
                 _ => self.local(declarator.name, ty, qualifiers.flags, initial),
@@ -51,6 +56,20 @@ impl Checker<'_> {
             let range =
                 initial.map_or(declarator.name.range(), |initial| declarator.name.range().to(self.range(initial)));
             statements.extend(kind.map(|kind| Stmt { kind, range }));
+        }
+    }
+
+    fn check_initial(&mut self, initial: ExprId, qualifiers: &Qualifiers) {
+        if *self.ty(initial).kind() == TyKind::RayQuery {
+            self.report(codes::INVALID_DECLARATION, self.range(initial), "a ray query cannot be copied".into());
+        }
+        let construct = match (self.is_at_file_scope(), qualifiers.has(Flags::CONST)) {
+            (true, false) => Versioned::ComputedGlobal,
+            (false, true) => Versioned::ComputedConstant,
+            _ => return,
+        };
+        if self.constant(initial).is_none() && !self.is_constant_expression(initial) {
+            self.require_version(construct, self.range(initial));
         }
     }
 
@@ -80,6 +99,12 @@ impl Checker<'_> {
             return (ty, None);
         };
         self.body.is_precise |= qualifiers.has(Flags::PRECISE);
+        match self.tree[written].kind {
+            tree::ExprKind::List(_) => self.require_version(Versioned::InitialiserList, self.tree[written].range),
+            tree::ExprKind::Call { .. } => {}
+            _ if ty.as_array().is_some() => self.require_version(Versioned::ArrayValue, self.tree[written].range),
+            _ => {}
+        }
         let initial = self.initialiser(written, ty);
         if !ty.contains(&Ty::is_unsized_array) {
             return (ty, Some(initial));
@@ -92,7 +117,17 @@ impl Checker<'_> {
             let message = format!("a local variable cannot hold {}: only uniforms and parameters can", self.show(ty));
             self.report(codes::INVALID_TYPE, name.range(), message);
         }
-        self.check_new_name(name);
+        if let Some((Meaning::Local(earlier), _)) = self.in_this_scope(name.text)
+            && self.body[earlier].ty.is_unsized_array()
+            && super::conversions::fills(ty, self.body[earlier].ty)
+        {
+            self.size_local(earlier, ty, name);
+            let (value, target) = (initial?, self.push(ExprKind::Local(earlier), ty, name.range()));
+            self.body.locals[earlier.0 as usize].is_written = true;
+            let assignment = ExprKind::Assign { op: None, target, value, gives_old_value: false };
+            return Some(StmtKind::Expr(self.push(assignment, ty, name.range())));
+        }
+        self.check_new_variable(name);
         let value = initial.filter(|_| flags.contains(Flags::CONST)).and_then(|initial| self.constant(initial));
         let is_folded = value.is_some();
         let id = self.define_local(Local { name: name.text, ty, flags, value, is_written: false, token: name.token });
@@ -122,6 +157,18 @@ impl Checker<'_> {
         let target = self.push(ExprKind::Global(global), ty, name.range());
         let assignment = ExprKind::Assign { op: None, target, value, gives_old_value: false };
         Some(StmtKind::Expr(self.push(assignment, ty, name.range().to(self.range(value)))))
+    }
+
+    /// As [`Checker::check_new_name`], for a variable.
+    pub fn check_new_variable(&mut self, name: Name) -> bool {
+        match self.in_this_scope(name.text) {
+            Some((Meaning::Defined(DefinitionKind::Function(_)), _))
+                if self.allows(Latitude::SeparateFunctionNames) =>
+            {
+                self.check_unreserved(name)
+            }
+            _ => self.check_new_name(name),
+        }
     }
 
     /// Adds a variable to the program, under `name` if it has one.

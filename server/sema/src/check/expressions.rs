@@ -11,6 +11,7 @@ use crate::builtins::BuiltinVariable;
 use crate::codes;
 use crate::constant::{Const, Lane, Value};
 use crate::definitions::{DefinitionKind, Global};
+use crate::dialect::{Latitude, Versioned};
 use crate::hir::{ExprId, ExprKind, Operation, Target};
 use crate::modes::Aspect;
 use crate::qualifiers::{Flags, Storage};
@@ -81,6 +82,13 @@ impl Checker<'_> {
                 Number::Float(value) => Lane::float(scalar, value),
             };
             self.require_extension(self.rules.scalar_extensions(scalar), text, range);
+            self.rules.check_operand(self, scalar.ty(), range);
+            match (scalar, suffix) {
+                (Scalar::U32, _) => self.require_version(Versioned::UnsignedLiteral, range),
+                (Scalar::F64, _) => self.require_version(Versioned::DoubleLiteral, range),
+                (_, "f" | "F") => self.require_version(Versioned::FloatSuffix, range),
+                _ => {}
+            }
             Ok(Const::new(scalar.ty(), [lane]))
         });
         match known {
@@ -92,7 +100,15 @@ impl Checker<'_> {
     }
 
     fn name(&mut self, name: Name) -> ExprId {
-        self.use_of(name, self.lookup(name.text))
+        let meaning = self.lookup(name.text);
+        if matches!(meaning, Some(Meaning::Defined(DefinitionKind::Function(_))))
+            && self.allows(Latitude::SeparateFunctionNames)
+        {
+            let mut kinds = self.outer_definitions(name.text).into_iter().map(|definition| definition.kind);
+            let variable = kinds.rfind(|kind| matches!(kind, DefinitionKind::Variable(_)));
+            return self.use_of(name, variable.map(Meaning::Defined).or(meaning));
+        }
+        self.use_of(name, meaning)
     }
 
     /// A name as a value. With no meaning, it may be a built-in.
@@ -135,6 +151,7 @@ impl Checker<'_> {
     }
 
     pub fn builtin_use(&mut self, variable: &'static BuiltinVariable, name: Name) -> ExprId {
+        self.rules.check_builtin_use(self, variable, name);
         let mut global = variable.global();
         if global.qualifiers.has(Flags::CONST) && variable.spirv == "WorkgroupSize" {
             let modes = self.modes();

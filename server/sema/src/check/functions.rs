@@ -8,6 +8,7 @@ use syntax::tree::{self, Name};
 use super::{Checker, Meaning, Site};
 use crate::codes;
 use crate::definitions::{DefinitionKind, Parameter, Passing, Signature};
+use crate::dialect::Latitude;
 use crate::hir::Hint;
 use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::types::{Ty, TyKind};
@@ -15,7 +16,8 @@ use crate::types::{Ty, TyKind};
 impl Checker<'_> {
     pub fn function_declaration(&mut self, function: &tree::Function, qualifiers: &[tree::Qualifier]) {
         let name = function.name;
-        let is_precise = self.rules.qualifiers(self, qualifiers, Site::Result).has(Flags::PRECISE);
+        let qualifiers = self.rules.qualifiers(self, qualifiers, Site::Result);
+        let is_precise = qualifiers.has(Flags::PRECISE);
         let mut result = self.type_spec(&function.result);
         if result.contains(&|ty| ty.is_unsized_array() || ty.is_opaque()) {
             self.report(
@@ -25,6 +27,7 @@ impl Checker<'_> {
             );
             result = Ty::error();
         }
+        self.rules.check_declared_type(self, result, &qualifiers, Site::Result, function.result.range);
         let mut parameters: Vec<Parameter> = Vec::new();
         for written in &function.parameters {
             let parameter = self.parameter(written, &parameters);
@@ -52,6 +55,7 @@ impl Checker<'_> {
             self.report(codes::INVALID_ENTRY_POINT, name.range(), "`main` must be declared as `void main()`".into());
         }
         self.rules.function_attributes(self, &function.attributes);
+        self.rules.check_signature(self, function, &signature);
         self.check_against_earlier(name, &signature);
         self.define(name, DefinitionKind::Function(signature.clone()));
         if function.has_body && self.is_at_file_scope() {
@@ -64,6 +68,7 @@ impl Checker<'_> {
         let base = self.type_spec(&written.ty);
         let mut ty = self.with_dimensions(base, &written.dimensions);
         let at = written.name.map_or(written.ty.range, Name::range);
+        self.rules.check_declared_type(self, ty, &qualifiers, Site::Parameter, at);
         let passing = match qualifiers.storage {
             Storage::Output => Passing::Out,
             Storage::InOut => Passing::InOut,
@@ -102,7 +107,13 @@ impl Checker<'_> {
             self.in_this_scope(name.text),
             Some((Meaning::Defined(DefinitionKind::Function(_) | DefinitionKind::Template(_)), _))
         ) {
-            self.check_new_name(name);
+            if self.allows(Latitude::SeparateFunctionNames)
+                && !matches!(self.lookup(name.text), Some(Meaning::Defined(DefinitionKind::Type(_))))
+            {
+                self.check_unreserved(name);
+            } else {
+                self.check_new_name(name);
+            }
         }
         let is_broken =
             |signature: &Signature| signature.result.is_error() || signature.parameters.iter().any(|p| p.ty.is_error());

@@ -30,10 +30,11 @@ use syntax::tree::{self, Tree};
 use syntax::{Anchor, Code, ItemKey, Problem, Symbol, TokenRange};
 use workspace::Stage;
 
+use crate::builtins::{Availability, Gate};
 use crate::codes;
 use crate::constant::Value;
 use crate::definitions::{Ambient, Definition, Environment, Referent, Signature};
-use crate::dialect::{Construct, Extensions, Features, Latitude, Rules};
+use crate::dialect::{Construct, Extensions, Features, Latitude, Rules, Versioned};
 use crate::hir::{Body, Declared, Expr, ExprId, ExprKind, Target};
 use crate::modes::Modes;
 use crate::scope::Scope;
@@ -236,10 +237,45 @@ impl<'a> Checker<'a> {
     /// `what` is a word of the source, or a phrase.
     pub fn require_extension(&mut self, any: Extensions, what: &str, at: TokenRange) {
         if !self.features.has(any) {
-            let first = any.split(' ').next().unwrap_or(any);
+            let first = Gate::OPEN.or(any).extension_for(self.features).or(any.split(' ').next()).unwrap_or(any);
             let help = format!("add `#extension {first} : require` after `#version`");
             let what = if what.contains(' ') { what.to_owned() } else { format!("`{what}`") };
             self.report(codes::MISSING_EXTENSION, at, format!("{what} needs the extension `{first}`")).help(help);
+        }
+    }
+
+    /// Reports `what`, a word of the source or a phrase, unless the gate is open.
+    pub fn require_gate(&mut self, gate: Gate, what: &str, at: TokenRange) -> bool {
+        let is_open = gate.is_open(self.features);
+        if !is_open {
+            self.report_other_version(what, at).help = gate.remedy(self.features);
+        }
+        is_open
+    }
+
+    pub fn report_other_version(&mut self, what: &str, at: TokenRange) -> &mut Problem {
+        let what = if what.contains(' ') { what.to_owned() } else { format!("`{what}`") };
+        self.report(codes::WRONG_TARGET, at, format!("{what} is not in {}", self.features.settings.version))
+    }
+
+    /// For a built-in that [is of other versions](Availability::is_of_other_versions).
+    pub fn report_builtin_version(&mut self, availability: &Availability, name: &str, at: TokenRange) {
+        if availability.is_removed(self.features) {
+            let message = format!("`{name}` is not in {}", self.features.settings.version);
+            self.report(codes::UNKNOWN_NAME, at, message).help = self.rules.replacement(name).map(str::to_owned);
+        } else {
+            self.report_other_version(name, at).help = availability.gate().remedy(self.features);
+        }
+    }
+
+    pub fn require_version(&mut self, construct: Versioned, at: TokenRange) {
+        self.rules.check_version(self, construct, at);
+    }
+
+    /// For an operation on a whole value of this type.
+    fn require_array_values(&mut self, ty: Ty, at: TokenRange) {
+        if ty.contains(&|part| part.as_array().is_some()) {
+            self.require_version(Versioned::ArrayValue, at);
         }
     }
 

@@ -5,7 +5,7 @@ use syntax::{TokenRange, tree};
 use super::Checker;
 use crate::codes;
 use crate::constant::{Const, Lane};
-use crate::dialect::Construct;
+use crate::dialect::{Construct, Versioned};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Operation, UnaryOp};
 use crate::layout::Layout;
 use crate::qualifiers::{Packing, Slot};
@@ -27,6 +27,10 @@ impl Checker<'_> {
             UnaryOp::Not => numeric.is_scalar() && numeric.scalar == Scalar::Bool,
             UnaryOp::Complement => numeric.scalar.is_integer(),
         });
+        self.check_operand(operand);
+        if op == UnaryOp::Complement {
+            self.require_version(Versioned::IntegerOperator, range);
+        }
         if is_allowed {
             self.operate(Operation::Unary(op), &[operand], ty, range)
         } else {
@@ -62,8 +66,23 @@ impl Checker<'_> {
         let Some(typing) = self.typing(op, types[0], types[1]) else {
             return self.invalid_operands(op.spelling(), &types, range);
         };
+        self.require_operator(op, range);
+        self.require_array_values(typing.left, range);
+        self.rules.check_operand(self, types[0], range);
+        self.rules.check_operand(self, types[1], range);
         let operands = [self.convert(left, typing.left), self.convert(right, typing.right)];
         self.operate(Operation::Binary(op), &operands, typing.result, range)
+    }
+
+    pub(super) fn check_operand(&mut self, operand: ExprId) {
+        self.rules.check_operand(self, self.ty(operand), self.range(operand));
+    }
+
+    fn require_operator(&mut self, op: BinaryOp, at: TokenRange) {
+        use BinaryOp::*;
+        if matches!(op, Rem | Shl | Shr | BitAnd | BitOr | BitXor) {
+            self.require_version(Versioned::IntegerOperator, at);
+        }
     }
 
     fn typing(&self, op: BinaryOp, left: Ty, right: Ty) -> Option<Typing> {
@@ -72,6 +91,7 @@ impl Checker<'_> {
         let (Some(a), Some(b)) = (left.numeric(), right.numeric()) else {
             let is_comparable = !left.contains(&|ty| {
                 ty.is_opaque()
+                    || ty.is_reference()
                     || ty.is_block()
                     || ty.is_unsized_array()
                     || matches!(ty.kind(), TyKind::Void | TyKind::Error | TyKind::String)
@@ -154,6 +174,11 @@ impl Checker<'_> {
         if !self.write(target) {
             return self.error(range);
         }
+        op.into_iter().for_each(|op| self.require_operator(op, range));
+        if op.is_some() || ty.numeric().is_none() {
+            self.check_operand(target);
+        }
+        self.require_array_values(ty, range);
         let value = match op {
             None => Some(self.coerce(value, ty)),
             Some(BinaryOp::Add | BinaryOp::Sub) if ty.is_reference() && self.ty(value).is_integer_scalar() => {
@@ -182,6 +207,7 @@ impl Checker<'_> {
     pub fn step(&mut self, op: BinaryOp, target: tree::ExprId, is_postfix: bool, range: TokenRange) -> ExprId {
         let target = self.value(target);
         let ty = self.ty(target);
+        self.check_operand(target);
         let one = match ty.scalar() {
             Some(Scalar::Bool) => None,
             Some(scalar) => Some(self.push_known(Const::number(scalar, 1), range)),
@@ -220,6 +246,7 @@ impl Checker<'_> {
         if ty.contains(&|part| part.is_opaque() || part.is_block() || *part.kind() == TyKind::String) {
             return self.invalid_operands("?:", &[ty], range);
         }
+        self.require_array_values(ty, range);
         let operands = [condition, self.convert(then, ty), self.convert(otherwise, ty)];
         self.operate(Operation::Select, &operands, ty, range)
     }

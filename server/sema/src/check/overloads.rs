@@ -10,6 +10,7 @@ use super::{Checker, counted};
 use crate::builtins::Overload;
 use crate::codes;
 use crate::definitions::{Parameter, Passing, Signature};
+use crate::dialect::Versioned;
 use crate::hir::ExprId;
 use crate::types::Ty;
 
@@ -75,7 +76,12 @@ impl Checker<'_> {
                 self.report_ambiguous(a, b, range);
                 return None;
             }
-            [first, ..] => return Some(Callee::clone(first)),
+            [first, ..] => {
+                if viable.iter().filter(|(callee, _)| matches!(callee, Callee::User(_))).count() > 1 {
+                    self.require_version(Versioned::RankedOverloads, range);
+                }
+                return Some(Callee::clone(first));
+            }
             [] => {}
         }
 
@@ -84,7 +90,11 @@ impl Checker<'_> {
         if let Some(overload) = fitting.min_by_key(|overload| self.unavailability(&overload.availability))
             && !overload.availability.holds(self.features)
         {
-            self.require_available(&overload.availability, stages, overload.name, name.range());
+            if overload.availability.is_of_other_versions(self.features) {
+                self.report_builtin_version(&overload.availability, overload.name, name.range());
+            } else {
+                self.require_available(&overload.availability, stages, overload.name, name.range());
+            }
             return None;
         }
         self.report_no_match(name, &all().collect::<Vec<_>>(), arguments, range);

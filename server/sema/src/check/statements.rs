@@ -10,8 +10,8 @@ use super::{Checker, Meaning};
 use crate::codes;
 use crate::constant::Value;
 use crate::definitions::Signature;
-use crate::dialect::Latitude;
-use crate::hir::{Case, ExprId, ExprKind, Hint, Local, LocalId, Loop, Stmt, StmtKind};
+use crate::dialect::{Latitude, Versioned};
+use crate::hir::{Case, ExprId, ExprKind, Hint, Local, LocalId, Loop, Stmt, StmtKind, Target};
 use crate::qualifiers::Flags;
 use crate::types::{Length, Scalar, Ty};
 
@@ -129,7 +129,13 @@ impl Checker<'_> {
                     hint,
                 }))
             }
-            tree::StmtKind::Switch { selector, body } => self.scoped(|checker| checker.switch(*selector, body, hint)),
+            tree::StmtKind::Switch { selector, body } => {
+                self.require_version(Versioned::Switch, keyword);
+                if body.last().is_some_and(|last| matches!(last.kind, tree::StmtKind::Label(_))) {
+                    self.require_version(Versioned::TrailingLabel, keyword);
+                }
+                self.scoped(|checker| checker.switch(*selector, body, hint))
+            }
             tree::StmtKind::Label(_) => {
                 return self.misplaced(keyword, "a label must stand directly inside a `switch`");
             }
@@ -244,7 +250,12 @@ impl Checker<'_> {
                 self.range(value),
                 format!("`{name}` is `void`, so it cannot return a value"),
             )),
-            Some(value) => Some(self.coerce(value, result)),
+            Some(value) => {
+                if self.rank(self.ty(value), result).is_some_and(|rank| rank > 0) {
+                    self.require_version(Versioned::ConvertedReturn, self.range(value));
+                }
+                Some(self.coerce(value, result))
+            }
             None if result.is_void() || result.is_error() => None,
             None => {
                 Some(self.fail(codes::TYPE_MISMATCH, keyword, format!("`{name}` must return {}", self.show(result))))
@@ -303,7 +314,25 @@ impl Checker<'_> {
             self.report(codes::NOT_CONSTANT, at, "a `case` label cannot be a specialisation constant".into());
             return None;
         };
+        if value.ty != selector && !selector.is_error() {
+            self.require_version(Versioned::ConvertedLabel, at);
+        }
         Some(value.lanes[0].convert(value.ty.scalar()?, selector.scalar()?).0)
+    }
+
+    /// Declares again, perhaps with a size, a local array that had none.
+    pub(super) fn size_local(&mut self, id: LocalId, ty: Ty, name: tree::Name) {
+        let highest = self.function.as_ref().and_then(|state| state.highest_indices.get(&id.0).copied());
+        if let Some(highest) = highest.filter(|&highest| ty.part_count().is_some_and(|count| count <= highest as usize))
+        {
+            self.report(
+                codes::INVALID_ARRAY_SIZE,
+                name.range(),
+                format!("this size leaves out the index {highest}, which is already used"),
+            );
+        }
+        self.body.locals[id.0 as usize].ty = ty;
+        self.refer(name.token, Target::Local(id));
     }
 
     /// `precise x;` after the declaration of the local `x`.

@@ -7,6 +7,7 @@ use super::{Checker, Site};
 use crate::codes;
 use crate::constant::Value;
 use crate::definitions::DefinitionKind;
+use crate::dialect::Versioned;
 use crate::hir::Target;
 use crate::types::{Length, Member, Ty};
 
@@ -21,11 +22,23 @@ impl Checker<'_> {
             BaseType::Named(name) => self.named_type(*name),
             BaseType::Struct { name, members } => self.struct_type(*name, members, spec.range),
         };
+        if let Some(first) = spec.dimensions.first() {
+            self.require_version(Versioned::ArrayType, first.range);
+        }
         self.with_dimensions(base, &spec.dimensions)
     }
 
+    /// As [`Checker::type_of_name`], but it also holds a built-in type to the program's version.
+    pub(super) fn available_type(&mut self, name: Name) -> Option<Ty> {
+        let ty = self.type_of_name(name)?;
+        if self.lookup(name.text).is_none() {
+            self.rules.check_type_name(self, name, ty);
+        }
+        Some(ty)
+    }
+
     fn named_type(&mut self, name: Name) -> Ty {
-        if let Some(ty) = self.type_of_name(name) {
+        if let Some(ty) = self.available_type(name) {
             return ty;
         }
         if self.lookup(name.text).is_some() {
@@ -51,6 +64,9 @@ impl Checker<'_> {
         if element.is_void() {
             self.report(codes::INVALID_TYPE, at, "there are no arrays of `void`".into());
             return Ty::error();
+        }
+        if element.as_array().is_some() {
+            self.require_version(Versioned::ArrayOfArrays, at);
         }
         self.within_limits(Ty::array(element, length), at)
     }
@@ -140,6 +156,7 @@ impl Checker<'_> {
             for tree::Declarator { name, dimensions, initialiser, .. } in declarators {
                 let ty = self.with_dimensions(base, dimensions);
                 let ty = self.non_void(ty, *name);
+                self.rules.check_declared_type(self, ty, &qualifiers, site, name.range());
                 if let Some(initialiser) = initialiser {
                     let at = self.tree[*initialiser].range;
                     self.report(codes::INVALID_DECLARATION, at, "a member cannot have an initialiser".into());

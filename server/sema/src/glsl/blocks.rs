@@ -6,7 +6,7 @@ use syntax::Symbol;
 use syntax::tree::{self, Name};
 
 use super::globals::{component_fault, flags_fault, inherit_defaults, varying_fault};
-use super::{qualifiers, redeclarations};
+use super::{qualifiers, redeclarations, restrictions, versions};
 use crate::check::{Checker, Meaning, Site};
 use crate::codes;
 use crate::definitions::{Ambient, DefinitionKind, Global, Referent};
@@ -16,6 +16,13 @@ use crate::types::{Member, Ty, TyKind};
 
 pub(super) fn declare(checker: &mut Checker<'_>, block: &tree::Block, written: &[tree::Qualifier]) {
     let mut qualifiers = qualifiers::read(checker, written, Site::Block);
+    match qualifiers.storage {
+        Storage::Uniform => checker.require_gate(versions::UNIFORM_BLOCKS, "a uniform block", block.name.range()),
+        Storage::Input | Storage::Output => {
+            checker.require_gate(versions::VARYING_BLOCKS, "an input or output block", block.name.range())
+        }
+        _ => true,
+    };
     if matches!(block.name.text.as_str(), "gl_PerVertex" | "gl_MeshPerVertexEXT" | "gl_MeshPerPrimitiveEXT") {
         return redeclarations::redeclare_block(checker, block, &qualifiers);
     }
@@ -81,6 +88,7 @@ fn complete_qualifiers(checker: &mut Checker<'_>, qualifiers: &mut Qualifiers, n
         Storage::PushConstant | Storage::ShaderRecord if is_bound => {
             "push constants and shader records have no `set` or `binding`"
         }
+        _ if qualifiers.has(Flags::PRECISION) => "a block has no precision; give one to its members",
         _ if storage.is_laid_out() && qualifiers.get(Slot::Location).is_some() => {
             "only input and output blocks have a `location`"
         }
@@ -104,6 +112,11 @@ fn complete_member(checker: &mut Checker<'_>, member: &mut Member, name: Name, b
         wrong("only the members of input and output blocks have locations")
     } else if is_placed && !block.storage.is_laid_out() {
         wrong("only the members of uniform and buffer blocks have a layout in memory")
+    } else if [Slot::Stream, Slot::XfbBuffer]
+        .iter()
+        .any(|&slot| own.get(slot).is_some_and(|stated| stated != block.get(slot).unwrap_or(0)))
+    {
+        wrong("a member's `stream` and `xfb_buffer` must be those of its block")
     } else if member.ty.contains(&Ty::is_opaque) {
         Some((
             codes::INVALID_TYPE,
@@ -114,7 +127,11 @@ fn complete_member(checker: &mut Checker<'_>, member: &mut Member, name: Name, b
     } else if member.ty.is_unsized_array()
         && !(is_last && matches!(block.storage, Storage::Buffer | Storage::ShaderRecord))
     {
-        Some((codes::NOT_SUPPORTED, "an array with no size is supported only as a buffer's last member".into()))
+        if checker.features.settings.version.is_es() {
+            Some((codes::INVALID_ARRAY_SIZE, "only a buffer's last member may be an array with no size".into()))
+        } else {
+            Some((codes::NOT_SUPPORTED, "an array with no size is supported only as a buffer's last member".into()))
+        }
     } else {
         let access = if block.storage.is_laid_out() { Flags::MEMORY } else { Flags::empty() };
         flags_fault(checker, member.ty, &Qualifiers::of(own.storage, own.flags - access))
@@ -211,6 +228,12 @@ fn declare_instance(
     let instance = block.instance.as_ref();
     let name = instance.map_or(block.name, |instance| instance.name);
     let full = instance.map_or(ty, |instance| checker.with_dimensions(ty, &instance.dimensions));
+    let has_located_member = ty
+        .block()
+        .is_some_and(|block| block.members.iter().any(|member| member.qualifiers.get(Slot::Location).is_some()));
+    let is_arrayed = checker.modes().arrayed_length(checker.stage(), &qualifiers).is_some();
+    let per_vertex = full.as_array().filter(|_| is_arrayed).map_or(full, |(element, _)| element);
+    restrictions::unsized_array(checker, full, &qualifiers, name.range());
     let fault = match instance.and_then(|instance| instance.initialiser) {
         Some(_) => Some((codes::INVALID_DECLARATION, "a block cannot have an initialiser".into())),
         None if full.is_error() => None,
@@ -220,6 +243,10 @@ fn declare_instance(
         None if full.as_array().is_some_and(|(element, _)| element.is_unsized_array()) => {
             Some((codes::INVALID_ARRAY_SIZE, "only an array's first size may be left out".into()))
         }
+        None if has_located_member && per_vertex.as_array().is_some() => Some((
+            codes::INVALID_LAYOUT,
+            "in an array of blocks, the members cannot have locations of their own".into(),
+        )),
         None => flags_fault(checker, full, &qualifiers)
             .or_else(|| varying_fault(checker, full, &qualifiers).filter(|_| qualifiers.storage.is_varying())),
     };

@@ -1,7 +1,7 @@
 //! Rules for the arguments of particular built-in functions.
 
 use syntax::TokenRange;
-use workspace::Stage;
+use workspace::{Stage, TargetEnv};
 
 use crate::builtins::Overload;
 use crate::check::Checker;
@@ -24,15 +24,20 @@ pub(super) fn check(checker: &mut Checker<'_>, overload: &Overload, arguments: &
     }
     extended_types(checker, overload, call);
     placement(checker, overload, call);
+    if !super::memory_semantics::check(checker, overload, arguments, call) {
+        return;
+    }
     for (parameter, &argument) in overload.parameters.iter().zip(arguments) {
         let at = checker.body[argument].range;
         let number = checker.known(argument).and_then(|known| known.as_integer()).map(|number| number as u32);
         let (code, message) = match (parameter.name.as_str(), number) {
             ("comp", Some(4..)) => (codes::INVALID_ARGUMENT, "the component must be 0, 1, 2 or 3"),
             ("id", None)
-                if version < 5 && overload.name.ends_with("Broadcast") && !checker.is_constant_expression(argument) =>
+                if (version < 5 || checker.features.settings.target_env == Some(TargetEnv::OpenGl))
+                    && overload.name.ends_with("Broadcast")
+                    && !checker.is_constant_expression(argument) =>
             {
-                (codes::NOT_CONSTANT, "before SPIR-V 1.5, the invocation must be a constant")
+                (codes::NOT_CONSTANT, "in OpenGL, and before SPIR-V 1.5, the invocation must be a constant")
             }
             ("clusterSize", Some(size)) if !size.is_power_of_two() => {
                 (codes::INVALID_ARGUMENT, "a cluster's size must be a power of two")
@@ -47,6 +52,10 @@ pub(super) fn check(checker: &mut Checker<'_>, overload: &Overload, arguments: &
             }
             (name @ ("payload" | "callable"), _) => {
                 payload_location(checker, name, number, argument);
+                continue;
+            }
+            ("offset", _) if overload.recipe == "image" => {
+                texel_offset(checker, overload, argument);
                 continue;
             }
             ("image", _) if overload.recipe == "atomic" => {
@@ -72,6 +81,12 @@ fn payload_location(checker: &mut Checker<'_>, name: &str, location: Option<u32>
         None => {
             checker.report(codes::NOT_CONSTANT, at, "a location cannot be a specialisation constant".into());
         }
+    }
+}
+
+fn texel_offset(checker: &mut Checker<'_>, overload: &Overload, argument: ExprId) {
+    if overload.name.contains("Gather") && !checker.is_constant_expression(argument) {
+        checker.require_gate(super::versions::GPU_SHADER_5, "an offset that is not constant", checker.range(argument));
     }
 }
 

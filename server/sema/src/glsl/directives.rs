@@ -1,10 +1,11 @@
 //! `#version`, `#extension` and `#pragma`.
 
 use syntax::preprocess::{Directive, Preprocessed};
-use syntax::{Code, Severity, TokenKind};
+use syntax::{Anchor, Code, Severity, TokenKind, TokenRange};
 use workspace::glsl::{self, Version};
-use workspace::{Diagnostic, Settings};
+use workspace::{Diagnostic, Settings, Stage, TargetEnv};
 
+use crate::builtins::{Gate, NEVER};
 use crate::check::suggestion;
 use crate::codes;
 use crate::dialect::Features;
@@ -43,19 +44,39 @@ pub(super) fn features(settings: Settings, program: &Preprocessed) -> (Features,
             }
         }
     }
-    if settings.version.is_legacy() {
-        let at = program.directives.first().map_or(program.start, |first| first.at);
-        let message = format!("{} is not supported yet, and this shader needs it or has errors", settings.version);
-        reader.diagnostics.push(Diagnostic::new(codes::UNSUPPORTED_DIALECT, at, message));
-    }
+    let oldest = match settings.stage {
+        None | Some(Stage::Vertex | Stage::Fragment) => Gate::OPEN,
+        Some(Stage::Geometry | Stage::TessControl | Stage::TessEval) => Gate::since(150, 310),
+        Some(Stage::Compute) => Gate::since(420, 310).or("GL_ARB_compute_shader"),
+        Some(_) => Gate::since(450, 320),
+    };
     reader.features.extensions.sort_unstable();
     reader.features.extensions.dedup();
+    if let Some(stage) = settings.stage.filter(|_| !oldest.is_open(&reader.features)) {
+        let at = program.directives.first().map_or(program.start, |first| first.at);
+        let message = format!("{} has no {stage} stage", settings.version);
+        reader.diagnostics.push(Diagnostic::new(codes::WRONG_TARGET, at, message));
+    }
+
+    reader.subroutines(program);
     (reader.features, reader.diagnostics)
 }
 
 impl Reader {
     fn report(&mut self, code: &'static Code, directive: &Directive, message: &str) -> &mut Diagnostic {
         self.diagnostics.push_mut(Diagnostic::new(code, directive.at, message.to_owned()))
+    }
+
+    /// The parser does not read them, so its errors would be false.
+    fn subroutines(&mut self, program: &Preprocessed) {
+        let first =
+            program.items.iter().find(|(_, item)| item.tokens.first().is_some_and(|token| token.is_word("subroutine")));
+        let located = first.and_then(|&(item, _)| program.locate(Anchor { item, tokens: TokenRange::single(0) }));
+        let is_vulkan = self.features.settings.target_env.is_some_and(TargetEnv::is_vulkan);
+        if let Some(located) = located.filter(|_| !is_vulkan && Gate::since(400, NEVER).is_open(&self.features)) {
+            let message = "subroutines, which Vulkan lacks, are not supported".to_owned();
+            self.diagnostics.push(Diagnostic::new(codes::UNSUPPORTED_DIALECT, located.at, message));
+        }
     }
 
     fn version(&mut self, directive: &Directive, text: &str, is_first: bool) {

@@ -4,7 +4,8 @@ use syntax::tree::Name;
 use workspace::Stage;
 
 use super::qualifiers::quote;
-use super::redeclarations;
+use super::{atomic_counters, redeclarations, restrictions};
+use crate::builtins::{Gate, NEVER};
 use crate::check::Checker;
 use crate::codes;
 use crate::constant::{Spec, Value};
@@ -18,7 +19,7 @@ pub(super) fn declare(checker: &mut Checker<'_>, mut global: Global, name: Name,
     if redeclarations::redeclare(checker, &global, name) {
         return;
     }
-    let is_new = checker.check_new_name(name);
+    let is_new = checker.check_new_variable(name);
     inherit_defaults(checker, &mut global.qualifiers);
     if !global.ty.is_error() {
         let fault = initialiser_fault(&global, has_initialiser)
@@ -27,7 +28,17 @@ pub(super) fn declare(checker: &mut Checker<'_>, mut global: Global, name: Name,
         if let Some((code, message)) = fault {
             checker.report(code, name.range(), message);
             global.qualifiers.flags |= Flags::FAULTY;
+        } else if global.qualifiers.storage.is_varying() {
+            let is_arrayed = checker.modes().arrayed_length(checker.stage(), &global.qualifiers).is_some();
+            let ty = global.ty.part(0).filter(|_| is_arrayed).unwrap_or(global.ty);
+            restrictions::varying(checker, ty, &global.qualifiers, name.range());
+        } else if let Some(message) = atomic_counters::layout_fault(&global) {
+            checker.report(codes::INVALID_LAYOUT, name.range(), message.into());
+            global.qualifiers.flags |= Flags::FAULTY;
         }
+    }
+    if has_initialiser && global.qualifiers.storage == Storage::Uniform {
+        checker.require_gate(Gate::since(120, NEVER), "a uniform with a first value", name.range());
     }
     if global.qualifiers.storage == Storage::Workgroup && global.value.is_some() {
         global.value = Some(Value::Zero);
@@ -81,6 +92,12 @@ fn initialiser_fault(global: &Global, has_initialiser: bool) -> Option<Fault> {
         )),
         _ if !has_initialiser => None,
         Storage::Workgroup if global.value.as_ref().is_some_and(Value::is_zero) => None,
+        Storage::Uniform if global.ty.contains(&Ty::is_opaque) => {
+            Some((codes::INVALID_DECLARATION, "a sampler or image cannot have an initialiser".into()))
+        }
+        Storage::Uniform if global.value.is_none() => {
+            Some((codes::NOT_CONSTANT, "a uniform's first value must be a constant expression".into()))
+        }
         Storage::Uniform => Some((codes::NOT_EXPRESSIBLE, "Vulkan cannot give a uniform a first value".into())),
         _ => Some((
             codes::INVALID_DECLARATION,
@@ -219,6 +236,14 @@ fn check_image(checker: &mut Checker<'_>, global: &Global, name: Name) {
         }
         Some(format) if !is_storage || image.scalar != format_scalar(format) => {
             format!("the format `{format}` does not suit {}", checker.show(global.ty))
+        }
+        Some(format)
+            if checker.features.settings.version.is_es()
+                && !format.starts_with("r32")
+                && !format.starts_with("r64")
+                && !qualifiers.has(Flags::READ_ONLY | Flags::WRITE_ONLY) =>
+        {
+            format!("in GLSL ES, an image whose format is `{format}` must be `readonly` or `writeonly`")
         }
         None if is_storage && !qualifiers.has(Flags::WRITE_ONLY) => {
             return checker.require_extension(

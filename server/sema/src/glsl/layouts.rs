@@ -1,8 +1,10 @@
 //! The entries of `layout(...)` that describe a variable, a block or a member.
 
 use syntax::tree::{self, Name};
+use workspace::TargetEnv;
 
-use super::{qualifiers, stage_layouts};
+use super::{qualifiers, stage_layouts, versions};
+use crate::builtins::Gate;
 use crate::check::{Checker, Site, suggestion};
 use crate::codes;
 use crate::qualifiers::{Flags, ImageFormat, Packing, Qualifiers, Slot, Storage};
@@ -43,8 +45,10 @@ fn applies(slot: Slot, site: Site, storage: Storage) -> bool {
         Slot::Index => site == Site::Global && storage == Storage::Output,
         // As in glslang, a default set is accepted and has no effect.
         Slot::Set if site == Site::Defaults => storage.is_laid_out(),
+        Slot::Binding if site == Site::Defaults => storage == Storage::Uniform,
         Slot::Set | Slot::Binding => is_declaration && matches!(storage, Storage::Uniform | Storage::Buffer),
-        Slot::Offset => is_member,
+        // Outside a block it is for an atomic counter.
+        Slot::Offset => is_member || (matches!(site, Site::Global | Site::Defaults) && storage == Storage::Uniform),
         Slot::Align => is_member || (site == Site::Block && storage.is_laid_out()),
         Slot::InputAttachment => site == Site::Global && storage == Storage::Uniform,
         Slot::ConstantId => site == Site::Global && storage == Storage::Private,
@@ -62,7 +66,18 @@ pub(super) fn apply(
 ) {
     // Layout names, unlike all others, ignore letter case.
     let word = name.text.as_str().to_ascii_lowercase();
-    let is_applicable = if matches!(site, Site::Local | Site::Result | Site::StructMember) {
+    let gate = versions::of_layout(&word, site, qualifiers, checker.features);
+    checker.require_gate(gate, name.text.as_str(), name.range());
+    if word != name.text.as_str() && word != "shaderrecordext" {
+        checker.require_gate(Gate::since(110, 310), "a layout qualifier in capitals", name.range());
+    }
+    let is_for_vulkan = matches!(word.as_str(), "push_constant" | "input_attachment_index");
+    if is_for_vulkan && checker.features.settings.target_env == Some(TargetEnv::OpenGl) {
+        checker.report(codes::WRONG_TARGET, name.range(), format!("`{word}` exists only for Vulkan"));
+    }
+    let is_applicable = if matches!(site, Site::Local | Site::Result | Site::StructMember)
+        || (site == Site::Parameter && ImageFormat::all().all(|format| format.name != word))
+    {
         false
     } else if let Some(&(_, slot)) = SLOTS.iter().find(|(known, _)| *known == word) {
         let number = number(checker, name, value);
@@ -104,6 +119,14 @@ pub(super) fn number(checker: &mut Checker<'_>, name: Name, value: Option<tree::
             codes::INVALID_QUALIFIER,
             name.range(),
             format!("`{0}` needs a value, as in `{0} = 1`", name.text),
+        );
+    }
+    let written = &checker.tree[value?];
+    if !matches!(written.kind, tree::ExprKind::Number(_)) {
+        checker.require_gate(
+            Gate { es: 310, ..versions::ENHANCED_LAYOUTS },
+            "an expression in a layout",
+            written.range,
         );
     }
     checker.natural_number(value?, &format!("`{}`", name.text))

@@ -1,17 +1,23 @@
 //! GLSL: everything in which it differs from the other dialects.
 
+mod atomic_counters;
 mod attributes;
 mod blocks;
 mod builtin_calls;
 mod directives;
 mod globals;
 mod layouts;
+mod memory_semantics;
+mod narrow_types;
 mod old_names;
+mod precision;
 mod program;
 mod qualifiers;
 mod redeclarations;
+mod restrictions;
 mod stage_layouts;
 mod type_names;
+mod versions;
 
 use std::sync::LazyLock;
 
@@ -20,18 +26,18 @@ use syntax::parser::Grammar;
 use syntax::preprocess::Preprocessed;
 use syntax::tree::{self, DeclarationKind, Name};
 use syntax::{Anchor, Code, Problem, TokenRange};
-use workspace::{Db, Diagnostic, File, Language, Stage, TargetEnv};
+use workspace::{Db, Diagnostic, File, Language, Stage};
 
-use crate::builtins::{Family, Library, Overload};
+use crate::builtins::{BuiltinVariable, Family, Library, Overload};
 use crate::check::{Checker, Site};
 use crate::codes;
-use crate::definitions::Global;
-use crate::dialect::{Construct, Dialect, Extensions, Features, Rules};
+use crate::definitions::{Global, Signature};
+use crate::dialect::{Construct, Dialect, Extensions, Features, Latitude, Rules, Versioned};
 use crate::entry_points::EntryPoints;
 use crate::hir::{Exit, ExprId, Hint};
 use crate::interface::Interface;
 use crate::qualifiers::Qualifiers;
-use crate::types::{Dimension, ImageClass, Scalar, Ty, TyKind};
+use crate::types::{Scalar, Ty};
 
 pub(crate) struct Glsl;
 
@@ -40,7 +46,10 @@ macro_rules! declarations {
 }
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    Library::new(&Glsl, declarations!["math", "textures", "memory", "subgroups", "stages", "ray-tracing", "limits"])
+    Library::new(
+        &Glsl,
+        declarations!["math", "textures", "memory", "subgroups", "stages", "ray-tracing", "limits", "opengl"],
+    )
 });
 
 impl Grammar for Glsl {
@@ -95,6 +104,20 @@ impl Dialect for Glsl {
 }
 
 impl Rules for Glsl {
+    fn allows(&self, latitude: Latitude, features: &Features) -> bool {
+        let version = features.settings.version;
+        latitude == Latitude::SeparateFunctionNames
+            && (version.number == 110 || (features.settings.is_version_inferred && version.is_legacy()))
+    }
+
+    fn is_mended_with_others(&self, diagnostic: &Diagnostic) -> bool {
+        diagnostic.message.ends_with(precision::NO_DEFAULT)
+    }
+
+    fn check_operand(&self, checker: &mut Checker<'_>, ty: Ty, at: TokenRange) {
+        narrow_types::check_use(checker, ty, at);
+    }
+
     fn features(&self, features: Features, program: &Preprocessed) -> (Features, Vec<Diagnostic>) {
         directives::features(features.settings, program)
     }
@@ -117,7 +140,7 @@ impl Rules for Glsl {
             (Number::Integer(_), "us" | "US") => Scalar::U16,
             (Number::Float(_), "" | "f" | "F") => Scalar::F32,
             (Number::Float(_), "lf" | "LF" | "Lf" | "lF") => Scalar::F64,
-            (Number::Float(_), "hf" | "HF") => Scalar::F16,
+            (Number::Float(_), "hf" | "HF" | "Hf" | "hF") => Scalar::F16,
             _ => return None,
         })
     }
@@ -136,10 +159,12 @@ impl Rules for Glsl {
             _ if to.is_float() && from.bits() != 32 => 3,
             _ => 2,
         };
-        const IN_ES: Extensions = "GL_EXT_shader_implicit_conversions GL_EXT_shader_explicit_arithmetic_types_float16 \
-            GL_EXT_shader_explicit_arithmetic_types_int8 GL_EXT_shader_explicit_arithmetic_types_int16 \
-            GL_EXT_shader_explicit_arithmetic_types_int64";
-        (widens && (!features.settings.version.is_es() || features.has(IN_ES))).then_some(rank)
+        let gate = match to {
+            Scalar::F64 => versions::DOUBLES,
+            Scalar::U32 if from == Scalar::I32 => versions::CONVERSION_TO_UNSIGNED,
+            _ => versions::CONVERSION_TO_FLOAT,
+        };
+        (widens && gate.is_open(features)).then_some(rank)
     }
 
     fn scalar_extensions(&self, scalar: Scalar) -> Extensions {
@@ -159,62 +184,46 @@ impl Rules for Glsl {
     }
 
     fn reserved(&self, name: &str, features: &Features) -> Option<&'static str> {
-        if name.starts_with("gl_") {
-            return Some("names that start with `gl_` are reserved");
-        }
-        let is_vulkan = features.settings.target_env.is_some_and(TargetEnv::is_vulkan);
-        let is_type = type_names::parse(name).is_some_and(|(ty, extensions)| {
-            let is_vulkan_only = matches!(ty.kind(), TyKind::Sampler { .. })
-                || ty
-                    .image()
-                    .is_some_and(|image| image.class == ImageClass::Texture || image.dimension == Dimension::Subpass);
-            features.has(extensions) && !features.settings.is_header && (is_vulkan || !is_vulkan_only)
-        });
-        let is_keyword = is_type
-            || qualifiers::keyword(name).is_some_and(|keyword| keyword.is_reserved(features))
-            || matches!(name, "true" | "false" | "struct" | "discard" | "layout" | "precision");
-        let is_for_later = matches!(
-            name,
-            "common"
-                | "partition"
-                | "active"
-                | "asm"
-                | "class"
-                | "union"
-                | "enum"
-                | "typedef"
-                | "template"
-                | "this"
-                | "resource"
-                | "goto"
-                | "inline"
-                | "noinline"
-                | "public"
-                | "static"
-                | "extern"
-                | "external"
-                | "interface"
-                | "long"
-                | "short"
-                | "half"
-                | "fixed"
-                | "unsigned"
-                | "input"
-                | "output"
-                | "hvec2"
-                | "hvec3"
-                | "hvec4"
-                | "fvec2"
-                | "fvec3"
-                | "fvec4"
-                | "filter"
-                | "sizeof"
-                | "cast"
-                | "namespace"
-                | "using"
-                | "superp"
-        );
-        if is_keyword { Some("it is a keyword") } else { is_for_later.then_some("GLSL reserves it for the future") }
+        versions::reserved(name, features)
+    }
+
+    fn replacement(&self, name: &str) -> Option<&'static str> {
+        Some(old_names::replacement(name))
+    }
+
+    fn check_version(&self, checker: &mut Checker<'_>, construct: Versioned, at: TokenRange) {
+        versions::check_construct(checker, construct, at);
+    }
+
+    fn check_type_name(&self, checker: &mut Checker<'_>, name: Name, ty: Ty) {
+        versions::check_type(checker, name, ty);
+    }
+
+    fn check_declared_type(
+        &self,
+        checker: &mut Checker<'_>,
+        ty: Ty,
+        qualifiers: &Qualifiers,
+        site: Site,
+        at: TokenRange,
+    ) {
+        restrictions::declared_type(checker, ty, qualifiers, site, at);
+    }
+
+    fn check_signature(&self, checker: &mut Checker<'_>, function: &tree::Function, signature: &Signature) {
+        restrictions::signature(checker, function, signature);
+    }
+
+    fn check_index(&self, checker: &mut Checker<'_>, base: ExprId, index: ExprId) {
+        restrictions::index(checker, base, index);
+    }
+
+    fn check_builtin_use(&self, checker: &mut Checker<'_>, variable: &'static BuiltinVariable, name: Name) {
+        redeclarations::check_use(checker, variable, name);
+    }
+
+    fn expand_builtin(&self, checker: &mut Checker<'_>, overload: &Overload, at: TokenRange) -> Option<ExprId> {
+        (overload.recipe == "fixed-transform").then(|| old_names::fixed_transform(checker, at))
     }
 
     fn qualifiers(&self, checker: &mut Checker<'_>, written: &[tree::Qualifier], site: Site) -> Qualifiers {
@@ -227,13 +236,7 @@ impl Rules for Glsl {
 
     fn special_declaration(&self, checker: &mut Checker<'_>, declaration: &tree::Declaration) {
         match &declaration.kind {
-            DeclarationKind::Precision(spec) => {
-                let ty = checker.type_spec(spec);
-                if !(ty.is_error() || ty.is_opaque() || ty == Scalar::F32.ty() || ty == Scalar::I32.ty()) {
-                    let message = "a default precision is for `float`, `int` or an opaque type".to_owned();
-                    checker.report(codes::INVALID_TYPE, spec.range, message);
-                }
-            }
+            DeclarationKind::Precision(spec) => precision::declare_default(checker, declaration, spec),
             DeclarationKind::Qualifiers { names } if !names.is_empty() => {
                 redeclarations::qualify(checker, declaration, names)
             }
@@ -250,6 +253,8 @@ impl Rules for Glsl {
         let is_reference = |qualifier: &_| matches!(qualifier, tree::Qualifier::Layout { name, .. } if name.text == "buffer_reference");
         match &declaration.kind {
             DeclarationKind::Qualifiers { names } => names.is_empty(),
+            DeclarationKind::Precision(_) => true,
+            DeclarationKind::Block(block) if block.name.text == "gl_PerVertex" => true,
             _ => declaration.qualifiers.iter().any(is_reference),
         }
     }

@@ -1,13 +1,13 @@
 //! Rules that concern all of a shader's declarations together.
 
 use rustc_hash::FxHashMap;
-use syntax::{Anchor, Code, Problem, TokenRange};
+use syntax::{Anchor, Code, Problem, Symbol, TokenRange};
 use workspace::{Stage, TargetEnv};
 
 use crate::builtins::Api;
 use crate::codes;
 use crate::dialect::Features;
-use crate::interface::{Interface, Variable};
+use crate::interface::{Event, Interface, Variable};
 use crate::layout::locations;
 use crate::modes::Aspect;
 use crate::qualifiers::{Flags, Slot, Storage};
@@ -25,6 +25,10 @@ pub(super) fn check(interface: &Interface, features: &Features) -> Vec<(Option<A
     review.payloads();
     review.single_declarations();
     review.overlapping_locations();
+    review.late_redeclarations();
+    review.fragment_outputs();
+    review.block_names();
+    review.problems.extend(super::atomic_counters::overlaps(interface));
     let is_vulkan = features
         .settings
         .target_env
@@ -99,6 +103,90 @@ impl Review<'_> {
         }
     }
 
+    fn late_redeclarations(&mut self) {
+        let history = &self.interface.history;
+        for (index, event) in history.iter().enumerate() {
+            let earlier = || {
+                history[..index].iter().filter_map(|event| match event {
+                    Event::Used(global) => Some((global, true)),
+                    Event::Redeclared(global, _) => Some((global, false)),
+                    Event::BlockRedeclared(..) => None,
+                })
+            };
+            match event {
+                Event::BlockRedeclared(storage, at) => {
+                    let mut members = earlier().filter(|(global, _)| global.qualifiers.storage == *storage);
+                    if members.any(|(global, _)| global.builtin.is_some_and(super::redeclarations::is_per_vertex)) {
+                        self.report(
+                            codes::INVALID_DECLARATION,
+                            Some(*at),
+                            "`gl_PerVertex` must be declared before its members are used".into(),
+                        );
+                    }
+                }
+                Event::Redeclared(global, Some(highest)) if !global.name.as_str().contains("[]") => {
+                    if global.ty.part_count().is_some_and(|count| count <= *highest as usize) {
+                        self.report(
+                            codes::INVALID_ARRAY_SIZE,
+                            global.at,
+                            format!("this size leaves out the index {highest}, which is already used"),
+                        );
+                    }
+                }
+                Event::Redeclared(global, _) => {
+                    let must_come_first = global.qualifiers.has(Flags::INVARIANT)
+                        || global.builtin.is_some_and(|builtin| matches!(builtin.spirv, "FragCoord" | "FragDepth"));
+                    let first = earlier().find(|(other, _)| other.key == global.key);
+                    if must_come_first && first.is_some_and(|(_, is_use)| is_use) {
+                        self.report(
+                            codes::INVALID_DECLARATION,
+                            global.at,
+                            format!("`{}` must be declared before it is used", global.name),
+                        );
+                    }
+                }
+                Event::Used(_) => {}
+            }
+        }
+    }
+
+    fn fragment_outputs(&mut self) {
+        if self.interface.stage != Some(Stage::Fragment) {
+            return;
+        }
+        let outputs =
+            self.interface.variables.iter().filter(|v| v.is_user_varying() && v.qualifiers.storage == Storage::Output);
+        let own: Vec<&Variable> = outputs.filter(|output| output.declared.builtin.is_none()).collect();
+        if self.features.settings.version.is_es() && own.len() > 1 {
+            for output in own.iter().filter(|output| {
+                output.declared.qualifiers.get(Slot::Location).is_none() && !output.qualifiers.has(Flags::FAULTY)
+            }) {
+                self.report(
+                    codes::INVALID_LAYOUT,
+                    output.declared.at,
+                    "in GLSL ES, each of several outputs needs a location".into(),
+                );
+            }
+        }
+    }
+
+    /// A block's name is taken for the whole of the file.
+    fn block_names(&mut self) {
+        let mut blocks: FxHashMap<Symbol, Anchor> = FxHashMap::default();
+        for Variable { declared, ty, .. } in &self.interface.variables {
+            let Some(at) = declared.at else { continue };
+            if let Some(&earlier) = blocks.get(&declared.name) {
+                self.report(
+                    codes::REDEFINITION,
+                    Some(at),
+                    format!("`{}` is already the name of a block", declared.name),
+                )
+                .related(earlier, "the block");
+            }
+            blocks.extend(ty.block().map(|block| (block.name, at)));
+        }
+    }
+
     fn payloads(&mut self) {
         for used in &self.interface.payload_uses {
             if self.interface.payload(used.storage, used.location).is_none() && !self.features.settings.is_header {
@@ -170,6 +258,10 @@ impl Review<'_> {
                 }
             }
             let Some((location, other)) = clash else { continue };
+            if variable.declared.builtin.is_some() {
+                self.clash_with_builtin(variable, other, location);
+                continue;
+            }
             // OpenGL lets vertex inputs share a location.
             let may_alias = !is_vulkan
                 && storage == Storage::Input
@@ -178,6 +270,19 @@ impl Review<'_> {
             let code = if may_alias { codes::NOT_EXPRESSIBLE } else { codes::INVALID_LAYOUT };
             let problem = self.report(code, variable.declared.at, format!("location {location} is already taken"));
             problem.related.extend(other.declared.at.map(|at| (at, "it is taken by this".to_owned())));
+        }
+    }
+
+    fn clash_with_builtin(&mut self, builtin: &Variable, other: &Variable, location: u32) {
+        let (name, other_name) = (builtin.declared.name, other.declared.name);
+        if other.declared.builtin.is_some() {
+            self.report(codes::INVALID_LAYOUT, None, format!("a shader cannot use both `{other_name}` and `{name}`"));
+        } else {
+            self.report(
+                codes::NOT_EXPRESSIBLE,
+                other.declared.at,
+                format!("location {location} is also that of `{name}`"),
+            );
         }
     }
 

@@ -4,6 +4,8 @@ use syntax::tree::{Name, Qualifier};
 use workspace::Stage::{self, *};
 
 use super::layouts;
+use super::versions::{BUFFERS, FREE_QUALIFIER_ORDER, GPU_SHADER_5, IMAGES, INTEGERS};
+use crate::builtins::{Gate, NEVER};
 use crate::check::{Checker, Site};
 use crate::codes;
 use crate::dialect::{Extensions, Features};
@@ -24,50 +26,69 @@ pub(super) struct Keyword {
     /// Where it may stand at file scope; empty for every stage.
     stages: &'static [Stage],
     extensions: Extensions,
-    /// The desktop version from which it is no longer free to use as a name.
-    since: u32,
+    /// The versions that have it. Until then it is free to use as a name.
+    since: Gate,
 }
 
-const fn core(word: &'static str, effect: Effect, since: u32) -> Keyword {
+const fn core(word: &'static str, effect: Effect, since: Gate) -> Keyword {
     Keyword { word, effect, stages: &[], extensions: "", since }
 }
 
 const fn added(word: &'static str, effect: Effect, extensions: Extensions, stages: &'static [Stage]) -> Keyword {
-    Keyword { word, effect, stages, extensions, since: 0 }
+    Keyword { word, effect, stages, extensions, since: Gate::OPEN }
 }
 
 const KEYWORDS: &[Keyword] = {
     use Effect::*;
+    const MEMORY: Gate = IMAGES.or("GL_ARB_shader_image_load_store GL_ARB_shader_storage_buffer_object");
     const RAYS: Extensions = "GL_EXT_ray_tracing";
     const SCOPES: Extensions = "GL_KHR_memory_scope_semantics";
     const SCOPED: Effect = Unsupported(super::directives::NO_VULKAN_MEMORY_MODEL);
     &[
-        core("const", Sets(Flags::CONST), 0),
-        core("invariant", Sets(Flags::INVARIANT), 0),
-        core("precise", Sets(Flags::PRECISE), 400),
-        core("flat", Sets(Flags::FLAT), 0),
-        core("smooth", Sets(Flags::SMOOTH), 0),
-        core("noperspective", Sets(Flags::NO_PERSPECTIVE), 0),
-        core("centroid", Sets(Flags::CENTROID), 0),
-        core("sample", Sets(Flags::SAMPLE), 400),
-        Keyword { stages: &[TessControl, TessEval], ..core("patch", Sets(Flags::PATCH), 400) },
+        core("const", Sets(Flags::CONST), Gate::OPEN),
+        core("invariant", Sets(Flags::INVARIANT), Gate::since(120, 100)),
+        core("precise", Sets(Flags::PRECISE), GPU_SHADER_5),
+        core("flat", Sets(Flags::FLAT), INTEGERS),
+        core("smooth", Sets(Flags::SMOOTH), INTEGERS),
+        core(
+            "noperspective",
+            Sets(Flags::NO_PERSPECTIVE),
+            Gate::since(130, NEVER).or("GL_NV_shader_noperspective_interpolation"),
+        ),
+        core("centroid", Sets(Flags::CENTROID), Gate::since(120, 300)),
+        core(
+            "sample",
+            Sets(Flags::SAMPLE),
+            Gate::since(400, 320).or("GL_ARB_gpu_shader5 GL_OES_shader_multisample_interpolation"),
+        ),
+        Keyword {
+            stages: &[TessControl, TessEval],
+            ..core(
+                "patch",
+                Sets(Flags::PATCH),
+                Gate::since(400, 320).or("GL_ARB_tessellation_shader GL_EXT_tessellation_shader"),
+            )
+        },
         added("perprimitiveEXT", Sets(Flags::PER_PRIMITIVE), "GL_EXT_mesh_shader", &[Mesh, Fragment]),
         added("pervertexEXT", Sets(Flags::PER_VERTEX), "GL_EXT_fragment_shader_barycentric", &[Fragment]),
         added("nonuniformEXT", Sets(Flags::NON_UNIFORM), "GL_EXT_nonuniform_qualifier", &[]),
-        core("coherent", Sets(Flags::COHERENT), 420),
-        core("volatile", Sets(Flags::VOLATILE), 0),
-        core("restrict", Sets(Flags::RESTRICT), 420),
-        core("readonly", Sets(Flags::READ_ONLY), 420),
-        core("writeonly", Sets(Flags::WRITE_ONLY), 420),
-        core("highp", Sets(Flags::PRECISION), 0),
-        core("mediump", Sets(Flags::PRECISION), 0),
-        core("lowp", Sets(Flags::PRECISION), 0),
-        core("in", Stores(Storage::Input), 0),
-        core("out", Stores(Storage::Output), 0),
-        core("inout", Stores(Storage::InOut), 0),
-        core("uniform", Stores(Storage::Uniform), 0),
-        core("buffer", Stores(Storage::Buffer), 430),
-        Keyword { stages: &[Compute, Task, Mesh], ..core("shared", Stores(Storage::Workgroup), 430) },
+        core("coherent", Sets(Flags::COHERENT), MEMORY),
+        core("volatile", Sets(Flags::VOLATILE), MEMORY),
+        core("restrict", Sets(Flags::RESTRICT), MEMORY),
+        core("readonly", Sets(Flags::READ_ONLY), MEMORY),
+        core("writeonly", Sets(Flags::WRITE_ONLY), MEMORY),
+        core("highp", Sets(Flags::PRECISION), Gate::since(130, 100)),
+        core("mediump", Sets(Flags::PRECISION), Gate::since(130, 100)),
+        core("lowp", Sets(Flags::PRECISION), Gate::since(130, 100)),
+        core("in", Stores(Storage::Input), Gate::OPEN),
+        core("out", Stores(Storage::Output), Gate::OPEN),
+        core("inout", Stores(Storage::InOut), Gate::OPEN),
+        core("uniform", Stores(Storage::Uniform), Gate::OPEN),
+        core("buffer", Stores(Storage::Buffer), BUFFERS),
+        Keyword {
+            stages: &[Compute, Task, Mesh],
+            ..core("shared", Stores(Storage::Workgroup), Gate::since(430, 310).or("GL_ARB_compute_shader"))
+        },
         added("taskPayloadSharedEXT", Stores(Storage::TaskPayload), "GL_EXT_mesh_shader", &[Task, Mesh]),
         added("rayPayloadEXT", Stores(Storage::RayPayload), RAYS, &[RayGeneration, AnyHit, ClosestHit, Miss]),
         added("rayPayloadInEXT", Stores(Storage::IncomingRayPayload), RAYS, &[AnyHit, ClosestHit, Miss]),
@@ -80,8 +101,8 @@ const KEYWORDS: &[Keyword] = {
         added("subgroupcoherent", SCOPED, SCOPES, &[]),
         added("shadercallcoherent", SCOPED, SCOPES, &[]),
         added("nonprivate", SCOPED, SCOPES, &[]),
-        core("attribute", Removed, 0),
-        core("varying", Removed, 0),
+        Keyword { stages: &[Vertex], ..core("attribute", Removed, Gate::OPEN) },
+        core("varying", Removed, Gate::OPEN),
     ]
 };
 
@@ -91,7 +112,7 @@ pub(super) fn keyword(word: &str) -> Option<&'static Keyword> {
 
 impl Keyword {
     pub fn is_reserved(&self, features: &Features) -> bool {
-        features.settings.version.number >= self.since && features.has(self.extensions)
+        self.since.binds(features) && features.has(self.extensions)
     }
 }
 
@@ -101,7 +122,7 @@ fn allowed_flags(site: Site) -> Flags {
         Site::Global => Flags::all(),
         Site::Block | Site::BlockMember | Site::BuiltinMember => Flags::all() - Flags::CONST - Flags::NON_UNIFORM,
         Site::Local | Site::Parameter => anywhere | Flags::CONST | Flags::NON_UNIFORM | Flags::MEMORY,
-        Site::Result => anywhere | Flags::NON_UNIFORM | Flags::CONST,
+        Site::Result => anywhere | Flags::NON_UNIFORM,
         Site::StructMember => anywhere,
         Site::Defaults => Flags::PER_PRIMITIVE | Flags::PATCH,
     }
@@ -135,6 +156,9 @@ pub(super) fn read(checker: &mut Checker<'_>, written: &[Qualifier], site: Site)
             apply(checker, *name, site, &mut qualifiers);
         }
     }
+    if !FREE_QUALIFIER_ORDER.is_open(checker.features) {
+        check_order(checker, written);
+    }
     // What a layout means depends on the storage, which is written after it.
     for qualifier in written {
         if let Qualifier::Layout { name, value } = qualifier {
@@ -144,12 +168,45 @@ pub(super) fn read(checker: &mut Checker<'_>, written: &[Qualifier], site: Site)
     qualifiers
 }
 
+/// Older versions want one `layout` at most, before the storage, and the keywords in one order.
+fn check_order(checker: &mut Checker<'_>, written: &[Qualifier]) {
+    const STORAGE: u8 = 5;
+    const ORDER: [Flags; 5] = [Flags::PRECISE, Flags::INVARIANT, Flags::INTERPOLATION, Flags::AUXILIARY, Flags::CONST];
+    let (mut reached, mut layout_end) = (0, None);
+    for qualifier in written {
+        let (name, is_misplaced) = match *qualifier {
+            Qualifier::Layout { name, value } => {
+                let is_second = layout_end.is_some_and(|end| name.token > end + 1);
+                layout_end = Some(value.map_or(name.range(), |value| checker.tree[value].range).end);
+                (name, is_second || reached >= STORAGE)
+            }
+            Qualifier::Word(name) => {
+                let rank = match keyword(name.text.as_str()).map(|keyword| keyword.effect) {
+                    Some(Effect::Sets(Flags::PRECISION)) => STORAGE + 1,
+                    Some(Effect::Sets(flag)) => match ORDER.iter().position(|group| group.contains(flag)) {
+                        Some(rank) => rank as u8,
+                        None => continue,
+                    },
+                    _ => STORAGE,
+                };
+                (name, rank < std::mem::replace(&mut reached, rank))
+            }
+            _ => continue,
+        };
+        if is_misplaced {
+            checker.require_gate(FREE_QUALIFIER_ORDER, "this order of qualifiers", name.range());
+            return;
+        }
+    }
+}
+
 fn apply(checker: &mut Checker<'_>, name: Name, site: Site, qualifiers: &mut Qualifiers) {
     let (word, at) = (name.text.as_str(), name.range());
     let Some(keyword) = keyword(word) else { return };
     let is_allowed = match keyword.effect {
         Effect::Stores(storage) => allows_storage(site, storage),
         Effect::Sets(flag) => allowed_flags(site).contains(flag),
+        Effect::Removed => site == Site::Global,
         _ => true,
     };
     if !is_allowed {
@@ -158,6 +215,10 @@ fn apply(checker: &mut Checker<'_>, name: Name, site: Site, qualifiers: &mut Qua
     }
     if checker.require_stage(keyword.stages, word, at) {
         checker.require_extension(keyword.extensions, word, at);
+        const IN_AND_OUT: Gate = INTEGERS
+            .or("GL_ARB_explicit_attrib_location GL_ARB_fragment_coord_conventions GL_ARB_separate_shader_objects");
+        let is_varying = site != Site::Parameter && matches!(word, "in" | "out");
+        checker.require_gate(if is_varying { IN_AND_OUT } else { keyword.since }, word, at);
     }
     let conflicts = match keyword.effect {
         Effect::Stores(storage) => {
@@ -184,12 +245,13 @@ fn apply(checker: &mut Checker<'_>, name: Name, site: Site, qualifiers: &mut Qua
         }
         Effect::Removed => {
             let is_output = word == "varying" && checker.stage() != Some(Fragment);
+            let conflicts = qualifiers.storage != Storage::Private;
             qualifiers.storage = if is_output { Storage::Output } else { Storage::Input };
-            if checker.features.settings.version.number >= 420 || checker.features.settings.version.is_es() {
+            if Gate::since(420, 300).has_removed(checker.features) {
                 let help = format!("write `{}`", if is_output { "out" } else { "in" });
                 checker.report(codes::INVALID_QUALIFIER, at, format!("`{word}` was removed from GLSL")).help(help);
             }
-            false
+            conflicts
         }
     };
     if conflicts {

@@ -4,12 +4,13 @@ use syntax::tree::{self, Name};
 use workspace::Stage::{self, *};
 
 use super::{layouts, qualifiers};
+use crate::builtins::{Gate, NEVER};
 use crate::check::{Checker, Site};
 use crate::codes;
 use crate::definitions::Ambient;
 use crate::dialect::Extensions;
 use crate::modes::{Aspect, Mode};
-use crate::qualifiers::{Qualifiers, Storage};
+use crate::qualifiers::{Qualifiers, Slot, Storage};
 
 struct Entry {
     name: &'static str,
@@ -106,6 +107,22 @@ pub(super) fn apply(
             checker.report(codes::NOT_EXPRESSIBLE, at, "Vulkan has no `pixel_center_integer`".into());
             return Some(true);
         }
+        _ if word.starts_with("blend_support_") => {
+            if checker.require_gate(Gate::since(NEVER, 320).or("GL_KHR_blend_equation_advanced"), word, at) {
+                checker.report(
+                    codes::NOT_EXPRESSIBLE,
+                    at,
+                    "in Vulkan, the pipeline alone chooses the blend equation".into(),
+                );
+            }
+            return Some(site == Site::Defaults && qualifiers.storage == Storage::Output);
+        }
+        // In Vulkan the render pass sets the number.
+        "num_views" => {
+            checker.require_extension("GL_OVR_multiview", word, at);
+            layouts::number(checker, name, value);
+            return Some(site == Site::Defaults && qualifiers.storage == Storage::Input);
+        }
         // It only declares that the shader uses the culling flags, which the module finds by itself.
         "primitive_culling" => return Some(site == Site::Defaults),
         _ => {}
@@ -158,5 +175,13 @@ pub(super) fn apply(
 
 pub(super) fn declare_defaults(checker: &mut Checker<'_>, declaration: &tree::Declaration) {
     let defaults = qualifiers::read(checker, &declaration.qualifiers, Site::Defaults);
+    let has_type = matches!(&declaration.kind, tree::DeclarationKind::Qualifiers { names } if !names.is_empty());
+    if !has_type && defaults.get(Slot::Binding).or(defaults.get(Slot::Offset)).is_some() {
+        checker.report(
+            codes::INVALID_QUALIFIER,
+            declaration.range,
+            "a `binding` or `offset` cannot be a default".into(),
+        );
+    }
     checker.declared.ambient.push(Ambient::Defaults(defaults));
 }

@@ -53,6 +53,11 @@ pub(super) fn parse(name: &str) -> Option<(Ty, Extensions)> {
         "sampler" | "samplerShadow" => (TyKind::Sampler { is_shadow: name != "sampler" }, ""),
         "accelerationStructureEXT" => (TyKind::AccelerationStructure, RAYS),
         "rayQueryEXT" => (TyKind::RayQuery, "GL_EXT_ray_query"),
+        "atomic_uint" => return Some((super::atomic_counters::ty(), "")),
+        "samplerExternalOES" => {
+            return Some((image("sampler2D")?.0, "GL_OES_EGL_image_external GL_OES_EGL_image_external_essl3"));
+        }
+        _ if name.starts_with("gl_") => return Some((super::old_names::state_struct(name)?, "")),
         _ => return numeric(name).or_else(|| image(name)),
     };
     Some((Ty::new(kind), extensions))
@@ -147,6 +152,7 @@ pub(super) fn spell(ty: Ty) -> String {
         TyKind::Struct(structure) if structure.name == "" => "struct".into(),
         TyKind::Struct(structure) => structure.name.to_string(),
         TyKind::Reference(name) => name.to_string(),
+        TyKind::Image(_) if ty == super::atomic_counters::ty() => "atomic_uint".into(),
         TyKind::Image(image) => [
             scalar_words(image.scalar).1,
             if image.dimension == Dimension::Subpass { "subpassInput" } else { word(&CLASSES, image.class) },

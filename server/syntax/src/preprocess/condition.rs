@@ -9,9 +9,17 @@ const MAX_NESTING: u32 = 256;
 
 type Value = Result<i64, (TextRange, String)>;
 
+/// Where a dialect differs from C.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Arithmetic {
+    /// A word that is no macro is an error rather than 0.
+    pub is_strict: bool,
+    pub has_32_bits: bool,
+}
+
 /// `directive` is blamed when the tokens run out.
-pub(super) fn evaluate(tokens: &[Traced], directive: TextRange) -> Value {
-    let mut evaluator = Evaluator { tokens, last: directive, depth: 0 };
+pub(super) fn evaluate(tokens: &[Traced], directive: TextRange, arithmetic: Arithmetic) -> Value {
+    let mut evaluator = Evaluator { tokens, last: directive, depth: 0, arithmetic };
     let value = evaluator.conditional(true)?;
     match evaluator.tokens.first() {
         Some(extra) => Err((extra.origin.range, format!("expected an operator, found `{}`", extra.token.spelling()))),
@@ -23,9 +31,14 @@ struct Evaluator<'a> {
     tokens: &'a [Traced],
     last: TextRange,
     depth: u32,
+    arithmetic: Arithmetic,
 }
 
 impl Evaluator<'_> {
+    fn wrapped(&self, value: i64) -> i64 {
+        if self.arithmetic.has_32_bits { (value as i32).into() } else { value }
+    }
+
     fn bump(&mut self) -> Option<Traced> {
         let next = *self.tokens.split_off_first()?;
         self.last = next.origin.range;
@@ -74,7 +87,7 @@ impl Evaluator<'_> {
             let right = self.binary(op.precedence() + 1, is_live && !is_decided)?;
             left = match apply(op, left, right) {
                 None if is_live => return Err((at, "division by zero".into())),
-                value => value.unwrap_or(0),
+                value => self.wrapped(value.unwrap_or(0)),
             };
         }
         Ok(left)
@@ -86,16 +99,21 @@ impl Evaluator<'_> {
         };
         match token.kind {
             TokenKind::Plus => self.nested(Self::unary, is_live),
-            TokenKind::Minus => self.nested(Self::unary, is_live).map(i64::wrapping_neg),
+            TokenKind::Minus => self.nested(Self::unary, is_live).map(|value| self.wrapped(value.wrapping_neg())),
             TokenKind::Tilde => self.nested(Self::unary, is_live).map(|value| !value),
             TokenKind::Not => self.nested(Self::unary, is_live).map(|value| (value == 0).into()),
             TokenKind::OpenParen => {
                 let value = self.nested(Self::conditional, is_live)?;
                 self.expect(TokenKind::CloseParen).map(|()| value)
             }
+            TokenKind::Word if self.arithmetic.is_strict && is_live => {
+                Err((self.last, format!("`{}` is not defined; test it with `defined` first", token.spelling())))
+            }
             TokenKind::Word => Ok(0),
             _ => match literal::number(token.spelling()) {
-                Ok((Number::Integer(value), suffix)) if suffix.chars().all(|c| "uUlL".contains(c)) => Ok(value as i64),
+                Ok((Number::Integer(value), suffix)) if suffix.chars().all(|c| "uUlL".contains(c)) => {
+                    Ok(self.wrapped(value as i64))
+                }
                 _ => Err((self.last, format!("expected an integer, found `{}`", token.spelling()))),
             },
         }
@@ -110,6 +128,7 @@ fn apply(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
         BinaryOp::Mul => a.wrapping_mul(b),
         BinaryOp::Div => a.wrapping_div(b),
         BinaryOp::Rem => a.wrapping_rem(b),
+        BinaryOp::Shr if b >= 64 => a >> 63,
         BinaryOp::Shl | BinaryOp::Shr if !(0..64).contains(&b) => 0,
         BinaryOp::Shl => a << b,
         BinaryOp::Shr => a >> b,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::condition::evaluate;
+use super::condition::{Arithmetic, evaluate};
 use super::expand::Traced;
 use super::macros::Macro;
 use super::run::{Conditional, Include, RunDirective, Runner};
@@ -29,6 +29,13 @@ impl Runner<'_> {
             "define" => self.define(head, arguments),
             "undef" => {
                 if let Some(name) = self.only_name(head, arguments) {
+                    if self.is_reserved(name) {
+                        self.report(
+                            codes::INVALID_DIRECTIVE,
+                            arguments[0].range,
+                            format!("`{name}` cannot be undefined"),
+                        );
+                    }
                     self.set_macro(name, None);
                 }
             }
@@ -45,6 +52,17 @@ impl Runner<'_> {
                 tokens_before: self.effects.origins.len() as u32,
             }),
         }
+    }
+
+    fn is_predefined(&mut self, name: &str) -> bool {
+        self.lookup(Symbol::new(name)).is_some_and(|definition| definition.defined_at.is_none())
+    }
+
+    /// GLSL, the one dialect that has `__VERSION__`, keeps its own macros for itself.
+    fn is_reserved(&mut self, name: Symbol) -> bool {
+        let name = name.as_str();
+        (name.starts_with("GL_") || matches!(name, "__LINE__" | "__FILE__" | "__VERSION__"))
+            && self.is_predefined("__VERSION__")
     }
 
     fn continue_conditional(&mut self, word: &str, head: TextRange, arguments: &[Lexeme]) {
@@ -75,7 +93,9 @@ impl Runner<'_> {
         self.in_condition = true;
         let tokens = self.expanded(arguments);
         self.in_condition = false;
-        evaluate(&tokens, head).map(|value| value != 0).unwrap_or_else(|(range, message)| {
+        let is_strict = tokens.iter().any(|next| next.token.kind == TokenKind::Word) && self.is_predefined("GL_ES");
+        let arithmetic = Arithmetic { is_strict, has_32_bits: self.is_predefined("__VERSION__") };
+        evaluate(&tokens, head, arithmetic).map(|value| value != 0).unwrap_or_else(|(range, message)| {
             if self.effects.problems.len() == problems_before {
                 self.report(codes::INVALID_DIRECTIVE, range, message);
             }
@@ -114,7 +134,7 @@ impl Runner<'_> {
             }
         };
         let (name, range) = (definition.name, arguments[0].range);
-        if matches!(name.as_str(), "defined" | "__LINE__" | "__FILE__") {
+        if matches!(name.as_str(), "defined" | "__LINE__" | "__FILE__") || self.is_reserved(name) {
             self.report(codes::INVALID_DIRECTIVE, range, format!("`{name}` cannot be defined"));
             return;
         }
@@ -151,12 +171,12 @@ impl Runner<'_> {
         // The line may be an expression, so the last token is the file only if the rest stands alone.
         let names_file = tokens.split_last().is_some_and(|(last, line)| {
             let is_number = matches!(literal::number(last.token.spelling()), Ok((Number::Integer(_), _)));
-            (is_number || last.token.kind == TokenKind::String) && evaluate(line, whole).is_ok()
+            (is_number || last.token.kind == TokenKind::String) && evaluate(line, whole, Arithmetic::default()).is_ok()
         });
         if names_file {
             self.start.numbering.file = tokens.pop().map(|file| file.token);
         }
-        match evaluate(&tokens, whole) {
+        match evaluate(&tokens, whole, Arithmetic::default()) {
             Ok(line) => self.start.numbering.line_shift = line.clamp(0, i32::MAX.into()) - next_line,
             Err((range, message)) => {
                 self.report(codes::INVALID_DIRECTIVE, range, message);

@@ -9,6 +9,7 @@ mod fragment;
 mod interface;
 mod layout;
 mod matrices;
+mod old_versions;
 mod operators;
 mod parallel;
 mod variables;
