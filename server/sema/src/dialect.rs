@@ -118,6 +118,8 @@ pub(crate) enum Latitude {
     UnreachableRecursion,
     /// A function and a variable may share a name.
     SeparateFunctionNames,
+    /// A struct may be defined as the type of a member.
+    NestedStructs,
 }
 
 /// Implicit conversions that may change a value's shape, or go from any scalar type to any other.
@@ -170,6 +172,17 @@ pub(crate) trait Rules: Dialect {
     /// Whether following its help mends every problem that has the same help, so that only the first is shown.
     fn is_mended_with_others(&self, _diagnostic: &Diagnostic) -> bool {
         false
+    }
+
+    /// A struct's member, where the dialect holds it in a variable of its own.
+    fn member_variable(
+        &self,
+        _checker: &mut Checker<'_>,
+        _base: ExprId,
+        _index: usize,
+        _range: TokenRange,
+    ) -> Option<ExprId> {
+        None
     }
 
     fn check_index(&self, _checker: &mut Checker<'_>, _base: ExprId, _index: ExprId) {}

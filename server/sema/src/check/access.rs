@@ -146,6 +146,9 @@ impl Checker<'_> {
             TyKind::Struct(structure) => match structure.members.iter().position(|member| member.name == name.text) {
                 Some(index) => {
                     self.refer(name.token, Target::Member(ty, index as u32));
+                    if let Some(variable) = self.rules.member_variable(self, base, index, range) {
+                        return variable;
+                    }
                     return self.operate(Operation::Member(index as u32), &[base], structure.members[index].ty, range);
                 }
                 None => suggestion(name.text.as_str(), structure.members.iter().map(|member| member.name.as_str())),

@@ -68,8 +68,23 @@ impl Checker<'_> {
             (false, true) => Versioned::ComputedConstant,
             _ => return,
         };
-        if self.constant(initial).is_none() && !self.is_constant_expression(initial) {
+        if self.constant(initial).is_none() && !self.is_made_of_constants(initial) {
             self.require_version(construct, self.range(initial));
+        }
+    }
+
+    /// Unlike [`Checker::is_constant_expression`], it takes a local constant whose value is left to the shader.
+    fn is_made_of_constants(&self, id: ExprId) -> bool {
+        let all = |operands: &[ExprId]| operands.iter().all(|&operand| self.is_made_of_constants(operand));
+        match &self.body[id].kind {
+            ExprKind::Local(local) => {
+                let is_parameter =
+                    self.signature().is_some_and(|function| (local.0 as usize) < function.parameters.len());
+                self.body[*local].flags.contains(Flags::CONST) && !is_parameter
+            }
+            ExprKind::Operation(_, operands) => all(operands),
+            ExprKind::Builtin(overload, operands) => overload.is_pure() && all(operands),
+            _ => self.is_constant_expression(id),
         }
     }
 
@@ -119,6 +134,7 @@ impl Checker<'_> {
         }
         if let Some((Meaning::Local(earlier), _)) = self.in_this_scope(name.text)
             && self.body[earlier].ty.is_unsized_array()
+            && !ty.innermost().is_object()
             && super::conversions::fills(ty, self.body[earlier].ty)
         {
             self.size_local(earlier, ty, name);

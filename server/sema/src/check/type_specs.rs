@@ -7,7 +7,7 @@ use super::{Checker, Site};
 use crate::codes;
 use crate::constant::Value;
 use crate::definitions::DefinitionKind;
-use crate::dialect::Versioned;
+use crate::dialect::{Latitude, Versioned};
 use crate::hir::Target;
 use crate::types::{Length, Member, Ty};
 
@@ -141,7 +141,9 @@ impl Checker<'_> {
                 );
                 continue;
             };
-            if matches!(spec.base, BaseType::Struct { .. }) {
+            if matches!(spec.base, BaseType::Struct { .. })
+                && !(site == Site::StructMember && self.allows(Latitude::NestedStructs))
+            {
                 let at = TokenRange::single(spec.range.start);
                 self.report(
                     codes::INVALID_DECLARATION,

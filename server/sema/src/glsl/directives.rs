@@ -88,8 +88,13 @@ impl Reader {
     }
 
     fn extension(&mut self, directive: &Directive, name: &str, behaviour: &str) {
-        if behaviour == "disable" || (name, behaviour) == ("all", "warn") {
+        if behaviour == "disable" {
             return;
+        }
+        if (name, behaviour) == ("all", "warn") {
+            let version = self.features.settings.version;
+            let offered = glsl::extensions().filter(|(name, _)| glsl::is_offered(name, version));
+            return self.features.extensions.extend(offered.flat_map(|(name, implied)| implied.chain([name])));
         }
         if let Some((known, implied)) = glsl::extensions().find(|(known, _)| *known == name) {
             return self.features.extensions.extend(implied.chain([known]));

@@ -1,10 +1,10 @@
 //! Variables at file scope.
 
 use syntax::tree::Name;
-use workspace::Stage;
+use workspace::{Stage, TargetEnv};
 
 use super::qualifiers::quote;
-use super::{atomic_counters, redeclarations, restrictions};
+use super::{atomic_counters, redeclarations, restrictions, sampler_structs};
 use crate::builtins::{Gate, NEVER};
 use crate::check::Checker;
 use crate::codes;
@@ -47,7 +47,15 @@ pub(super) fn declare(checker: &mut Checker<'_>, mut global: Global, name: Name,
         global.value = Some(specialise(checker, &global, id, name));
     }
     check_image(checker, &global, name);
-    if is_new || checker.in_this_scope(name.text).is_none() {
+    if !is_new && checker.in_this_scope(name.text).is_some() {
+        return;
+    }
+    if global.qualifiers.storage == Storage::Uniform
+        && sampler_structs::is_one(global.ty)
+        && !global.qualifiers.has(Flags::FAULTY)
+    {
+        sampler_structs::declare(checker, global, name);
+    } else {
         checker.add_global(global, Some(name));
     }
 }
@@ -137,11 +145,18 @@ fn type_fault(checker: &Checker<'_>, global: &Global) -> Option<Fault> {
         _ if *ty.innermost().kind() == TyKind::RayQuery && storage != Storage::Private => {
             "a ray query takes no storage qualifier".into()
         }
-        Storage::Uniform if ty.contains(&Ty::is_opaque) && !ty.innermost().is_opaque() => {
+        Storage::Uniform
+            if sampler_structs::is_one(ty)
+                && checker.features.settings.target_env.is_some_and(TargetEnv::is_vulkan) =>
+        {
             return Some((
                 codes::NOT_SUPPORTED,
-                "a uniform struct that holds samplers or images is not supported yet".into(),
+                "for Vulkan, a uniform struct that holds samplers or images is not supported yet".into(),
             ));
+        }
+        Storage::Uniform if sampler_structs::is_one(ty) && !sampler_structs::can_split(global) => {
+            let message = "a uniform struct with a binding, with images or with arrays of arrays of samplers is not supported yet";
+            return Some((codes::NOT_SUPPORTED, message.into()));
         }
         Storage::Uniform => return None,
         _ if ty.contains(&|part| part.is_opaque() && *part.kind() != TyKind::RayQuery) => {

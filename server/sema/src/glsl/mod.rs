@@ -15,6 +15,7 @@ mod program;
 mod qualifiers;
 mod redeclarations;
 mod restrictions;
+mod sampler_structs;
 mod stage_layouts;
 mod type_names;
 mod versions;
@@ -106,7 +107,7 @@ impl Dialect for Glsl {
 impl Rules for Glsl {
     fn allows(&self, latitude: Latitude, features: &Features) -> bool {
         let version = features.settings.version;
-        latitude == Latitude::SeparateFunctionNames
+        matches!(latitude, Latitude::SeparateFunctionNames | Latitude::NestedStructs)
             && (version.number == 110 || (features.settings.is_version_inferred && version.is_legacy()))
     }
 
@@ -212,6 +213,20 @@ impl Rules for Glsl {
 
     fn check_signature(&self, checker: &mut Checker<'_>, function: &tree::Function, signature: &Signature) {
         restrictions::signature(checker, function, signature);
+    }
+
+    fn member_variable(
+        &self,
+        checker: &mut Checker<'_>,
+        base: ExprId,
+        index: usize,
+        range: TokenRange,
+    ) -> Option<ExprId> {
+        sampler_structs::enter_member(checker, base, index, range)
+    }
+
+    fn check_syntax(&self, checker: &mut Checker<'_>) {
+        sampler_structs::report_whole_uses(checker);
     }
 
     fn check_index(&self, checker: &mut Checker<'_>, base: ExprId, index: ExprId) {

@@ -4,7 +4,7 @@ use syntax::TokenRange;
 use syntax::tree;
 use workspace::Stage;
 
-use super::{atomic_counters, narrow_types, precision, versions};
+use super::{atomic_counters, narrow_types, precision, sampler_structs, versions};
 use crate::builtins::{Gate, NEVER};
 use crate::check::{Checker, Site};
 use crate::codes;
@@ -25,6 +25,7 @@ pub(super) fn declared_type(checker: &mut Checker<'_>, ty: Ty, qualifiers: &Qual
         checker.report(codes::INVALID_QUALIFIER, at, "a buffer reference cannot be `const`".into());
     }
     match site {
+        Site::Parameter if sampler_structs::is_one(ty) => sampler_structs::report_whole_use(checker, at),
         Site::Result if ty.contains(&|part| part.as_array().is_some()) => {
             checker.require_version(Versioned::ArrayValue, at)
         }

@@ -67,3 +67,14 @@ fn names_and_arrays_as_the_oldest_versions_have_them() {
         }";
     check(source, |_, _| [6.0, 7.0, 8.0, 3.0]);
 }
+
+#[test]
+fn a_sampler_in_a_struct() {
+    let source = "#version 120
+        struct Layer { sampler2D image; };
+        struct Material { Layer base; };
+        uniform Material materials[1];
+        varying vec2 uv;
+        void main() { gl_FragColor = texture2D(materials[0].base.image, uv); }";
+    check(source, |x, y| texel(x, y, 0));
+}
