@@ -123,7 +123,7 @@ fn constant_for(parameter: &str) -> u32 {
 fn is_left_out(name: &str, availability: &Availability) -> bool {
     let is_es_limit = name.starts_with("gl_Max") && name.ends_with("Vectors");
     is_es_limit
-        || matches!(name, "gl_FragColor" | "gl_FragData")
+        || matches!(name, "gl_FragColor" | "gl_FragData" | "gl_ViewID_OVR")
         || availability.api == Some(Api::OpenGl)
         || matches!(name, "gl_PrimitivePointIndicesEXT" | "gl_PrimitiveLineIndicesEXT")
 }
@@ -207,8 +207,8 @@ fn opengl_source(stage: Stage, for_es: bool) -> String {
     let mut shader = Shader { dialect, globals: BTreeMap::new(), statements: String::new() };
     let is_here = |name: &str, availability: &Availability| {
         let is_in_stage = availability.stages.is_empty() || availability.stages.contains(&stage);
-        // These cannot stand beside `gl_SecondaryFragColorEXT`, or need ES 3.00.
-        let is_apart = matches!(name, "gl_SecondaryFragDataEXT" | "gl_ViewID_OVR");
+        // It cannot stand beside `gl_SecondaryFragColorEXT`.
+        let is_apart = name == "gl_SecondaryFragDataEXT";
         availability.api == Some(Api::OpenGl) && is_in_stage && name.ends_with("EXT") == for_es && !is_apart
     };
     let mut names: Vec<_> = dialect.library().names().collect();
