@@ -61,7 +61,7 @@ syntax::codes! {
     NO_DERIVATIVES: Warning = "no-derivatives";
     /// A built-in or a qualifier belongs to another shader stage.
     WRONG_STAGE: Error = "wrong-stage";
-    /// A feature belongs to another API, or needs a newer target than the one named.
+    /// A feature belongs to another API or version of the language, or needs a newer target than the one named.
     WRONG_TARGET: Error = "wrong-target";
     /// A feature needs an `#extension`. Only its first use is reported.
     MISSING_EXTENSION: Error = "missing-extension";
@@ -73,7 +73,7 @@ syntax::codes! {
     UNUSED: Hint = "unused";
     /// The source is valid for OpenGL or Direct3D, but Vulkan cannot express it. An error once a Vulkan target is named.
     NOT_EXPRESSIBLE: Note = "not-expressible";
-    /// The shader names a version or an extension that shaderlens lacks, and does not pass without it. This
+    /// The shader names an extension that shaderlens lacks, and does not pass without it. This
     /// stands in for its errors, which might be false.
     UNSUPPORTED_DIALECT: Note = "not-supported-dialect";
     /// The source may be valid, but shaderlens cannot compile it yet.

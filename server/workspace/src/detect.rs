@@ -14,6 +14,8 @@ pub struct Settings {
     /// are then allowed.
     pub stage: Option<Stage>,
     pub version: glsl::Version,
+    /// Neither the file nor the user states the version, so whatever any version has is allowed.
+    pub is_version_inferred: bool,
     pub hlsl: hlsl::Options,
     /// The target that the user named.
     pub target_env: Option<TargetEnv>,
@@ -26,7 +28,15 @@ impl Settings {
     /// For code that is no user's, such as the definition of a built-in.
     pub fn neutral(language: Language) -> Settings {
         let (version, hlsl) = (glsl::Version::NEWEST, hlsl::Options::default());
-        Settings { language, stage: None, version, hlsl, target_env: None, host: HostPreset::None, is_header: false }
+        Settings {
+            language,
+            stage: None,
+            version,
+            is_version_inferred: false,
+            hlsl,
+            target_env: None, host: HostPreset::None,
+            is_header: false,
+        }
     }
 
     pub fn spirv_minor_version(&self) -> u8 {
@@ -114,11 +124,11 @@ fn glsl_settings(db: &dyn Db, file: File) -> Settings {
         let hinted = || name.rsplit(['.', '_', '-']).nth(1).and_then(stage_named).filter(|&stage| stage != Stage::Mesh);
         has_main().then(|| glsl::stage_of_contents(&source).or_else(hinted).unwrap_or(Stage::Fragment))
     });
-    let version = stated_version
-        .or_else(|| options.std.as_deref()?.parse().ok())
-        .unwrap_or_else(|| glsl::version_of_contents(&source));
+    let chosen = stated_version.or_else(|| options.std.as_deref()?.parse().ok());
+    let (version, is_version_inferred) =
+        (chosen.unwrap_or_else(|| glsl::version_of_contents(&source)), chosen.is_none());
     let target_env = options.target_env.or((host != HostPreset::None).then_some(TargetEnv::OpenGl));
-    Settings { stage, version, target_env, host, is_header, ..Settings::neutral(Language::Glsl) }
+    Settings { stage, version, is_version_inferred, target_env, host, is_header, ..Settings::neutral(Language::Glsl) }
 }
 
 /// The stage in a name such as `a.frag` or `a.frag.glsl`.

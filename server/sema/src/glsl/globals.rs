@@ -1,10 +1,11 @@
 //! Variables at file scope.
 
 use syntax::tree::Name;
-use workspace::Stage;
+use workspace::{Stage, TargetEnv};
 
 use super::qualifiers::quote;
-use super::redeclarations;
+use super::{atomic_counters, redeclarations, restrictions, sampler_structs};
+use crate::builtins::{Gate, NEVER};
 use crate::check::Checker;
 use crate::codes;
 use crate::constant::{Spec, Value};
@@ -18,7 +19,7 @@ pub(super) fn declare(checker: &mut Checker<'_>, mut global: Global, name: Name,
     if redeclarations::redeclare(checker, &global, name) {
         return;
     }
-    let is_new = checker.check_new_name(name);
+    let is_new = checker.check_new_variable(name);
     inherit_defaults(checker, &mut global.qualifiers);
     if !global.ty.is_error() {
         let fault = initialiser_fault(&global, has_initialiser)
@@ -27,7 +28,17 @@ pub(super) fn declare(checker: &mut Checker<'_>, mut global: Global, name: Name,
         if let Some((code, message)) = fault {
             checker.report(code, name.range(), message);
             global.qualifiers.flags |= Flags::FAULTY;
+        } else if global.qualifiers.storage.is_varying() {
+            let is_arrayed = checker.modes().arrayed_length(checker.stage(), &global.qualifiers).is_some();
+            let ty = global.ty.part(0).filter(|_| is_arrayed).unwrap_or(global.ty);
+            restrictions::varying(checker, ty, &global.qualifiers, name.range());
+        } else if let Some(message) = atomic_counters::layout_fault(&global) {
+            checker.report(codes::INVALID_LAYOUT, name.range(), message.into());
+            global.qualifiers.flags |= Flags::FAULTY;
         }
+    }
+    if has_initialiser && global.qualifiers.storage == Storage::Uniform {
+        checker.require_gate(Gate::since(120, NEVER), "a uniform with a first value", name.range());
     }
     if global.qualifiers.storage == Storage::Workgroup && global.value.is_some() {
         global.value = Some(Value::Zero);
@@ -36,7 +47,15 @@ pub(super) fn declare(checker: &mut Checker<'_>, mut global: Global, name: Name,
         global.value = Some(specialise(checker, &global, id, name));
     }
     check_image(checker, &global, name);
-    if is_new || checker.in_this_scope(name.text).is_none() {
+    if !is_new && checker.in_this_scope(name.text).is_some() {
+        return;
+    }
+    if global.qualifiers.storage == Storage::Uniform
+        && sampler_structs::is_one(global.ty)
+        && !global.qualifiers.has(Flags::FAULTY)
+    {
+        sampler_structs::declare(checker, global, name);
+    } else {
         checker.add_global(global, Some(name));
     }
 }
@@ -81,6 +100,12 @@ fn initialiser_fault(global: &Global, has_initialiser: bool) -> Option<Fault> {
         )),
         _ if !has_initialiser => None,
         Storage::Workgroup if global.value.as_ref().is_some_and(Value::is_zero) => None,
+        Storage::Uniform if global.ty.contains(&Ty::is_opaque) => {
+            Some((codes::INVALID_DECLARATION, "a sampler or image cannot have an initialiser".into()))
+        }
+        Storage::Uniform if global.value.is_none() => {
+            Some((codes::NOT_CONSTANT, "a uniform's first value must be a constant expression".into()))
+        }
         Storage::Uniform => Some((codes::NOT_EXPRESSIBLE, "Vulkan cannot give a uniform a first value".into())),
         _ => Some((
             codes::INVALID_DECLARATION,
@@ -120,11 +145,18 @@ fn type_fault(checker: &Checker<'_>, global: &Global) -> Option<Fault> {
         _ if *ty.innermost().kind() == TyKind::RayQuery && storage != Storage::Private => {
             "a ray query takes no storage qualifier".into()
         }
-        Storage::Uniform if ty.contains(&Ty::is_opaque) && !ty.innermost().is_opaque() => {
+        Storage::Uniform
+            if sampler_structs::is_one(ty)
+                && checker.features.settings.target_env.is_some_and(TargetEnv::is_vulkan) =>
+        {
             return Some((
                 codes::NOT_SUPPORTED,
-                "a uniform struct that holds samplers or images is not supported yet".into(),
+                "for Vulkan, a uniform struct that holds samplers or images is not supported yet".into(),
             ));
+        }
+        Storage::Uniform if sampler_structs::is_one(ty) && !sampler_structs::can_split(global) => {
+            let message = "a uniform struct with a binding, with images or with arrays of arrays of samplers is not supported yet";
+            return Some((codes::NOT_SUPPORTED, message.into()));
         }
         Storage::Uniform => return None,
         _ if ty.contains(&|part| part.is_opaque() && *part.kind() != TyKind::RayQuery) => {
@@ -219,6 +251,14 @@ fn check_image(checker: &mut Checker<'_>, global: &Global, name: Name) {
         }
         Some(format) if !is_storage || image.scalar != format_scalar(format) => {
             format!("the format `{format}` does not suit {}", checker.show(global.ty))
+        }
+        Some(format)
+            if checker.features.settings.version.is_es()
+                && !format.starts_with("r32")
+                && !format.starts_with("r64")
+                && !qualifiers.has(Flags::READ_ONLY | Flags::WRITE_ONLY) =>
+        {
+            format!("in GLSL ES, an image whose format is `{format}` must be `readonly` or `writeonly`")
         }
         None if is_storage && !qualifiers.has(Flags::WRITE_ONLY) => {
             return checker.require_extension(
