@@ -99,7 +99,7 @@ fn a_wrong_call_says_what_is_wrong() {
     for (arguments, complaint) in [
         ("check", "PATH"),
         ("check missing.frag", "cannot read missing.frag: there is no such file"),
-        ("check empty", "no GLSL, WGSL or SPIR-V assembly files"),
+        ("check empty", "no GLSL, HLSL, WGSL or SPIR-V assembly files"),
         ("check a.cl", "OpenCL C is not supported"),
         ("check a.frag --language opencl", "OpenCL C is not supported"),
         ("check a.frag --stage pixel", "fragment"),

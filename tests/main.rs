@@ -4,7 +4,6 @@
 
 mod command_line;
 mod fmt;
-mod hlsl;
 mod projects;
 mod protocol;
 mod reflect;

@@ -7,6 +7,7 @@ mod editing;
 mod includes;
 mod layout;
 mod navigation;
+mod projects;
 mod session;
 mod spvasm;
 mod unused;

@@ -34,7 +34,8 @@ impl Settings {
             version,
             is_version_inferred: false,
             hlsl,
-            target_env: None, host: HostPreset::None,
+            target_env: None,
+            host: HostPreset::None,
             is_header: false,
         }
     }
