@@ -63,3 +63,35 @@ fn flutter_s_header_needs_no_sdk() {
         void main() { color = vec4(FlutterFragCoord().xy / size, 0, 1); }";
     assert_clean_and_compiles(&[("effect.frag", effect)]);
 }
+
+#[test]
+fn libretro_makes_parameters_uniforms() {
+    let pass = "#if defined(VERTEX)
+        #pragma stage vertex
+        void main() { gl_Position = vec4(1.0); }
+        #pragma stage fragment
+        #elif defined(FRAGMENT)
+        #ifdef PARAMETER_UNIFORM
+        uniform float GAIN;
+        #endif
+        void main() { gl_FragColor = vec4(GAIN); }
+        #endif";
+    let project = assert_clean_and_compiles(&[("pass.glsl", pass)]);
+    assert_eq!(findings(&project, "--host none pass.glsl"), ["pass.glsl:9 error unknown-name"]);
+}
+
+#[test]
+fn a_helper_named_main_image_is_no_entry_point() {
+    let project = Project::new(&[("effect.glsl", "vec4 mainImage(vec2 at) { return colourAt(at); }")]);
+    assert_eq!(findings(&project, "."), NONE);
+}
+
+#[test]
+fn a_bundler_s_includes_need_no_quotes() {
+    let shader = "#include ../parts/tint.glsl;\n#include './gain.glsl'\nvoid main() { gl_FragColor = tint() * gain; }";
+    assert_clean_and_compiles(&[
+        ("water/a.frag", shader),
+        ("water/gain.glsl", "const float gain = 2.0;"),
+        ("parts/tint.glsl", "vec4 tint() { return vec4(1.0); }"),
+    ]);
+}

@@ -57,6 +57,10 @@ syntax::codes! {
     IMPLICIT_TRUNCATION: Warning = "implicit-truncation";
     /// A variable that the host or other invocations fill has an initialiser, which has no effect.
     IGNORED_INITIALISER: Warning = "ignored-initialiser";
+    /// A uniform has a first value. OpenGL sets it; the host of a SPIR-V module must do so itself.
+    HOST_INITIALISER: Warning = "host-initialiser";
+    /// A qualifier is allowed here, but has no effect.
+    IGNORED_QUALIFIER: Warning = "ignored-qualifier";
     /// A derivative or an implicit level of detail is asked for in a stage that has none. It counts as zero.
     NO_DERIVATIVES: Warning = "no-derivatives";
     /// A built-in or a qualifier belongs to another shader stage.

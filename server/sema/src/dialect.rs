@@ -6,7 +6,7 @@ use syntax::literal::Number;
 use syntax::parser::Grammar;
 use syntax::preprocess::Preprocessed;
 use syntax::tree::{self, Name};
-use syntax::{Anchor, Code, Problem, TokenRange};
+use syntax::{Anchor, Code, ItemKey, Problem, Symbol, TokenRange};
 use workspace::hlsl::Shift;
 use workspace::{Db, Diagnostic, File, Language, Settings, Stage, preprocessed, settings};
 
@@ -18,7 +18,7 @@ use crate::glsl::Glsl;
 use crate::hir::{Exit, ExprId, Hint, Stmt};
 use crate::hlsl::Hlsl;
 use crate::interface::Interface;
-use crate::qualifiers::{Packing, Qualifiers};
+use crate::qualifiers::{Flags, Packing, Qualifiers};
 use crate::types::{Scalar, Ty};
 
 /// Extensions of which any one makes a feature available, separated by spaces. Empty if it is core.
@@ -108,6 +108,8 @@ pub(crate) enum Versioned {
 pub(crate) enum Latitude {
     LoopVariableOutlivesLoop,
     LoopBodyHasOwnScope,
+    /// A function's locals may hide its parameters.
+    FunctionBodyHasOwnScope,
     /// `return f();` where both give `void`.
     ReturnOfVoid,
     CodeBeforeFirstCase,
@@ -185,12 +187,44 @@ pub(crate) trait Rules: Dialect {
         None
     }
 
+    /// The qualifiers of a parameter on which a function's declarations must agree.
+    fn prototype_flags(&self) -> Flags {
+        Flags::empty()
+    }
+
+    /// The type of a member of a built-in block, where the program has declared that block again.
+    fn redeclared_type(&self, _checker: &Checker<'_>, _variable: &BuiltinVariable) -> Option<Ty> {
+        None
+    }
+
+    /// A call of something other than a function's name, where the dialect has such a thing.
+    fn indirect_call(
+        &self,
+        _checker: &mut Checker<'_>,
+        _callee: ExprId,
+        _arguments: &[ExprId],
+        _at: TokenRange,
+    ) -> Option<ExprId> {
+        None
+    }
+
+    /// Names that a declaration defines besides those that it spells.
+    fn hidden_names(&self, _declaration: &tree::Declaration) -> Vec<Symbol> {
+        Vec::new()
+    }
+
     fn check_index(&self, _checker: &mut Checker<'_>, _base: ExprId, _index: ExprId) {}
 
     fn check_builtin_use(&self, _checker: &mut Checker<'_>, _variable: &'static BuiltinVariable, _name: Name) {}
 
     /// What a call stands for, where the built-in reads variables that the interface must know of.
-    fn expand_builtin(&self, _checker: &mut Checker<'_>, _overload: &Overload, _at: TokenRange) -> Option<ExprId> {
+    fn expand_builtin(
+        &self,
+        _checker: &mut Checker<'_>,
+        _overload: &Overload,
+        _arguments: &[ExprId],
+        _at: TokenRange,
+    ) -> Option<ExprId> {
         None
     }
 
@@ -271,13 +305,32 @@ pub(crate) trait Rules: Dialect {
     fn check_interface(&self, interface: &Interface, features: &Features) -> Vec<(Option<Anchor>, Problem)>;
 }
 
+/// Who sees what is written to `coherent` memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coherence {
+    QueueFamily,
+    Device,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct ExtensionSwitch {
+    pub extension: &'static str,
+    pub is_on: bool,
+    /// The last item that it does not affect.
+    pub after: Option<ItemKey>,
+}
+
 /// What a program may use.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Features {
     pub settings: Settings,
-    /// Sorted. One that is ever enabled counts for the whole program.
+    /// Sorted. For a whole program, all that are ever enabled.
     pub(crate) extensions: Vec<&'static str>,
     pub is_all_invariant: bool,
+    /// `None` unless the program follows the Vulkan memory model.
+    pub coherence: Option<Coherence>,
+    /// The `#extension` lines that hold for only a part of the program.
+    pub(crate) switches: Vec<ExtensionSwitch>,
     pub(crate) shifts: Vec<Shift>,
 }
 
@@ -289,7 +342,14 @@ impl fmt::Debug for Features {
 
 impl Features {
     pub(crate) fn new(settings: Settings) -> Features {
-        Features { settings, extensions: Vec::new(), is_all_invariant: false, shifts: Vec::new() }
+        Features {
+            settings,
+            extensions: Vec::new(),
+            is_all_invariant: false,
+            coherence: None,
+            switches: Vec::new(),
+            shifts: Vec::new(),
+        }
     }
 
     pub fn dialect(&self) -> &'static dyn Dialect {
@@ -308,6 +368,23 @@ impl Features {
         any.is_empty()
             || self.settings.is_header
             || any.split(' ').any(|name| self.extensions.binary_search(&name).is_ok())
+    }
+
+    /// What one item may use, given which others come before it.
+    pub(crate) fn switched(&self, is_earlier: impl Fn(ItemKey) -> bool) -> Features {
+        let is_on = |name: &&str| {
+            let mut passed = self
+                .switches
+                .iter()
+                .rev()
+                .filter(|switch| switch.extension == *name && switch.after.is_none_or(&is_earlier));
+            passed.next().is_some_and(|switch| switch.is_on)
+        };
+        Features {
+            extensions: self.extensions.iter().copied().filter(is_on).collect(),
+            switches: Vec::new(),
+            ..self.clone()
+        }
     }
 
     /// No stages at all means every stage.

@@ -82,6 +82,13 @@ pub(crate) struct UnsizedUse {
     pub index: Option<u32>,
 }
 
+impl UnsizedUse {
+    /// What stands for the global when the array is a member of a block.
+    pub fn member_key(block: Symbol, member: usize) -> Symbol {
+        Symbol::new(&format!("{block}.{member}"))
+    }
+}
+
 /// What an item's head declares.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Declared {

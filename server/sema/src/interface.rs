@@ -8,13 +8,13 @@ use workspace::{Db, File, Item, Stage, items};
 
 use crate::call_graph::calls;
 use crate::definitions::{Ambient, Global, Referent};
-use crate::features;
-use crate::hir::{Declared, ExprKind, PayloadUse};
+use crate::hir::{Declared, ExprKind, PayloadUse, UnsizedUse};
 use crate::layout::{Layout, locations};
 use crate::modes::{Mode, Modes};
 use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage, Subject};
 use crate::queries::{Usage, code, declared, usage};
 use crate::types::{Length, Member, Ty};
+use crate::{features, sampler_structs};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Interface {
@@ -25,6 +25,8 @@ pub struct Interface {
     pub modes: Modes,
     referents: Vec<Arc<Referent>>,
     pub(crate) defaults: Vec<Qualifiers>,
+    /// Those that set an offset, each with the number of variables before it.
+    pub(crate) counter_defaults: Vec<(usize, Qualifiers)>,
     pub(crate) payload_uses: Vec<PayloadUse>,
     pub(crate) history: Vec<Event>,
     /// The methods that leave `this` as it is, by key.
@@ -98,6 +100,9 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
             match ambient {
                 Ambient::Mode(mode) => interface.modes.0.push(*mode),
                 Ambient::Referent(referent) => interface.referents.push(referent.clone()),
+                Ambient::Defaults(defaults) if defaults.get(Slot::Offset).is_some() => {
+                    interface.counter_defaults.push((interface.variables.len(), defaults.clone()))
+                }
                 Ambient::Defaults(defaults) => interface.defaults.push(defaults.clone()),
                 Ambient::Using { .. } => {}
             }
@@ -130,6 +135,7 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
         let ty = interface.modes.sized(interface.stage, &variable.qualifiers, variable.ty);
         variable.ty =
             sized_by_use(ty, &variable.qualifiers, highest.get(&variable.declared.key).copied().unwrap_or(Some(0)));
+        variable.ty = with_sized_members(variable, &highest).unwrap_or(variable.ty);
     }
     features(db, file).rules().complete_interface(&mut interface, features(db, file));
     interface
@@ -149,6 +155,10 @@ pub fn item_interface<'db>(db: &'db dyn Db, item: Item<'db>) -> Interface {
     for body in code(db, item) {
         for expr in &body.exprs {
             match &expr.kind {
+                ExprKind::Global(global) if sampler_structs::is_one(global.ty) => {
+                    sampler_structs::leaves(global).iter().for_each(|leaf| add(whole.variable(leaf.key)));
+                    add(whole.loose_uniforms());
+                }
                 ExprKind::Global(global) => {
                     let source = global.builtin.and_then(|builtin| library.source_of(builtin)).map(|source| source.key);
                     let variable = whole.variable(source.unwrap_or(global.key));
@@ -165,6 +175,20 @@ pub fn item_interface<'db>(db: &'db dyn Db, item: Item<'db>) -> Interface {
     }
     add(whole.task_payload());
     Interface { reading_methods, ..part }
+}
+
+/// Only a buffer's last member keeps no size.
+fn with_sized_members(variable: &Variable, highest: &FxHashMap<Symbol, HighestIndex>) -> Option<Ty> {
+    let block = variable.ty.block()?;
+    let is_buffer = matches!(variable.qualifiers.storage, Storage::Buffer | Storage::ShaderRecord);
+    let count = block.members.len().saturating_sub(is_buffer.into());
+    let mut members =
+        block.members[..count].iter().any(|member| member.ty.is_unsized_array()).then(|| block.members.clone())?;
+    for (index, member) in members[..count].iter_mut().enumerate() {
+        let highest = highest.get(&UnsizedUse::member_key(variable.declared.key, index)).copied().flatten();
+        member.ty = sized_by_use(member.ty, &member.qualifiers, highest.or(Some(0)));
+    }
+    Some(variable.ty.with_innermost(Ty::structure(block.name, members, true)))
 }
 
 fn sized_by_use(ty: Ty, qualifiers: &Qualifiers, highest: HighestIndex) -> Ty {

@@ -30,7 +30,8 @@ pub mod types;
 mod unused;
 pub mod wgsl;
 
-pub use dialect::{Dialect, Features, features};
+pub use dialect::{Coherence, Dialect, Features, features};
+pub use glsl::sampler_structs;
 pub use report::diagnostics;
 pub use unused::unused_member;
 

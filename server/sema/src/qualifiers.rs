@@ -185,6 +185,8 @@ pub(crate) enum Subject {
     Precision(Ty),
     /// A built-in block has only these members.
     BuiltinBlock(Ty, Anchor),
+    /// Which of `origin_upper_left` and `pixel_center_integer` the fragment's position is declared with.
+    Origin { is_upper_left: bool, is_integer: bool },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -17,7 +17,7 @@ use crate::hir::{Body, Declared, ExprKind, Function, PayloadUse, Purpose, StageU
 use crate::modes::Mode;
 use crate::objects::Access;
 use crate::scope::Scope;
-use crate::{Dialect, features};
+use crate::{Dialect, Features, features};
 
 #[salsa::tracked]
 fn item_words<'db>(db: &'db dyn Db, item: Item<'db>) -> Words {
@@ -83,6 +83,7 @@ fn declared_names<'db>(db: &'db dyn Db, item: Item<'db>) -> (Vec<Symbol>, bool) 
     let mut names = Vec::new();
     declarations.iter().for_each(|declaration| collect_names(tree, declaration, &mut names));
     let rules = features(db, item.root(db)).rules();
+    names.extend(declarations.iter().flat_map(|declaration| rules.hidden_names(declaration)));
     (names, declarations.iter().any(|declaration| rules.is_ambient(declaration)))
 }
 
@@ -228,6 +229,12 @@ impl<'a, 'db: 'a> Program<'a> for View<'db> {
     }
 }
 
+#[salsa::tracked]
+fn item_features<'db>(db: &'db dyn Db, item: Item<'db>) -> Features {
+    let indices = &file_scope(db, item.root(db)).indices;
+    features(db, item.root(db)).switched(|key| indices.get(&key) < indices.get(&item.key(db)))
+}
+
 fn with_context<R>(
     db: &dyn Db,
     item: Item<'_>,
@@ -237,6 +244,7 @@ fn with_context<R>(
 ) -> R {
     let environment = if is_body { body_environment(db, item) } else { head_environment(db, item) };
     let (features, namespace) = (features(db, item.root(db)), Scope::namespace(item.surroundings(db).namespace));
+    let features = if features.switches.is_empty() { features } else { item_features(db, item) };
     check(Context { item: item.key(db), features, environment, program: &View { db, item, is_body }, namespace }, tree)
 }
 

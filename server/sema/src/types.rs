@@ -265,6 +265,17 @@ pub enum Dimension {
 }
 
 impl Image {
+    /// A counter is opaque in every way that a sampler is, so a kind of sampler that cannot exist stands for it.
+    pub(crate) const ATOMIC_COUNTER: Image = Image {
+        class: ImageClass::Combined,
+        scalar: Scalar::U32,
+        dimension: Dimension::Buffer,
+        is_arrayed: true,
+        is_multisampled: false,
+        is_shadow: false,
+        may_be_shadow: false,
+    };
+
     /// The coordinates within one layer.
     pub fn axes(self) -> u8 {
         match self.dimension {
@@ -370,6 +381,10 @@ impl Ty {
         if let TyKind::Object(object) = self.kind() { Some(*object) } else { None }
     }
 
+    pub fn is_atomic_counter(self) -> bool {
+        self.image() == Some(Image::ATOMIC_COUNTER)
+    }
+
     pub fn is_object(self) -> bool {
         self.object().is_some()
     }
@@ -435,6 +450,11 @@ impl Ty {
     /// The type without any of its array dimensions.
     pub fn innermost(self) -> Ty {
         self.as_array().map_or(self, |(element, _)| element.innermost())
+    }
+
+    /// The same dimensions of another type.
+    pub fn with_innermost(self, element: Ty) -> Ty {
+        self.as_array().map_or(element, |(inner, length)| Ty::array(inner.with_innermost(element), length))
     }
 
     /// The block that it is, or is an array of.

@@ -336,7 +336,7 @@ pub enum Qualifier {
         value: Option<ExprId>,
     },
     Attribute(Attribute),
-    /// `: name` or `: name(arguments)`, after what it qualifies.
+    /// `: name` or `: name(arguments)`, after what it qualifies. In GLSL, a type in `subroutine(...)`.
     Annotation {
         name: Name,
         arguments: Option<Vec<ExprId>>,

@@ -1,4 +1,4 @@
-//! What Shadertoy, three.js and Flutter add to the GLSL that they are given.
+//! What Shadertoy, three.js, Flutter and libretro add to the GLSL that they are given.
 
 use rustc_hash::FxHashSet;
 use syntax::{Source, Symbol, TokenKind};
@@ -10,6 +10,8 @@ const SHADERTOY_MAIN: &str = include_str!("../../../grammar/hosts/shadertoy-main
 const THREE: &str = include_str!("../../../grammar/hosts/three.glsl");
 const THREE_VERTEX: &str = include_str!("../../../grammar/hosts/three-vertex.glsl");
 const FLUTTER: &str = include_str!("../../../grammar/hosts/flutter.glsl");
+
+const LIBRETRO: &str = include_str!("../../../grammar/hosts/libretro.glsl");
 
 pub(crate) const FLUTTER_HEADER: &str = "flutter/runtime_effect.glsl";
 
@@ -45,6 +47,9 @@ pub(crate) fn is_chunk(path: &str) -> bool {
 pub(crate) fn detect(source: &Source, states_version: bool) -> HostPreset {
     if angled_includes(source).any(|path| path == FLUTTER_HEADER) {
         return HostPreset::Flutter;
+    }
+    if awaits_parameters(source) {
+        return HostPreset::Libretro;
     }
     if lacks_only_main(source) {
         return HostPreset::Shadertoy;
@@ -84,9 +89,19 @@ pub(crate) fn detect(source: &Source, states_version: bool) -> HostPreset {
     }
 }
 
+/// Whether the file tests the macro that libretro defines.
+fn awaits_parameters(source: &Source) -> bool {
+    let mut uses = source.outer_directives().filter(|words| words.iter().any(|word| word.is_word("PARAMETER_UNIFORM")));
+    uses.next().is_some_and(|first| first[0].spelling().starts_with("if"))
+}
+
 /// Whether the file has Shadertoy's entry point, and leaves the real one to the host.
 pub(crate) fn lacks_only_main(source: &Source) -> bool {
-    !mentions(source, "main") && mentions(source, "mainImage")
+    let has_entry_point = || {
+        let mut pairs = source.tokens().zip(source.tokens().skip(1));
+        pairs.any(|(result, name)| name.is_word("mainImage") && result.is_word("void"))
+    };
+    !mentions(source, "main") && has_entry_point()
 }
 
 /// The words that follow a type or `#define`. Unless `at_any_depth`, only those that a global would clash with.
@@ -143,6 +158,7 @@ pub(crate) fn preludes(db: &dyn Db, host: HostPreset, stage: Option<Stage>, decl
         }
         HostPreset::Three => vec![file("three.glsl", THREE)],
         HostPreset::Flutter => vec![flutter_header(db)],
+        HostPreset::Libretro => vec![db.built_in("libretro.glsl", LIBRETRO)],
     }
 }
 

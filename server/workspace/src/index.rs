@@ -174,7 +174,7 @@ impl Graph {
 fn included_names(text: &str) -> Arc<[String]> {
     let name = |line: &str| {
         let quoted = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
-        let path = quoted.strip_prefix(['"', '<'])?.split(['"', '>']).next()?;
+        let path = quoted.trim_end().trim_start_matches(['"', '<', '\'']).split(['"', '>', '\'', ';']).next()?;
         Some(path.rsplit(['/', '\\']).next()?.to_lowercase())
     };
     text.split(['\n', '\r']).filter_map(name).collect()

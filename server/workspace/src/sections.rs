@@ -114,7 +114,11 @@ pub(crate) fn sections(db: &dyn Db, file: File) -> Sections {
         has_tests |= test(&directive).is_some();
     }
     found.has_markers = !found.stages.is_empty();
-    if has_tests && !found.has_markers { under_conditionals(&source) } else { found }
+    // Markers may be left over in a file that conditionals divide, and cutting at them would unbalance those.
+    has_tests
+        .then(|| under_conditionals(&source))
+        .filter(|tested| tested.stages.len() >= found.stages.len())
+        .unwrap_or(found)
 }
 
 /// The stage that the user's own macros choose, or else the first.

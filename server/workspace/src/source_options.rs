@@ -110,6 +110,7 @@ named_values! {
         Shadertoy = "shadertoy",
         Three = "three",
         Flutter = "flutter",
+        Libretro = "libretro",
     }
 }
 

@@ -6,9 +6,9 @@ use sema::builtins::Overload;
 use sema::constant::Value;
 use sema::definitions::Passing;
 use sema::hir::{Body, ExprId, Stmt, StmtKind};
-use sema::qualifiers::Storage;
+use sema::qualifiers::{Flags, Storage};
 use sema::types::{Scalar, Ty};
-use spirv::{Capability, Scope, StorageClass};
+use spirv::{Capability, MemorySemantics, Scope, StorageClass};
 use workspace::Stage;
 
 use super::operators::{Ids, Typed};
@@ -191,6 +191,7 @@ impl Lowerer<'_> {
             "image" => self.image(&call),
             "atomic" => self.atomic(&call),
             "pair" => self.pair(&call),
+            "halves" => self.by_halves(overload, value(0)),
             "output" => {
                 for output in call.outputs() {
                     let id = self.plain(&call, output.value.ty);
@@ -267,6 +268,10 @@ impl Lowerer<'_> {
             let op = self.opcode(name);
             return self.emit_typed(op, ty, operands);
         }
+        self.extended(set, name, ty, operands)
+    }
+
+    pub(super) fn extended(&mut self, set: &'static str, name: &str, ty: Id, operands: &[u32]) -> Id {
         if set.starts_with("NonSemantic.") && !self.is_at_least(Version::V1_6) {
             self.b.extension("SPV_KHR_non_semantic_info");
         }
@@ -289,10 +294,14 @@ impl Lowerer<'_> {
         {
             self.b.capability(Capability::GroupNonUniformClustered);
         }
-        let operands = match call.overload.operands {
+        let mut operands = match call.overload.operands {
             None => call.inputs(),
             Some(listed) => listed.split(", ").map(|operand| self.operand(call, operand)).collect(),
         };
+        if let name @ ("OpMemoryBarrier" | "OpControlBarrier") = call.overload.instruction {
+            let op = self.opcode(name);
+            self.model_barrier(op, &mut operands, !call.arguments.is_empty());
+        }
         let ty = self.ty(result);
         self.instruction(call.overload, ty, &operands)
     }
@@ -338,17 +347,20 @@ impl Lowerer<'_> {
     fn pair(&mut self, call: &Call<'_>) -> Id {
         let result = call.overload.result;
         let outputs: Vec<&Argument> = call.outputs().rev().collect();
-        let types: Vec<Ty> = (!result.is_void())
-            .then_some(result)
-            .into_iter()
-            .chain(outputs.iter().map(|output| output.value.ty))
-            .collect();
+        // An exponent has 32 bits, whatever the parameter's type.
+        let given = |output: &&Argument| match output.value.ty.numeric() {
+            Some(narrow) if narrow.scalar == Scalar::I16 => narrow.with(Scalar::I32),
+            _ => output.value.ty,
+        };
+        let types: Vec<Ty> =
+            (!result.is_void()).then_some(result).into_iter().chain(outputs.iter().map(given)).collect();
         let &[first, second] = types.as_slice() else { return self.unexpected("a pair that is not of two") };
         let ty = self.pair_type([first, second]);
         let pair = self.instruction(call.overload, ty, &call.inputs());
         let parts =
             [self.emit(Op::CompositeExtract, first, &[pair, 0]), self.emit(Op::CompositeExtract, second, &[pair, 1])];
         for (output, &part) in outputs.iter().zip(&parts[2 - outputs.len()..]) {
+            let part = self.convert(Typed { id: part, ty: given(output) }, output.value.ty);
             self.write_output(output, part);
         }
         parts[0]
@@ -377,13 +389,26 @@ impl Lowerer<'_> {
             _ => None,
         };
         capability.into_iter().for_each(|capability| self.b.capability(capability));
-        let scope = call.id("scope").unwrap_or_else(|| self.b.constant_u32(Scope::Device as u32));
+        let scope = call.id("scope").unwrap_or_else(|| self.widest_scope());
+        self.allow_scope(scope);
         let mut operands = vec![pointer, scope, self.united(call, "storageSemantics|semantics")];
         if call.id("compare").is_some() {
             operands.push(self.united(call, "unequalStorageSemantics|unequalSemantics"));
         }
+        let is_volatile = call.arguments[0].place.as_ref().is_some_and(|place| place.flags.contains(Flags::VOLATILE));
+        if is_volatile && self.follows_vulkan_model() {
+            for semantics in &mut operands[2..] {
+                *semantics =
+                    self.b.constant_u32(self.literal(*semantics).unwrap_or(0) | MemorySemantics::VOLATILE.bits());
+            }
+        }
         operands.extend(call.id("data").into_iter().chain(call.id("compare")));
         let ty = self.ty(call.overload.result);
-        self.instruction(call.overload, ty, &operands)
+        let old = self.instruction(call.overload, ty, &operands);
+        if call.overload.name != "atomicCounterDecrement" {
+            return old;
+        }
+        let one = self.b.constant_u32(1);
+        self.emit_typed(Op::ISub, ty, &[old, one])
     }
 }

@@ -7,6 +7,7 @@ use ir::{Id, Op};
 use sema::definitions::{Parameter, Signature};
 use sema::hir::ExprId;
 use sema::qualifiers::{Flags, Role, Storage};
+use sema::sampler_structs;
 use sema::types::{ImageClass, Ty};
 use spirv::{Decoration, FunctionControl, StorageClass};
 use syntax::{ItemKey, Symbol};
@@ -71,6 +72,10 @@ impl Lowerer<'_> {
         for (index, parameter) in
             signature.parameters.iter().enumerate().filter(|(_, parameter)| is_passed(parameter, callee))
         {
+            if sampler_structs::is_one(parameter.ty) {
+                parameters.extend(self.split_parameter_types(parameter.ty));
+                continue;
+            }
             let ty = self.stored_ty(parameter.ty, form(&callee.formats, index));
             parameters.push(pointer_class(parameter).map_or(ty, |class| self.b.type_pointer(class, ty)));
         }
@@ -134,6 +139,10 @@ impl Lowerer<'_> {
                 Some(Binding::Place(Place::new(this, StorageClass::Function, owner, Form::default())));
         }
         for (index, parameter) in signature.parameters.iter().enumerate() {
+            if sampler_structs::is_one(parameter.ty) {
+                self.locals[index] = Some(self.bind_split(parameter.ty, &mut ids));
+                continue;
+            }
             let Some(id) = is_passed(parameter, callee).then(|| ids.next()).flatten() else {
                 self.bind_to_stage(index, parameter);
                 continue;
@@ -200,6 +209,11 @@ impl Lowerer<'_> {
         let (mut operands, mut copies) = (Vec::new(), Vec::new());
         let receiver = arguments.get(signature.parameters.len()).map(|&this| self.place(this));
         for (parameter, &argument) in signature.parameters.iter().zip(arguments) {
+            if sampler_structs::is_one(parameter.ty) {
+                operands.extend(self.split_arguments(argument));
+                callee.formats.push(None);
+                continue;
+            }
             let Some(class) = pointer_class(parameter) else {
                 operands.push(self.value(argument));
                 callee.formats.push(None);
@@ -218,6 +232,9 @@ impl Lowerer<'_> {
                     self.store(&temporary, value);
                 }
                 copies.push((std::mem::replace(&mut place, temporary.clone()), temporary, argument));
+            }
+            if class == StorageClass::Private && !place.is_whole() {
+                self.unsupported("passing an element of an array of ray queries");
             }
             operands.push(self.pointer(&place));
         }

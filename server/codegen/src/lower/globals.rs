@@ -144,7 +144,7 @@ impl Lowerer<'_> {
             decorations.extend(numbered(&qualifiers, &slots));
             let is_image = variable.ty.innermost().image().is_some_and(|image| image.class == ImageClass::Storage);
             if is_image || qualifiers.storage == Storage::Buffer {
-                decorations.extend(memory_decorations(qualifiers.flags));
+                decorations.extend(memory_decorations(self.decorating(qualifiers.flags)));
             }
         }
         if qualifiers.get(Slot::XfbStride).is_some() && qualifiers.get(Slot::XfbBuffer).is_some() {
@@ -175,17 +175,18 @@ impl Lowerer<'_> {
         if builtin.spirv.ends_with("IndicesEXT") {
             qualifiers.flags -= Flags::PER_PRIMITIVE;
         }
-        // These can change while the invocation runs.
-        let is_volatile = match builtin.spirv {
-            "HelperInvocation" => self.is_at_least(Version::V1_6),
-            "RayTmaxKHR" => stage == Some(Stage::Intersection),
-            other => {
-                other.starts_with("Subgroup")
-                    && stage.is_some_and(|stage| stage.is_ray_tracing() && stage != Stage::AnyHit)
-            }
-        };
         let number = self.enumerant(OperandKind::BuiltIn, builtin.spirv);
+        let is_volatile = self.changes_while_running(builtin) && !self.follows_vulkan_model();
         let volatile = is_volatile.then(|| Decorated::new(Decoration::Volatile, &[]));
         std::iter::once(Decorated::new(Decoration::BuiltIn, &[number])).chain(volatile).collect()
+    }
+
+    pub fn changes_while_running(&self, builtin: &BuiltinVariable) -> bool {
+        let stage = self.context.stage;
+        match builtin.spirv {
+            "HelperInvocation" => self.is_at_least(Version::V1_6),
+            "RayTmaxKHR" => stage == Stage::Intersection,
+            other => other.starts_with("Subgroup") && stage.is_ray_tracing() && stage != Stage::AnyHit,
+        }
     }
 }

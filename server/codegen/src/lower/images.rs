@@ -15,7 +15,9 @@ impl Lowerer<'_> {
         let target = &call.arguments[0];
         let Some(image) = target.value.ty.image() else { return self.unexpected("an image operation on no image") };
         let name = call.overload.instruction_in(self.stage());
-        let op = self.opcode(&name);
+        // A 2D texture has levels, so its size must be asked of one.
+        let has_one_level = image.dimension == Dimension::Rect && image.class != ImageClass::Storage;
+        let op = if has_one_level && name == "OpImageQuerySize" { Op::ImageQuerySizeLod } else { self.opcode(&name) };
         let mut handle = target.value.id;
         let filters = name.contains("Sample") && op != Op::ImageQuerySamples
             || name.contains("Gather")
@@ -33,9 +35,11 @@ impl Lowerer<'_> {
             }
         }
 
+        let normalised = (has_one_level && filters).then(|| self.normalised(call, image));
+        let call = normalised.as_ref().unwrap_or(call);
         let mut operands = vec![handle];
         if op == Op::ImageQuerySizeLod {
-            operands.extend(call.id("lod"));
+            operands.push(call.id("lod").unwrap_or_else(|| self.b.constant_i32(0)));
         } else {
             operands.extend(self.leading_operands(call, image, &name));
             operands.extend(self.optional_operands(call, &name));
@@ -94,7 +98,10 @@ impl Lowerer<'_> {
             (ImageOperands::MIN_LOD, call.id("lodClamp")),
         ];
         let present = candidates.iter().filter_map(|(bit, id)| Some((bit.bits(), (*id)?)));
-        let mask = present.clone().fold(0, |mask, (bit, _)| mask | bit);
-        (mask != 0).then_some(mask).into_iter().chain(present.map(|(_, id)| id)).collect()
+        let image = call.arguments[0].place.as_ref().filter(|_| name.ends_with("Read") || name.ends_with("Write"));
+        let (modelled, scope) =
+            image.map_or((ImageOperands::NONE, None), |image| self.modelled_texel(image, name.ends_with("Write")));
+        let mask = present.clone().fold(modelled.bits(), |mask, (bit, _)| mask | bit);
+        (mask != 0).then_some(mask).into_iter().chain(present.map(|(_, id)| id)).chain(scope).collect()
     }
 }

@@ -10,6 +10,7 @@ use sema::entry_points::payload;
 use sema::hir::{ExprId, ExprKind, Operation, Swizzle};
 use sema::interface::Variable;
 use sema::qualifiers::{Flags, Storage};
+use sema::sampler_structs;
 use sema::types::{Dimension, ImageClass, Scalar, Ty};
 use spirv::{Capability, Decoration, MemoryAccess, StorageClass};
 use syntax::Symbol;
@@ -27,6 +28,8 @@ pub(super) enum Binding {
     Place(Place),
     /// An argument in the definition of a built-in.
     Resource(Resource),
+    /// A struct that holds samplers, member by member.
+    Split(Vec<Place>),
 }
 
 #[derive(Clone)]
@@ -131,6 +134,17 @@ impl Lowerer<'_> {
     pub fn place(&mut self, id: ExprId) -> Place {
         let expr = &self.body[id];
         match &expr.kind {
+            _ if sampler_structs::is_one(expr.ty) => Place::new(
+                self.unsupported("this use of a struct that holds samplers"),
+                StorageClass::Function,
+                Ty::void(),
+                Form::default(),
+            ),
+            ExprKind::Operation(Operation::Member(_), operands)
+                if sampler_structs::is_one(self.body[operands[0]].ty) =>
+            {
+                self.split_places(id).pop().unwrap_or_else(|| self.temporary(expr.ty))
+            }
             _ if !self.is_place(id) => self.spill(id),
             ExprKind::Local(local) if let Some(Binding::Place(place)) = &self.locals[local.0 as usize] => place.clone(),
             ExprKind::Global(global) => self.global_place(global),
@@ -170,8 +184,16 @@ impl Lowerer<'_> {
             ExprKind::Assign { .. } => self.assign(id).0,
             ExprKind::Dereference(reference) => {
                 let (form, align) = self.referent_form(self.body[*reference].ty);
+                // What holds a reference may qualify the memory behind it.
+                let holder = match &self.body[*reference].kind {
+                    ExprKind::Local(local) => self.body[*local].flags,
+                    ExprKind::Global(global) => global.qualifiers.flags,
+                    _ => Flags::empty(),
+                };
+                let flags = holder & (Flags::COHERENT | Flags::VOLATILE);
                 Place {
                     align: Some(align),
+                    flags,
                     ..Place::new(self.value(*reference), StorageClass::PhysicalStorageBuffer, expr.ty, form)
                 }
             }
@@ -228,7 +250,7 @@ impl Lowerer<'_> {
         Place::new(variable, StorageClass::Function, ty, Form::default())
     }
 
-    fn global_place(&mut self, global: &Global) -> Place {
+    pub fn global_place(&mut self, global: &Global) -> Place {
         let variable = self.interface.variable(global.key);
         let loose_index = variable.and_then(|variable| variable.loose_index);
         let Some(variable) = loose_index.map_or(variable, |_| self.interface.loose_uniforms()) else {
@@ -238,7 +260,7 @@ impl Lowerer<'_> {
             return self.variable_place(&Variable::new(&Arc::new(Global { name, key, ..global.clone() })));
         };
         let mut place = self.variable_place(variable);
-        if let Some(index) = loose_index {
+        if let Some(index) = loose_index.or(global.ty.innermost().is_atomic_counter().then_some(0)) {
             self.enter_member(&mut place, index);
         }
         place
@@ -248,7 +270,12 @@ impl Lowerer<'_> {
         let (qualifiers, root) = (&variable.qualifiers, self.global_variable(variable));
         let is_constant =
             matches!(qualifiers.storage, Storage::Uniform | Storage::PushConstant | Storage::ShaderRecord);
-        let flags = qualifiers.flags | if is_constant { Flags::READ_ONLY } else { Flags::empty() };
+        let mut flags = qualifiers.flags | if is_constant { Flags::READ_ONLY } else { Flags::empty() };
+        if self.follows_vulkan_model()
+            && variable.declared.builtin.is_some_and(|builtin| self.changes_while_running(builtin))
+        {
+            flags |= Flags::VOLATILE;
+        }
         Place::new(root, self.storage_class(qualifiers, variable.ty), variable.ty, Form::of_variable(variable))
             .with_flags(flags)
     }
@@ -363,18 +390,25 @@ impl Lowerer<'_> {
     fn access(&mut self, place: &Place, value: Option<Id>) -> Ids {
         let mut operands = Ids::from_slice(&[self.pointer(place)]);
         operands.extend(value);
-        if let Some(align) = place.align {
-            let least = sema::layout::Layout::new(sema::qualifiers::Packing::Scalar).extent(place.ty).align;
-            let volatile =
-                if place.flags.contains(Flags::VOLATILE) { MemoryAccess::VOLATILE } else { MemoryAccess::NONE };
-            operands.extend([(MemoryAccess::ALIGNED | volatile).bits(), align.max(least)]);
-        }
+        let (mut mask, scope) = self.modelled_access(place, value.is_some());
+        let align = place.align.map(|align| {
+            mask |= MemoryAccess::ALIGNED;
+            mask.set(MemoryAccess::VOLATILE, place.flags.contains(Flags::VOLATILE));
+            align.max(sema::layout::Layout::new(sema::qualifiers::Packing::Scalar).extent(place.ty).align)
+        });
+        operands.extend((!mask.is_empty()).then_some(mask.bits()).into_iter().chain(align).chain(scope));
         operands
     }
 
     pub fn load(&mut self, place: &Place) -> Id {
         if let Some(indirect) = &place.indirect {
             return self.load_indirect(place, indirect);
+        }
+        if place.class == StorageClass::Output
+            && self.context.stage == workspace::Stage::Mesh
+            && self.features.settings.language == workspace::Language::Glsl
+        {
+            return self.unsupported("reading an output of the mesh stage, which Vulkan forbids,");
         }
         let (stored, operands) = (self.stored_ty(place.ty, place.form), self.access(place, None));
         let loaded = self.emit_typed(Op::Load, stored, &operands);

@@ -129,7 +129,7 @@ impl Lowerer<'_> {
             let layout = form.layout.map(|layout| layout.of_member(member));
             let mut decorations = varying_decorations(&member.qualifiers);
             if let Some(layout) = layout {
-                decorations = memory_decorations(member.qualifiers.flags - Flags::RESTRICT);
+                decorations = memory_decorations(self.decorating(member.qualifiers.flags - Flags::RESTRICT));
                 decorations.push(Decorated::new(Decoration::Offset, &[offsets[index]]));
                 if let Some(matrix) =
                     member.ty.innermost().numeric().filter(|numeric| numeric.is_matrix() && numeric.scalar.is_float())
@@ -163,7 +163,7 @@ impl Lowerer<'_> {
         let either = |storage, sampled| Some(if is_storage { storage } else { sampled });
         let (dim, capability) = match image.dimension {
             Dimension::One => (Dim::Dim1D, either(Capability::Image1D, Capability::Sampled1D)),
-            Dimension::Two => {
+            Dimension::Two | Dimension::Rect => {
                 (Dim::Dim2D, (is_storage && image.is_multisampled).then_some(Capability::StorageImageMultisample))
             }
             Dimension::Three => (Dim::Dim3D, None),
@@ -171,7 +171,7 @@ impl Lowerer<'_> {
                 Dim::DimCube,
                 either(Capability::ImageCubeArray, Capability::SampledCubeArray).filter(|_| image.is_arrayed),
             ),
-            Dimension::Rect => (Dim::DimRect, either(Capability::ImageRect, Capability::SampledRect)),
+
             Dimension::Buffer => (Dim::DimBuffer, either(Capability::ImageBuffer, Capability::SampledBuffer)),
             Dimension::Subpass => (Dim::DimSubpassData, Some(Capability::InputAttachment)),
         };

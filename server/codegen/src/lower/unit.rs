@@ -122,7 +122,12 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn finish(self) -> Unit {
+        let follows_vulkan_model = self.follows_vulkan_model();
         let mut module = self.b.finish();
+        if follows_vulkan_model {
+            module.memory_model = spirv::MemoryModel::Vulkan;
+            module.add_capability(Capability::VulkanMemoryModel);
+        }
         let unmet = super::requirements::declare(&mut module).err().map(Failure::Uncompilable);
         Unit { module, positions: self.positions, callees: self.callees, failure: self.failure.or(unmet) }
     }

@@ -138,17 +138,14 @@ fn source(stage: Stage) -> String {
     for builtin in names.into_iter().filter_map(|name| dialect.library().get(name)) {
         let home = |availability: &Availability| availability.stages.first().copied().unwrap_or(Stage::Fragment);
         for overload in builtin.overloads.iter().filter(|overload| home(&overload.availability) == stage) {
+            // glslang's modules with rectangle textures are not for Vulkan.
             let has_rectangle = overload
                 .parameters
                 .iter()
                 .any(|p| p.ty.image().is_some_and(|image| image.dimension == Dimension::Rect));
             // glslang lacks one width of this function.
             let is_unknown = overload.name == "halfBitsToInt16" && overload.result == Ty::vector(Scalar::I16, 3);
-            if overload.recipe != "unsupported"
-                && overload.availability.api != Some(Api::OpenGl)
-                && !has_rectangle
-                && !is_unknown
-            {
+            if overload.availability.api != Some(Api::OpenGl) && !has_rectangle && !is_unknown {
                 shader.call(overload);
             }
         }

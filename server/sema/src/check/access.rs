@@ -1,7 +1,7 @@
 //! Indexing, members, swizzles and `length()`.
 
-use syntax::TokenRange;
 use syntax::tree::{self, Name};
+use syntax::{Symbol, TokenRange};
 
 use super::{Checker, suggestion};
 use crate::codes;
@@ -84,7 +84,7 @@ impl Checker<'_> {
             }
             (ExprKind::Local(_), ..) => {}
             // Only the last member of a buffer gets its size from the host.
-            (ExprKind::Operation(Operation::Member(member), owner), None, _) if root == base => {
+            (ExprKind::Operation(Operation::Member(member), owner), ..) if root == base => {
                 let is_last = self.ty(owner[0]).part_count() == Some(*member as usize + 1);
                 let is_buffer = self
                     .place(base)
@@ -92,10 +92,24 @@ impl Checker<'_> {
                 if is_last && is_buffer {
                     return;
                 }
+                if index.is_some() {
+                    let global =
+                        self.root_global(owner[0]).map(|block| UnsizedUse::member_key(block, *member as usize));
+                    return self.body.unsized_uses.extend(global.map(|global| UnsizedUse { global, index }));
+                }
             }
             _ => return,
         }
         self.report(codes::INVALID_INDEX, at, "an array with no size can only be indexed by constants".into());
+    }
+
+    /// The key of the global that an expression is, or is an element of.
+    fn root_global(&self, id: ExprId) -> Option<Symbol> {
+        match &self.body[id].kind {
+            ExprKind::Global(global) => Some(global.key),
+            ExprKind::Operation(Operation::Index, operands) => self.root_global(operands[0]),
+            _ => None,
+        }
     }
 
     /// The name in `written`, if it is that of a built-in block such as `gl_in`.

@@ -35,6 +35,9 @@ impl Checker<'_> {
             }
             _ => {
                 let value = self.expression(callee);
+                if let Some(call) = self.rules.indirect_call(self, value, &arguments, range) {
+                    return call;
+                }
                 let message = format!("this is a value of type {}, not a function", self.show(self.ty(value)));
                 return if self.ty(value).is_error() {
                     value
@@ -99,7 +102,7 @@ impl Checker<'_> {
         }
         arguments.iter().for_each(|&argument| self.check_operand(argument));
         self.rules.check_builtin_call(self, overload, &arguments, range);
-        if let Some(expanded) = self.rules.expand_builtin(self, overload, range) {
+        if let Some(expanded) = self.rules.expand_builtin(self, overload, &arguments, range) {
             return expanded;
         }
         let folded = self
@@ -124,7 +127,7 @@ impl Checker<'_> {
         )
     }
 
-    fn argument(&mut self, argument: ExprId, parameter: &Parameter, is_user: bool) -> ExprId {
+    pub fn argument(&mut self, argument: ExprId, parameter: &Parameter, is_user: bool) -> ExprId {
         if self.ty(argument).is_error() || parameter.ty.is_error() {
             return argument;
         }
@@ -185,6 +188,15 @@ impl Checker<'_> {
             }
             return;
         };
+        let dropped = (place.flags & (Flags::COHERENT | Flags::VOLATILE)).difference(parameter.flags);
+        if is_user && !dropped.is_empty() {
+            let qualifier = if dropped.contains(Flags::COHERENT) { "coherent" } else { "volatile" };
+            self.report(
+                codes::INVALID_ARGUMENT,
+                at,
+                format!("`{}` is `{qualifier}`, so the parameter must be too", place.name),
+            );
+        }
         // A parameter's qualifiers are promises: one that is `readonly` never writes.
         let broken = (place.flags & (Flags::READ_ONLY | Flags::WRITE_ONLY)).difference(parameter.flags);
         if matches!(parameter.ty.innermost().kind(), TyKind::Image(_)) && !broken.is_empty() {

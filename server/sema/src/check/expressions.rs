@@ -153,6 +153,7 @@ impl Checker<'_> {
     pub fn builtin_use(&mut self, variable: &'static BuiltinVariable, name: Name) -> ExprId {
         self.rules.check_builtin_use(self, variable, name);
         let mut global = variable.global();
+        global.ty = self.rules.redeclared_type(self, variable).unwrap_or(global.ty);
         if global.qualifiers.has(Flags::CONST) && variable.spirv == "WorkgroupSize" {
             let modes = self.modes();
             let is_declared =

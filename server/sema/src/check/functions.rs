@@ -15,6 +15,15 @@ use crate::types::{Ty, TyKind};
 
 impl Checker<'_> {
     pub fn function_declaration(&mut self, function: &tree::Function, qualifiers: &[tree::Qualifier]) {
+        let (name, signature) = (function.name, self.function_signature(function, qualifiers));
+        self.check_against_earlier(name, &signature);
+        self.define(name, DefinitionKind::Function(signature.clone()));
+        if function.has_body && self.is_at_file_scope() {
+            self.declared.function = Some(signature);
+        }
+    }
+
+    pub fn function_signature(&mut self, function: &tree::Function, qualifiers: &[tree::Qualifier]) -> Arc<Signature> {
         let name = function.name;
         let qualifiers = self.rules.qualifiers(self, qualifiers, Site::Result);
         let is_precise = qualifiers.has(Flags::PRECISE);
@@ -56,11 +65,7 @@ impl Checker<'_> {
         }
         self.rules.function_attributes(self, &function.attributes);
         self.rules.check_signature(self, function, &signature);
-        self.check_against_earlier(name, &signature);
-        self.define(name, DefinitionKind::Function(signature.clone()));
-        if function.has_body && self.is_at_file_scope() {
-            self.declared.function = Some(signature);
-        }
+        signature
     }
 
     fn parameter(&mut self, written: &tree::Parameter, earlier: &[Parameter]) -> Parameter {
@@ -121,7 +126,9 @@ impl Checker<'_> {
         else {
             return;
         };
-        let passings = |signature: &Signature| signature.parameters.iter().map(|p| p.passing).collect::<Vec<_>>();
+        let passings = |signature: &Signature| {
+            signature.parameters.iter().map(|p| (p.passing, p.flags & self.rules.prototype_flags())).collect::<Vec<_>>()
+        };
         let fault = if is_broken(signature) || is_broken(&earlier) {
             return;
         } else if self.rules.type_name(earlier.result) != self.rules.type_name(signature.result) {
@@ -129,7 +136,7 @@ impl Checker<'_> {
         } else if earlier.has_body && signature.has_body {
             "already has a body".to_owned()
         } else if passings(&earlier) != passings(signature) {
-            "was declared with other `in` and `out` parameters".to_owned()
+            "was declared with other qualifiers on its parameters".to_owned()
         } else {
             return;
         };

@@ -57,7 +57,10 @@ impl Checker<'_> {
                 });
                 checker.bind(name, signature.at, Meaning::Local(id));
             }
-            checker.statements(statements)
+            match checker.allows(Latitude::FunctionBodyHasOwnScope) {
+                true => checker.scoped(|checker| checker.statements(statements)),
+                false => checker.statements(statements),
+            }
         });
         let Some(state) = self.function.take() else { return };
         for (index, local) in self.body.locals.iter_mut().enumerate() {

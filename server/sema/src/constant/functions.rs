@@ -146,6 +146,14 @@ fn of_whole_values(name: &str, ty: Ty, arguments: &[&Const]) -> Option<Const> {
         ("Cross", [a, b]) => [(1, 2), (2, 0), (0, 1)].iter().map(|&(i, j)| a[i] * b[j] - a[j] * b[i]).collect(),
         ("Reflect", [i, n]) => i.iter().zip(n).map(|(x, y)| x - 2.0 * dot(n, i) * y).collect(),
         ("FaceForward", [n, i, reference]) => n.iter().map(|&x| if dot(reference, i) < 0.0 { x } else { -x }).collect(),
+        ("Refract", [i, n, ratio]) => {
+            let (cosine, ratio) = (dot(n, i), ratio[0]);
+            let k = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
+            i.iter()
+                .zip(n)
+                .map(|(x, y)| if k < 0.0 { 0.0 } else { ratio * x - (ratio * cosine + k.sqrt()) * y })
+                .collect()
+        }
         ("OpTranspose", [_]) if !shape.scalar.is_float() => return None,
         ("OpTranspose", [m]) => cells.map(|(column, row)| m[row * columns + column]).collect(),
         ("OpOuterProduct", [c, r]) => cells.map(|(column, row)| c[row] * r[column]).collect(),

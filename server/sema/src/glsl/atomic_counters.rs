@@ -1,29 +1,20 @@
-//! `atomic_uint`. Its rules are checked, but Vulkan cannot express it, so it never reaches a module.
+//! `atomic_uint`. Vulkan has none, so each is a `uint` at its offset in the storage buffer of its binding.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use syntax::{Anchor, Problem};
+use syntax::{Anchor, Problem, Symbol};
 
 use crate::codes;
 use crate::definitions::Global;
-use crate::interface::Interface;
-use crate::qualifiers::{Flags, Slot};
-use crate::types::{Dimension, Image, ImageClass, Scalar, Ty, TyKind};
+use crate::interface::{Interface, Variable};
+use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage};
+use crate::types::{Image, Member, Scalar, Ty, TyKind};
 
 const COUNTER_BYTES: u32 = 4;
 
-/// It is opaque in every way that a sampler is, so a kind of sampler that cannot exist stands for it.
 pub(super) fn ty() -> Ty {
-    Ty::new(TyKind::Image(Image {
-        class: ImageClass::Combined,
-        scalar: Scalar::U32,
-        dimension: Dimension::Buffer,
-        is_arrayed: true,
-        is_multisampled: false,
-        is_shadow: false,
-        may_be_shadow: false,
-    }))
+    Ty::new(TyKind::Image(Image::ATOMIC_COUNTER))
 }
 
 pub(super) fn layout_fault(global: &Global) -> Option<&'static str> {
@@ -40,25 +31,43 @@ pub(super) fn layout_fault(global: &Global) -> Option<&'static str> {
     })
 }
 
-/// A counter with no offset follows the one before it in its binding.
-pub(super) fn overlaps(interface: &Interface) -> Vec<(Option<Anchor>, Problem)> {
-    let mut taken: FxHashMap<u32, Vec<Range<u32>>> = FxHashMap::default();
-    let mut problems = Vec::new();
-    // A default offset moves the counters after it, and the interface does not say which those are.
-    if interface.defaults.iter().any(|defaults| defaults.get(Slot::Offset).is_some()) {
-        return problems;
-    }
-    for counter in interface.variables.iter().map(|variable| &variable.declared) {
-        let is_counter = counter.ty.innermost() == ty() && !counter.qualifiers.has(Flags::FAULTY);
-        let (Some(at), Some(binding), true) = (counter.at, counter.qualifiers.get(Slot::Binding), is_counter) else {
+/// Makes each counter a block of its own. One with no offset follows the one before it in its binding.
+pub(super) fn place(interface: &mut Interface) {
+    let mut next: FxHashMap<Option<u32>, u32> = FxHashMap::default();
+    for (index, variable) in interface.variables.iter_mut().enumerate() {
+        for (_, defaults) in interface.counter_defaults.iter().filter(|(before, _)| *before == index) {
+            next.extend(defaults.get(Slot::Offset).map(|offset| (defaults.get(Slot::Binding), offset)));
+        }
+        if !variable.ty.innermost().is_atomic_counter() {
             continue;
-        };
-        let earlier = taken.entry(binding).or_default();
-        let start = counter.qualifiers.get(Slot::Offset).or(earlier.last().map(|last| last.end)).unwrap_or(0);
-        let count = u32::try_from(counter.ty.leaf_count()).unwrap_or(u32::MAX);
-        let bytes = start..start.saturating_add(count.saturating_mul(COUNTER_BYTES));
+        }
+        let next = next.entry(variable.qualifiers.get(Slot::Binding)).or_default();
+        let mut qualifiers = Qualifiers::of(Storage::Buffer, Flags::empty());
+        let offset = variable.qualifiers.get(Slot::Offset).unwrap_or(*next);
+        qualifiers.set(Slot::Offset, offset);
+        *next = bytes(variable.ty, offset).end;
+        let name = variable.declared.name;
+        let member = Member { name, ty: variable.ty.with_innermost(Scalar::U32.ty()), qualifiers };
+        variable.ty = Ty::structure(Symbol::new(&format!("{name}.counter")), vec![member], true);
+        (variable.qualifiers.storage, variable.qualifiers.packing) = (Storage::Buffer, Some(Packing::Std430));
+        variable.qualifiers.set(Slot::Offset, offset);
+    }
+}
+
+fn bytes(ty: Ty, start: u32) -> Range<u32> {
+    let count = u32::try_from(ty.leaf_count()).unwrap_or(u32::MAX);
+    start..start.saturating_add(count.saturating_mul(COUNTER_BYTES))
+}
+
+pub(super) fn overlaps(interface: &Interface) -> Vec<(Option<Anchor>, Problem)> {
+    let mut taken: FxHashMap<Option<u32>, Vec<Range<u32>>> = FxHashMap::default();
+    let mut problems = Vec::new();
+    for Variable { declared, qualifiers, .. } in &interface.variables {
+        let is_counter = declared.ty.innermost().is_atomic_counter() && !qualifiers.has(Flags::FAULTY);
+        let (Some(at), Some(start), true) = (declared.at, qualifiers.get(Slot::Offset), is_counter) else { continue };
+        let (earlier, bytes) = (taken.entry(qualifiers.get(Slot::Binding)).or_default(), bytes(declared.ty, start));
         if earlier.iter().any(|other| other.start < bytes.end && bytes.start < other.end) {
-            let message = format!("at offset {start}, `{}` overlaps another atomic counter", counter.name);
+            let message = format!("at offset {start}, `{}` overlaps another atomic counter", declared.name);
             problems.push((Some(at), Problem::new(codes::INVALID_LAYOUT, at.tokens, message)));
         }
         earlier.push(bytes);

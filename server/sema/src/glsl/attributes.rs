@@ -35,7 +35,15 @@ pub(super) fn of_statement(checker: &mut Checker<'_>, attribute: &Attribute) -> 
         | "peel_count"
         | "partial_count" => {
             for &argument in &attribute.arguments {
-                checker.natural_number(argument, "this argument");
+                if checker.natural_number(argument, "this argument") == Some(0)
+                    && matches!(name, "dependency_length" | "iteration_multiple")
+                {
+                    checker.report(
+                        codes::INVALID_ARGUMENT,
+                        checker.tree[argument].range,
+                        "this must be at least 1".into(),
+                    );
+                }
             }
         }
         _ => unknown(checker, attribute),

@@ -130,7 +130,9 @@ fn complete_member(checker: &mut Checker<'_>, member: &mut Member, name: Name, b
         if checker.features.settings.version.is_es() {
             Some((codes::INVALID_ARRAY_SIZE, "only a buffer's last member may be an array with no size".into()))
         } else {
-            Some((codes::NOT_SUPPORTED, "an array with no size is supported only as a buffer's last member".into()))
+            block
+                .has(Flags::BUFFER_REFERENCE)
+                .then(|| (codes::NOT_SUPPORTED, "behind a reference, only the last member may have no size".into()))
         }
     } else {
         let access = if block.storage.is_laid_out() { Flags::MEMORY } else { Flags::empty() };

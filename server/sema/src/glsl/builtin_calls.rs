@@ -3,7 +3,7 @@
 use syntax::TokenRange;
 use workspace::{Stage, TargetEnv};
 
-use crate::builtins::Overload;
+use crate::builtins::{Gate, NEVER, Overload};
 use crate::check::Checker;
 use crate::codes;
 use crate::constant::Value;
@@ -42,13 +42,8 @@ pub(super) fn check(checker: &mut Checker<'_>, overload: &Overload, arguments: &
             ("clusterSize", Some(size)) if !size.is_power_of_two() => {
                 (codes::INVALID_ARGUMENT, "a cluster's size must be a power of two")
             }
-            ("scope" | "memoryScope", Some(QUEUE_FAMILY_SCOPE)) => {
-                (codes::NOT_SUPPORTED, super::directives::NO_VULKAN_MEMORY_MODEL)
-            }
-            (name, Some(bits))
-                if name.to_ascii_lowercase().contains("semantics") && bits & VULKAN_MODEL_SEMANTICS != 0 =>
-            {
-                (codes::NOT_SUPPORTED, super::directives::NO_VULKAN_MEMORY_MODEL)
+            (name, Some(number)) if checker.features.coherence.is_none() && needs_vulkan_model(name, number) => {
+                (codes::INVALID_ARGUMENT, "this value needs `#pragma use_vulkan_memory_model`")
             }
             (name @ ("payload" | "callable"), _) => {
                 payload_location(checker, name, number, argument);
@@ -65,6 +60,13 @@ pub(super) fn check(checker: &mut Checker<'_>, overload: &Overload, arguments: &
             _ => continue,
         };
         checker.report(code, at, message.into());
+    }
+}
+
+fn needs_vulkan_model(parameter: &str, value: u32) -> bool {
+    match parameter {
+        "scope" | "memoryScope" => value == QUEUE_FAMILY_SCOPE,
+        _ => parameter.to_ascii_lowercase().contains("semantics") && value & VULKAN_MODEL_SEMANTICS != 0,
     }
 }
 
@@ -111,7 +113,7 @@ fn extended_types(checker: &mut Checker<'_>, overload: &Overload, call: TokenRan
         Some(Scalar::F16) => "GL_EXT_shader_subgroup_extended_types_float16",
         _ => return,
     };
-    checker.require_extension(extension, "a subgroup operation on this type", call);
+    checker.require_gate(Gate::since(NEVER, NEVER).or(extension), "a subgroup operation on this type", call);
 }
 
 fn placement(checker: &mut Checker<'_>, overload: &Overload, call: TokenRange) {

@@ -1,16 +1,14 @@
 //! `#version`, `#extension` and `#pragma`.
 
 use syntax::preprocess::{Directive, Preprocessed};
-use syntax::{Anchor, Code, Severity, TokenKind, TokenRange};
+use syntax::{Code, Severity, TokenKind};
 use workspace::glsl::{self, Version};
-use workspace::{Diagnostic, Settings, Stage, TargetEnv};
+use workspace::{Diagnostic, Settings, Stage};
 
-use crate::builtins::{Gate, NEVER};
+use crate::builtins::Gate;
 use crate::check::suggestion;
 use crate::codes;
-use crate::dialect::Features;
-
-pub(super) const NO_VULKAN_MEMORY_MODEL: &str = "the Vulkan memory model is not supported yet";
+use crate::dialect::{ExtensionSwitch, Features};
 
 struct Reader {
     features: Features,
@@ -20,12 +18,13 @@ struct Reader {
 pub(super) fn features(settings: Settings, program: &Preprocessed) -> (Features, Vec<Diagnostic>) {
     let features = Features::new(settings);
     let mut reader = Reader { features, diagnostics: Vec::new() };
+    let mut asks_for_model = false;
     for (index, directive) in program.directives.iter().enumerate() {
         let words: Vec<&str> = directive.arguments.iter().map(|(token, _)| token.spelling()).collect();
         match (directive.name.as_str(), words.as_slice()) {
             ("version", _) => reader.version(directive, &words.join(" "), index == 0 && directive.tokens_before == 0),
             ("extension", [name, ":", behaviour @ ("require" | "enable" | "warn" | "disable")]) => {
-                reader.extension(directive, name, behaviour)
+                reader.extension(program, directive, name, behaviour)
             }
             ("extension", _) => {
                 reader.report(
@@ -35,9 +34,7 @@ pub(super) fn features(settings: Settings, program: &Preprocessed) -> (Features,
                 );
             }
             ("pragma", ["STDGL", "invariant", "(", "all", ")"]) => reader.features.is_all_invariant = true,
-            ("pragma", ["use_vulkan_memory_model"]) => {
-                reader.report(codes::NOT_SUPPORTED, directive, NO_VULKAN_MEMORY_MODEL);
-            }
+            ("pragma", ["use_vulkan_memory_model"]) => asks_for_model = true,
             ("pragma", _) => {}
             (name, _) => {
                 reader.report(syntax::codes::INVALID_DIRECTIVE, directive, &format!("`#{name}` is not a directive"));
@@ -58,25 +55,16 @@ pub(super) fn features(settings: Settings, program: &Preprocessed) -> (Features,
         reader.diagnostics.push(Diagnostic::new(codes::WRONG_TARGET, at, message));
     }
 
-    reader.subroutines(program);
+    reader.features.coherence = super::memory_semantics::coherence(program, &reader.features, asks_for_model);
+    if reader.features.switches.iter().all(|switch| switch.is_on && switch.after.is_none()) {
+        reader.features.switches.clear();
+    }
     (reader.features, reader.diagnostics)
 }
 
 impl Reader {
     fn report(&mut self, code: &'static Code, directive: &Directive, message: &str) -> &mut Diagnostic {
         self.diagnostics.push_mut(Diagnostic::new(code, directive.at, message.to_owned()))
-    }
-
-    /// The parser does not read them, so its errors would be false.
-    fn subroutines(&mut self, program: &Preprocessed) {
-        let first =
-            program.items.iter().find(|(_, item)| item.tokens.first().is_some_and(|token| token.is_word("subroutine")));
-        let located = first.and_then(|&(item, _)| program.locate(Anchor { item, tokens: TokenRange::single(0) }));
-        let is_vulkan = self.features.settings.target_env.is_some_and(TargetEnv::is_vulkan);
-        if let Some(located) = located.filter(|_| !is_vulkan && Gate::since(400, NEVER).is_open(&self.features)) {
-            let message = "subroutines, which Vulkan lacks, are not supported".to_owned();
-            self.diagnostics.push(Diagnostic::new(codes::UNSUPPORTED_DIALECT, located.at, message));
-        }
     }
 
     fn version(&mut self, directive: &Directive, text: &str, is_first: bool) {
@@ -87,17 +75,19 @@ impl Reader {
         }
     }
 
-    fn extension(&mut self, directive: &Directive, name: &str, behaviour: &str) {
-        if behaviour == "disable" {
+    fn extension(&mut self, program: &Preprocessed, directive: &Directive, name: &str, behaviour: &str) {
+        let (version, is_on) = (self.features.settings.version, behaviour != "disable");
+        let is_all = name == "all" && matches!(behaviour, "warn" | "disable");
+        let is_meant = |known: &str| known == name || (is_all && (!is_on || glsl::is_offered(known, version)));
+        let meant = glsl::extensions().filter(|(known, _)| is_meant(known));
+        // What it turned on along with itself may be wanted for other reasons.
+        let names: Vec<_> = meant.flat_map(|(known, implied)| implied.filter(|_| is_on).chain([known])).collect();
+        // A line inside a declaration is taken in that declaration's favour.
+        let after = program.items_before(directive)[usize::from(!is_on)];
+        self.features.switches.extend(names.iter().map(|&extension| ExtensionSwitch { extension, is_on, after }));
+        self.features.extensions.extend(names.iter().filter(|_| is_on));
+        if !names.is_empty() || !is_on {
             return;
-        }
-        if (name, behaviour) == ("all", "warn") {
-            let version = self.features.settings.version;
-            let offered = glsl::extensions().filter(|(name, _)| glsl::is_offered(name, version));
-            return self.features.extensions.extend(offered.flat_map(|(name, implied)| implied.chain([name])));
-        }
-        if let Some((known, implied)) = glsl::extensions().find(|(known, _)| *known == name) {
-            return self.features.extensions.extend(implied.chain([known]));
         }
         let (token, at) = directive.arguments[0];
         let diagnostic = if name == "all" || token.kind != TokenKind::Word {

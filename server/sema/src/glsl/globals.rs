@@ -10,7 +10,7 @@ use crate::check::Checker;
 use crate::codes;
 use crate::constant::{Spec, Value};
 use crate::definitions::Global;
-use crate::qualifiers::{Flags, Qualifiers, Slot, Storage};
+use crate::qualifiers::{Flags, Qualifiers, Slot, Storage, Subject};
 use crate::types::{Dimension, ImageClass, Scalar, Ty, TyKind};
 
 type Fault = (&'static syntax::Code, String);
@@ -20,6 +20,9 @@ pub(super) fn declare(checker: &mut Checker<'_>, mut global: Global, name: Name,
         return;
     }
     let is_new = checker.check_new_variable(name);
+    if matches!(global.qualifiers.subject.as_deref(), Some(Subject::Origin { .. })) {
+        checker.report(codes::INVALID_QUALIFIER, name.range(), "this layout is for `gl_FragCoord` alone".into());
+    }
     inherit_defaults(checker, &mut global.qualifiers);
     if !global.ty.is_error() {
         let fault = initialiser_fault(&global, has_initialiser)
@@ -38,7 +41,14 @@ pub(super) fn declare(checker: &mut Checker<'_>, mut global: Global, name: Name,
         }
     }
     if has_initialiser && global.qualifiers.storage == Storage::Uniform {
-        checker.require_gate(Gate::since(120, NEVER), "a uniform with a first value", name.range());
+        let is_sound = !global.qualifiers.has(Flags::FAULTY) && global.value != Some(Value::Error);
+        if checker.require_gate(Gate::since(120, NEVER), "a uniform with a first value", name.range()) && is_sound {
+            checker.report(
+                codes::HOST_INITIALISER,
+                name.range(),
+                "the SPIR-V module cannot hold this value, so its host must set it".into(),
+            );
+        }
     }
     if global.qualifiers.storage == Storage::Workgroup && global.value.is_some() {
         global.value = Some(Value::Zero);
@@ -78,6 +88,11 @@ fn specialise(checker: &mut Checker<'_>, global: &Global, id: u32, name: Name) -
         {
             return Value::Specialised(Spec::declared(global.name, id, default.clone()));
         }
+        Some(derived @ Value::Specialised(_)) if global.qualifiers.has(Flags::CONST) => {
+            let message = "this is computed from another specialisation constant, so its `constant_id` has no effect";
+            checker.report(codes::IGNORED_QUALIFIER, name.range(), message.into());
+            return derived.clone();
+        }
         Some(Value::Error) => {}
         _ => {
             checker.report(
@@ -106,7 +121,7 @@ fn initialiser_fault(global: &Global, has_initialiser: bool) -> Option<Fault> {
         Storage::Uniform if global.value.is_none() => {
             Some((codes::NOT_CONSTANT, "a uniform's first value must be a constant expression".into()))
         }
-        Storage::Uniform => Some((codes::NOT_EXPRESSIBLE, "Vulkan cannot give a uniform a first value".into())),
+        Storage::Uniform => None,
         _ => Some((
             codes::INVALID_DECLARATION,
             format!("a variable that is {} cannot have an initialiser", quote(storage, Flags::empty())),
@@ -157,6 +172,17 @@ fn type_fault(checker: &Checker<'_>, global: &Global) -> Option<Fault> {
         Storage::Uniform if sampler_structs::is_one(ty) && !sampler_structs::can_split(global) => {
             let message = "a uniform struct with a binding, with images or with arrays of arrays of samplers is not supported yet";
             return Some((codes::NOT_SUPPORTED, message.into()));
+        }
+        Storage::Uniform
+            if global.qualifiers.get(Slot::Binding).is_some()
+                && !ty.contains(&Ty::is_opaque)
+                && !checker.features.settings.target_env.is_some_and(TargetEnv::is_vulkan)
+                && global.qualifiers.get(Slot::Set).is_none() =>
+        {
+            return Some((
+                codes::INVALID_LAYOUT,
+                "only blocks, samplers, images and atomic counters have a `binding`".into(),
+            ));
         }
         Storage::Uniform => return None,
         _ if ty.contains(&|part| part.is_opaque() && *part.kind() != TyKind::RayQuery) => {
@@ -230,16 +256,13 @@ pub(super) fn component_fault(ty: Ty, qualifiers: &Qualifiers) -> Option<Fault> 
     Some((codes::INVALID_LAYOUT, message.into()))
 }
 
+const ES_FORMATS: &str =
+    "rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i rgba32ui rgba16ui rgba8ui r32ui";
+
 fn check_image(checker: &mut Checker<'_>, global: &Global, name: Name) {
     let (qualifiers, at) = (&global.qualifiers, name.range());
     let Some(image) = global.ty.innermost().image().filter(|_| !qualifiers.has(Flags::FAULTY)) else { return };
-    if image.dimension == Dimension::Rect {
-        checker.report(
-            codes::NOT_SUPPORTED,
-            at,
-            "rectangle textures, which Vulkan lacks, are not supported yet".into(),
-        );
-    }
+
     let is_subpass = image.dimension == Dimension::Subpass;
     if is_subpass && !checker.require_stage(&[Stage::Fragment], "subpassInput", at) {
         return;
@@ -259,6 +282,14 @@ fn check_image(checker: &mut Checker<'_>, global: &Global, name: Name) {
                 && !qualifiers.has(Flags::READ_ONLY | Flags::WRITE_ONLY) =>
         {
             format!("in GLSL ES, an image whose format is `{format}` must be `readonly` or `writeonly`")
+        }
+        Some(format)
+            if checker.features.settings.version.is_es()
+                && !ES_FORMATS.split(' ').any(|known| known == format)
+                && image.scalar.bits() == 32
+                && !checker.features.settings.target_env.is_some_and(TargetEnv::is_vulkan) =>
+        {
+            format!("GLSL ES has no format `{format}`")
         }
         None if is_storage && !qualifiers.has(Flags::WRITE_ONLY) => {
             return checker.require_extension(

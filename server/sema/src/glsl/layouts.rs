@@ -140,6 +140,7 @@ pub(super) fn expect_no_value(checker: &mut Checker<'_>, name: Name, value: Opti
 
 fn set_slot(checker: &mut Checker<'_>, name: Name, slot: Slot, number: u32, qualifiers: &mut Qualifiers) {
     let fault = match slot {
+        Slot::Stream if !checker.features.is_in(&[workspace::Stage::Geometry]) => "is for the geometry stage",
         Slot::Align | Slot::ReferenceAlign if !number.is_power_of_two() => "must be a power of two",
         Slot::Component if number > 3 => "must be 0, 1, 2 or 3",
         Slot::Index if number > 1 => "must be 0 or 1",

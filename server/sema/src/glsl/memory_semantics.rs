@@ -1,10 +1,13 @@
-//! Which combinations of `gl_Semantics...` and `gl_StorageSemantics...` a call may have.
+//! Which combinations of `gl_Semantics...` and `gl_StorageSemantics...` a call may have, and which memory
+//! model a program follows.
 
 use syntax::TokenRange;
+use syntax::preprocess::Preprocessed;
 
 use crate::builtins::Overload;
 use crate::check::Checker;
 use crate::codes;
+use crate::dialect::{Coherence, Features};
 use crate::hir::ExprId;
 
 const ACQUIRE: u32 = 0x2;
@@ -16,6 +19,30 @@ const MAKE_VISIBLE: u32 = 0x4000;
 const VOLATILE: u32 = 0x8000;
 /// Buffers, shared memory, images and outputs.
 const STORAGES: u32 = 0x40 | 0x100 | 0x800 | 0x1000;
+
+/// What only the Vulkan memory model has selects that model, as its pragma does.
+pub(super) fn coherence(program: &Preprocessed, features: &Features, is_asked_for: bool) -> Option<Coherence> {
+    let mut coherence = is_asked_for.then_some(Coherence::QueueFamily);
+    if features.has("GL_KHR_memory_scope_semantics") && !features.settings.is_header {
+        for token in program.items.iter().flat_map(|(_, item)| item.tokens.iter()) {
+            match token.text.as_str() {
+                "devicecoherent" => return Some(Coherence::Device),
+                "queuefamilycoherent"
+                | "workgroupcoherent"
+                | "subgroupcoherent"
+                | "shadercallcoherent"
+                | "nonprivate"
+                | "gl_SemanticsMakeAvailable"
+                | "gl_SemanticsMakeVisible"
+                | "gl_SemanticsVolatile"
+                | "gl_StorageSemanticsOutput"
+                | "gl_ScopeQueueFamily" => coherence = Some(Coherence::QueueFamily),
+                _ => {}
+            }
+        }
+    }
+    coherence
+}
 
 /// False once a fault is reported.
 pub(super) fn check(checker: &mut Checker<'_>, overload: &Overload, arguments: &[ExprId], call: TokenRange) -> bool {

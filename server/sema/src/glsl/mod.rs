@@ -15,8 +15,10 @@ mod program;
 mod qualifiers;
 mod redeclarations;
 mod restrictions;
-mod sampler_structs;
+pub mod sampler_structs;
 mod stage_layouts;
+mod subroutines;
+mod transform_feedback;
 mod type_names;
 mod versions;
 
@@ -26,18 +28,19 @@ use syntax::literal::Number;
 use syntax::parser::Grammar;
 use syntax::preprocess::Preprocessed;
 use syntax::tree::{self, DeclarationKind, Name};
-use syntax::{Anchor, Code, Problem, TokenRange};
+use syntax::{Anchor, Code, Problem, Symbol, TokenRange};
 use workspace::{Db, Diagnostic, File, Language, Stage};
 
 use crate::builtins::{BuiltinVariable, Family, Library, Overload};
 use crate::check::{Checker, Site};
 use crate::codes;
+use crate::constant::{Const, Lane};
 use crate::definitions::{Global, Signature};
 use crate::dialect::{Construct, Dialect, Extensions, Features, Latitude, Rules, Versioned};
 use crate::entry_points::EntryPoints;
-use crate::hir::{Exit, ExprId, Hint};
+use crate::hir::{Exit, ExprId, Hint, Stmt};
 use crate::interface::Interface;
-use crate::qualifiers::Qualifiers;
+use crate::qualifiers::{Flags, Qualifiers};
 use crate::types::{Scalar, Ty};
 
 pub(crate) struct Glsl;
@@ -107,8 +110,13 @@ impl Dialect for Glsl {
 impl Rules for Glsl {
     fn allows(&self, latitude: Latitude, features: &Features) -> bool {
         let version = features.settings.version;
-        matches!(latitude, Latitude::SeparateFunctionNames | Latitude::NestedStructs)
-            && (version.number == 110 || (features.settings.is_version_inferred && version.is_legacy()))
+        let is_old =
+            |number| version.number == number || (features.settings.is_version_inferred && version.is_legacy());
+        match latitude {
+            Latitude::SeparateFunctionNames | Latitude::NestedStructs => is_old(110),
+            Latitude::FunctionBodyHasOwnScope => is_old(100),
+            _ => false,
+        }
     }
 
     fn is_mended_with_others(&self, diagnostic: &Diagnostic) -> bool {
@@ -124,6 +132,7 @@ impl Rules for Glsl {
     }
 
     fn complete_interface(&self, interface: &mut Interface, _: &Features) {
+        atomic_counters::place(interface);
         interface.complete();
     }
 
@@ -225,8 +234,30 @@ impl Rules for Glsl {
         sampler_structs::enter_member(checker, base, index, range)
     }
 
-    fn check_syntax(&self, checker: &mut Checker<'_>) {
-        sampler_structs::report_whole_uses(checker);
+    fn prototype_flags(&self) -> Flags {
+        Flags::CONST
+    }
+
+    fn redeclared_type(&self, checker: &Checker<'_>, variable: &BuiltinVariable) -> Option<Ty> {
+        redeclarations::member_type(checker, variable)
+    }
+
+    fn indirect_call(
+        &self,
+        checker: &mut Checker<'_>,
+        callee: ExprId,
+        arguments: &[ExprId],
+        at: TokenRange,
+    ) -> Option<ExprId> {
+        subroutines::call(checker, callee, arguments, at)
+    }
+
+    fn hidden_names(&self, declaration: &tree::Declaration) -> Vec<Symbol> {
+        subroutines::lists(declaration)
+    }
+
+    fn declaration(&self, checker: &mut Checker<'_>, written: &tree::Declaration, _: &mut Vec<Stmt>) -> bool {
+        subroutines::declare(checker, written)
     }
 
     fn check_index(&self, checker: &mut Checker<'_>, base: ExprId, index: ExprId) {
@@ -237,7 +268,20 @@ impl Rules for Glsl {
         redeclarations::check_use(checker, variable, name);
     }
 
-    fn expand_builtin(&self, checker: &mut Checker<'_>, overload: &Overload, at: TokenRange) -> Option<ExprId> {
+    fn expand_builtin(
+        &self,
+        checker: &mut Checker<'_>,
+        overload: &Overload,
+        arguments: &[ExprId],
+        at: TokenRange,
+    ) -> Option<ExprId> {
+        // The derivative of a constant is a constant too.
+        let is_derivative = overload.instruction.starts_with("OpDPd") || overload.instruction.starts_with("OpFwidth");
+        if is_derivative && checker.all_known(arguments).is_some() {
+            return Some(
+                checker.push_known(Const::new(overload.result, vec![Lane(0); overload.result.leaf_count()]), at),
+            );
+        }
         (overload.recipe == "fixed-transform").then(|| old_names::fixed_transform(checker, at))
     }
 

@@ -11,7 +11,7 @@ use crate::interface::{Event, Interface, Variable};
 use crate::layout::locations;
 use crate::modes::Aspect;
 use crate::qualifiers::{Flags, Slot, Storage};
-use crate::types::{Dimension, ImageClass, Length, TyKind};
+use crate::types::{Dimension, ImageClass, Length, Ty, TyKind};
 
 struct Review<'a> {
     interface: &'a Interface,
@@ -28,6 +28,8 @@ pub(super) fn check(interface: &Interface, features: &Features) -> Vec<(Option<A
     review.late_redeclarations();
     review.fragment_outputs();
     review.block_names();
+    review.uniform_locations();
+    review.problems.extend(super::transform_feedback::check(interface));
     review.problems.extend(super::atomic_counters::overlaps(interface));
     let is_vulkan = features
         .settings
@@ -35,6 +37,7 @@ pub(super) fn check(interface: &Interface, features: &Features) -> Vec<(Option<A
         .map_or_else(|| interface.variables.iter().any(is_vulkan_only), TargetEnv::is_vulkan);
     for variable in &interface.variables {
         review.arrayed_size(variable);
+        review.nested_descriptors(variable);
         if is_vulkan
             && variable.declared.at.is_some()
             && !variable.qualifiers.has(Flags::FAULTY)
@@ -286,6 +289,38 @@ impl Review<'_> {
         }
     }
 
+    fn nested_descriptors(&mut self, variable: &Variable) {
+        if variable.is_resource() && variable.ty.as_array().is_some_and(|(element, _)| element.as_array().is_some()) {
+            let message = "an array of arrays of resources, which Vulkan lacks, is not supported yet";
+            self.report(codes::NOT_SUPPORTED, variable.declared.at, message.into());
+        }
+    }
+
+    fn uniform_locations(&mut self) {
+        fn count(ty: Ty) -> u32 {
+            match (ty.as_array(), ty.as_struct()) {
+                (Some((element, length)), _) => count(element).saturating_mul(length.known().unwrap_or(1)),
+                (_, Some(structure)) => {
+                    structure.members.iter().fold(0, |sum, member| count(member.ty).saturating_add(sum))
+                }
+                _ => 1,
+            }
+        }
+        let mut taken: Vec<std::ops::Range<u32>> = Vec::new();
+        for variable in self.interface.variables.iter().filter(|v| v.qualifiers.storage == Storage::Uniform) {
+            let Some(first) = variable.qualifiers.get(Slot::Location) else { continue };
+            let own = first..first.saturating_add(count(variable.ty));
+            if taken.iter().any(|other| other.start < own.end && own.start < other.end) {
+                self.report(
+                    codes::INVALID_LAYOUT,
+                    variable.declared.at,
+                    "another uniform has one of these locations".into(),
+                );
+            }
+            taken.push(own);
+        }
+    }
+
     fn arrayed_size(&mut self, variable: &Variable) {
         let wanted = self.interface.modes.arrayed_length(self.interface.stage, &variable.qualifiers);
         if let (Some(Length::Fixed(wanted)), Some((_, Length::Fixed(stated)))) =
@@ -311,7 +346,8 @@ impl Review<'_> {
                 "in Vulkan, a uniform that is not a sampler or image must be in a block",
                 "wrap it: `layout(binding = 0) uniform Name { ... };`",
             )
-        } else if variable.is_resource() && stated.get(Slot::Binding).is_none() {
+        } else if variable.is_resource() && stated.get(Slot::Binding).is_none() && !stated.has(Flags::BUFFER_REFERENCE)
+        {
             ("in Vulkan, a resource needs a binding", "add `layout(binding = N)`")
         } else if variable.is_user_varying() && !is_located {
             ("in Vulkan, an input or output needs a location", "add `layout(location = N)`")

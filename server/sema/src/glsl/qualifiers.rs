@@ -15,8 +15,9 @@ use crate::qualifiers::{Flags, Qualifiers, Storage};
 enum Effect {
     Stores(Storage),
     Sets(Flags),
-    /// Valid somewhere, with the reason why we do not take it.
-    Unsupported(&'static str),
+    /// Coherent within some scope. One scope, at least as wide, serves for the whole program.
+    Scoped,
+    Subroutine,
     Removed,
 }
 
@@ -43,7 +44,7 @@ const KEYWORDS: &[Keyword] = {
     const MEMORY: Gate = IMAGES.or("GL_ARB_shader_image_load_store GL_ARB_shader_storage_buffer_object");
     const RAYS: Extensions = "GL_EXT_ray_tracing";
     const SCOPES: Extensions = "GL_KHR_memory_scope_semantics";
-    const SCOPED: Effect = Unsupported(super::directives::NO_VULKAN_MEMORY_MODEL);
+
     &[
         core("const", Sets(Flags::CONST), Gate::OPEN),
         core("invariant", Sets(Flags::INVARIANT), Gate::since(120, 100)),
@@ -95,14 +96,15 @@ const KEYWORDS: &[Keyword] = {
         added("hitAttributeEXT", Stores(Storage::HitAttribute), RAYS, &[Intersection, AnyHit, ClosestHit]),
         added("callableDataEXT", Stores(Storage::CallableData), RAYS, &[RayGeneration, ClosestHit, Miss, Callable]),
         added("callableDataInEXT", Stores(Storage::IncomingCallableData), RAYS, &[Callable]),
-        added("devicecoherent", SCOPED, SCOPES, &[]),
-        added("queuefamilycoherent", SCOPED, SCOPES, &[]),
-        added("workgroupcoherent", SCOPED, SCOPES, &[]),
-        added("subgroupcoherent", SCOPED, SCOPES, &[]),
-        added("shadercallcoherent", SCOPED, SCOPES, &[]),
-        added("nonprivate", SCOPED, SCOPES, &[]),
+        added("devicecoherent", Scoped, SCOPES, &[]),
+        added("queuefamilycoherent", Scoped, SCOPES, &[]),
+        added("workgroupcoherent", Scoped, SCOPES, &[]),
+        added("subgroupcoherent", Scoped, SCOPES, &[]),
+        added("shadercallcoherent", Scoped, SCOPES, &[]),
+        added("nonprivate", Scoped, SCOPES, &[]),
         Keyword { stages: &[Vertex], ..core("attribute", Removed, Gate::OPEN) },
         core("varying", Removed, Gate::OPEN),
+        core("subroutine", Subroutine, Gate::since(400, NEVER).or("GL_ARB_shader_subroutine")),
     ]
 };
 
@@ -161,7 +163,10 @@ pub(super) fn read(checker: &mut Checker<'_>, written: &[Qualifier], site: Site)
     }
     // What a layout means depends on the storage, which is written after it.
     for qualifier in written {
-        if let Qualifier::Layout { name, value } = qualifier {
+        // A subroutine's index is read with the rest of its declaration.
+        if let Qualifier::Layout { name, value } = qualifier
+            && !(site == Site::Result && name.text == "index" && super::subroutines::is_marked(written))
+        {
             layouts::apply(checker, *name, *value, site, &mut qualifiers);
         }
     }
@@ -187,6 +192,7 @@ fn check_order(checker: &mut Checker<'_>, written: &[Qualifier]) {
                         Some(rank) => rank as u8,
                         None => continue,
                     },
+                    Some(Effect::Subroutine) => continue,
                     _ => STORAGE,
                 };
                 (name, rank < std::mem::replace(&mut reached, rank))
@@ -206,8 +212,9 @@ fn apply(checker: &mut Checker<'_>, name: Name, site: Site, qualifiers: &mut Qua
     let is_allowed = match keyword.effect {
         Effect::Stores(storage) => allows_storage(site, storage),
         Effect::Sets(flag) => allowed_flags(site).contains(flag),
+        Effect::Scoped => allowed_flags(site).contains(Flags::COHERENT),
         Effect::Removed => site == Site::Global,
-        _ => true,
+        Effect::Subroutine => matches!(site, Site::Global | Site::Result),
     };
     if !is_allowed {
         checker.report(codes::INVALID_QUALIFIER, at, format!("`{word}` cannot qualify {}", describe(site)));
@@ -235,13 +242,19 @@ fn apply(checker: &mut Checker<'_>, name: Name, site: Site, qualifiers: &mut Qua
         Effect::Sets(flag) => {
             let group =
                 [Flags::INTERPOLATION, Flags::AUXILIARY].into_iter().find(|group| group.contains(flag)).unwrap_or(flag);
-            let conflicts = qualifiers.has(group);
+            let conflicts = qualifiers.has(group - Flags::MEMORY);
             qualifiers.flags |= flag;
             conflicts
         }
-        Effect::Unsupported(reason) => {
-            checker.report(codes::NOT_SUPPORTED, at, reason.to_owned());
-            return;
+        Effect::Subroutine => {
+            if checker.features.settings.target_env.is_some_and(workspace::TargetEnv::is_vulkan) {
+                checker.report(codes::WRONG_TARGET, at, "subroutines exist only for OpenGL".into());
+            }
+            false
+        }
+        Effect::Scoped => {
+            qualifiers.flags |= Flags::COHERENT;
+            false
         }
         Effect::Removed => {
             let is_output = word == "varying" && checker.stage() != Some(Fragment);

@@ -41,6 +41,14 @@ fn kept_members(checker: &Checker<'_>, storage: Storage) -> Option<Ty> {
     })
 }
 
+pub(super) fn member_type(checker: &Checker<'_>, variable: &BuiltinVariable) -> Option<Ty> {
+    let name = variable.member_name().filter(|_| is_per_vertex(variable))?;
+    let kept = kept_members(checker, variable.qualifiers.storage)?.as_struct()?;
+    let member = kept.members.iter().find(|member| member.name == name)?;
+    let (element, length) = variable.ty.as_array()?;
+    completes(member.ty, element).then(|| Ty::array(member.ty, length))
+}
+
 pub(super) fn check_use(checker: &mut Checker<'_>, variable: &BuiltinVariable, name: Name) {
     let availability = &variable.availability;
     // Looking the name up has already asked for an extension that would do.
@@ -120,6 +128,15 @@ pub(super) fn redeclare(checker: &mut Checker<'_>, new: &Global, name: Name) -> 
         );
         return true;
     }
+    if earlier.builtin.is_some() && earlier.at.is_some() && earlier.qualifiers.subject != new.qualifiers.subject {
+        checker.report(
+            codes::INVALID_LAYOUT,
+            name.range(),
+            format!("`{}` was declared with another layout", name.text),
+        );
+    }
+    let mut earlier = earlier;
+    earlier.qualifiers.subject.clone_from(&new.qualifiers.subject);
     check_size(checker, name, ty);
     let global = merged(checker, earlier, ty, &new.qualifiers, name);
     checker.add_global(global, Some(name));

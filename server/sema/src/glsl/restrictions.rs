@@ -4,7 +4,7 @@ use syntax::TokenRange;
 use syntax::tree;
 use workspace::Stage;
 
-use super::{atomic_counters, narrow_types, precision, sampler_structs, versions};
+use super::{atomic_counters, narrow_types, precision, versions};
 use crate::builtins::{Gate, NEVER};
 use crate::check::{Checker, Site};
 use crate::codes;
@@ -25,7 +25,13 @@ pub(super) fn declared_type(checker: &mut Checker<'_>, ty: Ty, qualifiers: &Qual
         checker.report(codes::INVALID_QUALIFIER, at, "a buffer reference cannot be `const`".into());
     }
     match site {
-        Site::Parameter if sampler_structs::is_one(ty) => sampler_structs::report_whole_use(checker, at),
+        Site::Parameter if ty.contains(&Ty::is_atomic_counter) => {
+            checker.report(
+                codes::NOT_SUPPORTED,
+                at,
+                "passing an atomic counter to a function is not supported yet".into(),
+            );
+        }
         Site::Result if ty.contains(&|part| part.as_array().is_some()) => {
             checker.require_version(Versioned::ArrayValue, at)
         }
@@ -133,10 +139,10 @@ pub(super) fn builtin_limit(checker: &Checker<'_>, name: &str) -> Option<(&'stat
 pub(super) fn index(checker: &mut Checker<'_>, base: ExprId, index: ExprId) {
     let (ty, at) = (checker.ty(base), checker.range(index));
     let Some(place) = checker.place(base).filter(|_| ty.as_array().is_some()) else { return };
+    let is_per_vertex =
+        place.name.contains("[]") && !matches!(checker.body[base].kind, ExprKind::Operation(Operation::Index, _));
+    let limit = builtin_limit(checker, place.name).filter(|_| ty.is_unsized_array() && !is_per_vertex);
     if let Some(number) = checker.known(index).and_then(|known| known.as_index()) {
-        let is_per_vertex =
-            place.name.contains("[]") && !matches!(checker.body[base].kind, ExprKind::Operation(Operation::Index, _));
-        let limit = builtin_limit(checker, place.name).filter(|_| ty.is_unsized_array() && !is_per_vertex);
         if let Some((limit, _)) = limit.filter(|&(_, count)| number as usize >= count) {
             checker.report(codes::INVALID_INDEX, at, format!("the index must be less than `{limit}`"));
         }
@@ -146,6 +152,11 @@ pub(super) fn index(checker: &mut Checker<'_>, base: ExprId, index: ExprId) {
         || checker.is_constant_expression(index)
         || checker.features.has("GL_EXT_nonuniform_qualifier")
     {
+        return;
+    }
+    if limit.is_some() && place.name != "gl_FragData" && !checker.features.settings.is_version_inferred {
+        let message = format!("`{}` must be declared with a size before a variable indexes it", place.name);
+        checker.report(codes::INVALID_INDEX, at, message);
         return;
     }
     let is_sampler = ty.innermost().image().is_some() && ty.innermost() != atomic_counters::ty();

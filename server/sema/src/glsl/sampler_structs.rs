@@ -7,39 +7,44 @@ use syntax::tree::Name;
 use syntax::{Symbol, TokenRange};
 
 use crate::check::Checker;
-use crate::codes;
+
 use crate::definitions::{DefinitionKind, Global};
 use crate::hir::{ExprId, ExprKind, Operation};
 use crate::qualifiers::{Flags, Qualifiers, Slot, Storage};
-use crate::types::{Dimension, ImageClass, Ty};
+use crate::types::{ImageClass, Ty};
 
-pub(super) fn is_one(ty: Ty) -> bool {
+pub fn is_one(ty: Ty) -> bool {
     ty.innermost().as_struct().is_some() && ty.contains(&Ty::is_opaque)
-}
-
-/// `ty` with `element` in place of its innermost type.
-fn with_innermost(ty: Ty, element: Ty) -> Ty {
-    ty.as_array().map_or(element, |(inner, length)| Ty::array(with_innermost(inner, element), length))
 }
 
 fn member_uniform(owner: &Global, index: usize) -> Option<Global> {
     let member = owner.ty.innermost().as_struct()?.members.get(index)?;
     let name = Symbol::new(&format!("{}.{}", owner.name, member.name));
     let flags = if is_one(member.ty) { Flags::SPLIT } else { Flags::empty() };
-    Some(Global::new(name, name, with_innermost(owner.ty, member.ty), Qualifiers::of(Storage::Uniform, flags)))
+    Some(Global::new(name, name, owner.ty.with_innermost(member.ty), Qualifiers::of(Storage::Uniform, flags)))
 }
 
-fn leaves(owner: &Global) -> Vec<Global> {
+/// The uniforms that stand for it, in the order of its members.
+pub fn leaves(owner: &Global) -> Vec<Global> {
     let members = (0..).map_while(|index| member_uniform(owner, index));
     members.flat_map(|member| if is_one(member.ty) { leaves(&member) } else { vec![member] }).collect()
+}
+
+/// The types of those, which also stand for a parameter.
+pub fn leaf_types(ty: Ty) -> Vec<Ty> {
+    match ty.innermost().as_struct().filter(|_| is_one(ty)) {
+        Some(structure) => {
+            structure.members.iter().flat_map(|member| leaf_types(ty.with_innermost(member.ty))).collect()
+        }
+        None => vec![ty],
+    }
 }
 
 pub(super) fn can_split(global: &Global) -> bool {
     let is_bindable = |leaf: &Global| {
         let element = leaf.ty.as_array().map_or(leaf.ty, |(element, _)| element);
-        let is_sampler = element
-            .image()
-            .is_some_and(|image| image.class == ImageClass::Combined && image.dimension != Dimension::Rect);
+        let is_sampler =
+            element.image().is_some_and(|image| image.class == ImageClass::Combined && !element.is_atomic_counter());
         is_sampler || !leaf.ty.contains(&Ty::is_opaque)
     };
     let is_placed = global.qualifiers.get(Slot::Binding).or(global.qualifiers.get(Slot::Set)).is_some();
@@ -70,20 +75,8 @@ pub(super) fn enter_member(checker: &mut Checker<'_>, base: ExprId, index: usize
     checker.body.exprs[root.0 as usize].kind = ExprKind::Global(Arc::new(member));
     for id in chain {
         let expr = &mut checker.body.exprs[id.0 as usize];
-        expr.ty = with_innermost(expr.ty, member_type);
+        expr.ty = expr.ty.with_innermost(member_type);
     }
     checker.body.exprs[base.0 as usize].range = range;
     Some(base)
-}
-
-/// Any such struct that is still named once the code is checked is used as a whole.
-pub(super) fn report_whole_uses(checker: &mut Checker<'_>) {
-    let is_split = |kind: &ExprKind| matches!(kind, ExprKind::Global(global) if global.qualifiers.has(Flags::SPLIT));
-    let uses: Vec<_> = checker.body.exprs.iter().filter(|expr| is_split(&expr.kind)).map(|expr| expr.range).collect();
-    uses.into_iter().for_each(|at| report_whole_use(checker, at));
-}
-
-pub(super) fn report_whole_use(checker: &mut Checker<'_>, at: TokenRange) {
-    let message = "using the whole of a struct that holds samplers is not supported yet; use its members";
-    checker.report(codes::NOT_SUPPORTED, at, message.into());
 }

@@ -10,7 +10,7 @@ use crate::codes;
 use crate::definitions::Ambient;
 use crate::dialect::Extensions;
 use crate::modes::{Aspect, Mode};
-use crate::qualifiers::{Qualifiers, Slot, Storage};
+use crate::qualifiers::{Qualifiers, Slot, Storage, Subject};
 
 struct Entry {
     name: &'static str,
@@ -99,9 +99,18 @@ pub(super) fn apply(
     word: &str,
     value: Option<tree::ExprId>,
     site: Site,
-    qualifiers: &Qualifiers,
+    qualifiers: &mut Qualifiers,
 ) -> Option<bool> {
     let at = name.range();
+    if let "origin_upper_left" | "pixel_center_integer" = word {
+        let (mut is_upper_left, mut is_integer) = (word == "origin_upper_left", word == "pixel_center_integer");
+        if let Some(Subject::Origin { is_upper_left: was_upper_left, is_integer: was_integer }) =
+            qualifiers.subject.as_deref()
+        {
+            (is_upper_left, is_integer) = (is_upper_left | was_upper_left, is_integer | was_integer);
+        }
+        qualifiers.subject = Some(Box::new(Subject::Origin { is_upper_left, is_integer }));
+    }
     match word {
         "pixel_center_integer" => {
             checker.report(codes::NOT_EXPRESSIBLE, at, "Vulkan has no `pixel_center_integer`".into());

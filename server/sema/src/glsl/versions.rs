@@ -126,10 +126,11 @@ pub(super) fn check_type(checker: &mut Checker<'_>, name: Name, ty: Ty) {
     if is_vulkan_only(ty) && checker.features.settings.target_env == Some(TargetEnv::OpenGl) {
         checker.report(codes::WRONG_TARGET, name.range(), format!("`{}` exists only for Vulkan", name.text));
     } else if checker.require_gate(of_type(name.text.as_str(), ty), name.text.as_str(), name.range())
-        && ty == atomic_counters::ty()
+        && ty.is_atomic_counter()
+        && checker.features.settings.target_env.is_some_and(TargetEnv::is_vulkan)
     {
         checker.report(
-            codes::NOT_EXPRESSIBLE,
+            codes::WRONG_TARGET,
             name.range(),
             "Vulkan has no atomic counters; use a `uint` in a buffer".into(),
         );

@@ -35,7 +35,16 @@ impl Parser<'_> {
         }
         let (word, next) = (self.nth(0), self.nth(1).kind);
         (word.is_word("layout") && next == TokenKind::OpenParen)
+            || self.is_at_subroutine_list()
             || (matches!(next, TokenKind::Word | TokenKind::Semicolon) && self.grammar.is_qualifier(word.text.as_str()))
+    }
+
+    /// `subroutine(A, B)` before a type. Old versions may call a function of that name.
+    fn is_at_subroutine_list(&self) -> bool {
+        let is_start = self.nth(0).is_word("subroutine") && self.nth(1).kind == TokenKind::OpenParen;
+        let end =
+            || (2..).find(|&ahead| !matches!(self.nth(ahead).kind, TokenKind::Word | TokenKind::Comma)).unwrap_or(0);
+        is_start && self.nth(end()).kind == TokenKind::CloseParen && self.is_name(end() + 1)
     }
 
     pub(super) fn is_at_declaration(&self) -> bool {
@@ -221,6 +230,10 @@ impl Parser<'_> {
         while self.is_at_qualifier()
             && let Some(word) = self.eat_name()
         {
+            if word.text == "subroutine" && self.eat(TokenKind::OpenParen) {
+                qualifiers.extend(self.names().into_iter().map(|name| Qualifier::Annotation { name, arguments: None }));
+                self.close(TokenKind::OpenParen, TokenKind::CloseParen);
+            }
             if word.text != "layout" || !self.eat(TokenKind::OpenParen) {
                 qualifiers.push(Qualifier::Word(word));
                 continue;

@@ -153,8 +153,11 @@ impl Runner<'_> {
             Some(TokenKind::Word) => self.expanded(arguments).iter().map(|next| next.token.spelling()).collect(),
             _ => self.text(range).to_owned(),
         };
+        let written = written.trim_end_matches(';');
         let between = |open, close| written.strip_prefix(open)?.strip_suffix(close);
-        match between('"', '"').or(between('<', '>')) {
+        // Bundlers for the web take a path with no quotes, and a `;` after it.
+        let is_bare = |path: &&str| path.contains(['.', '/']) && !path.contains(['"', '<', ' ']);
+        match between('"', '"').or(between('<', '>')).or(Some(written.trim_matches('\'')).filter(is_bare)) {
             Some(path) => {
                 self.effects.include =
                     Some(Include { path: path.to_owned(), is_angled: written.starts_with('<'), range });

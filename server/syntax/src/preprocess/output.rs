@@ -94,6 +94,15 @@ impl Preprocessed {
             [..self.directives.partition_point(|directive| directive.tokens_before <= self.first_tokens[item])]
     }
 
+    /// The last item that ends before a directive, and the last that starts before it.
+    pub fn items_before(&self, directive: &Directive) -> [Option<ItemKey>; 2] {
+        let started = self.first_tokens[..self.items.len()].partition_point(|&first| first < directive.tokens_before);
+        let last = started.checked_sub(1);
+        let is_inside = last
+            .is_some_and(|at| self.first_tokens[at] + self.items[at].1.tokens.len() as u32 > directive.tokens_before);
+        [started.checked_sub(1 + usize::from(is_inside)), last].map(|index| Some(self.items[index?].0))
+    }
+
     pub fn item_index(&self, key: ItemKey) -> Option<usize> {
         let indices = || self.items.iter().enumerate().map(|(index, (key, _))| (*key, index)).collect();
         self.item_indices.get_or_init(indices).get(&key).copied()

@@ -5,6 +5,7 @@ mod table;
 
 mod builtins;
 mod control_flow;
+mod emulated;
 mod fragment;
 mod interface;
 mod layout;

@@ -78,3 +78,29 @@ fn a_sampler_in_a_struct() {
         void main() { gl_FragColor = texture2D(materials[0].base.image, uv); }";
     check(source, |x, y| texel(x, y, 0));
 }
+
+#[test]
+fn a_struct_of_samplers_as_an_argument() {
+    let source = "#version 120
+        struct Layer { sampler2D image; };
+        struct Material { Layer base; };
+        uniform Material materials[1];
+        varying vec2 uv;
+        vec4 read(float gain, Layer layer, vec2 at) { return gain * texture2D(layer.image, at); }
+        vec4 shade(Material all[1]) { return read(2.0, all[0].base, uv); }
+        void main() { gl_FragColor = shade(materials) + read(1.0, materials[0].base, uv); }";
+    check(source, |x, y| texel(x, y, 0).map(|part| part * 3.0));
+}
+
+#[test]
+fn a_rectangle_texture_is_addressed_in_texels() {
+    let source = "#version 140
+        uniform sampler2DRect image;
+        void main() {
+            vec2 at = gl_FragCoord.xy;
+            gl_FragColor = texture(image, at) + 10.0 * textureProj(image, vec4(at.yx * 2.0, 7.0, 2.0))
+                + 100.0 * texelFetch(image, textureSize(image) - 1) + noise4(at);
+        }";
+    let sum = |x, y, at: usize| texel(x, y, 0)[at] + 10.0 * texel(y, x, 0)[at] + 100.0 * texel(3, 3, 0)[at];
+    check(source, |x, y| std::array::from_fn(|at| sum(x, y, at)));
+}
