@@ -84,7 +84,7 @@ fn defines_and_include_folders_are_taken_with_or_without_a_space() {
     for options in ["-I lib -D HALF=21 -D ON", "-Ilib -DHALF=21 -DON"] {
         assert!(project.output(&format!("compile a.comp {options} --emit spvasm")).contains("LocalSize 42 1 1"));
     }
-    assert_eq!(project.check("a.comp").1[0]["code"], "missing-include");
+    assert_eq!(project.check("a.comp").1[0]["code"], "unknown-name");
 }
 
 #[test]

@@ -5,4 +5,5 @@ mod cases;
 mod incremental;
 mod limits;
 mod manual;
+mod markers;
 mod support;

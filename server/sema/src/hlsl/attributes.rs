@@ -15,7 +15,7 @@ fn of_function(name: &str) -> Option<Option<std::ops::RangeInclusive<usize>>> {
     Some(match name {
         "shader" | "domain" | "partitioning" | "outputtopology" | "patchconstantfunc" | "rootsignature" => None,
         "numthreads" => Some(3..=3),
-        "maxvertexcount" | "instance" | "outputcontrolpoints" | "vk::spvexecutionmode" => Some(1..=1),
+        "maxvertexcount" | "instance" | "outputcontrolpoints" => Some(1..=1),
         "wavesize" => Some(1..=3),
         "earlydepthstencil"
         | "noinline"
@@ -53,7 +53,7 @@ fn text(c: &mut Checker<'_>, attribute: &tree::Attribute) -> Option<Symbol> {
 
 fn unknown(c: &mut Checker<'_>, attribute: &tree::Attribute) {
     let (name, at) = (attribute.name.text.as_str(), attribute.name.range());
-    if name.starts_with("vk::ext_") || name == "vk::aliased_pointer" {
+    if name.starts_with("vk::ext_") || matches!(name, "vk::aliased_pointer" | "vk::spvexecutionmode") {
         c.report(codes::NOT_SUPPORTED, at, format!("inline SPIR-V, such as `{name}`, is not supported yet"));
     } else {
         c.report(codes::UNKNOWN_ATTRIBUTE, at, format!("the attribute `{name}` means nothing here"));

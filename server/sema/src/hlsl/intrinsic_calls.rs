@@ -40,7 +40,7 @@ pub(super) fn check(c: &mut Checker<'_>, overload: &'static Overload, arguments:
         .iter()
         .filter(|p| p.name == "value" || p.name == "payload")
         .map(|p| p.ty)
-        .chain([overload.result]);
+        .chain(Some(overload.result).filter(|_| name != "select"));
     let odd = moved
         .into_iter()
         .find(|&ty| !is_data(ty))

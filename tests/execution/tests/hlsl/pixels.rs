@@ -32,6 +32,16 @@ fn check(statements: &str, filter: Filter, expected: impl Fn(u32, u32) -> Texel)
 }
 
 #[test]
+fn an_input_is_interpolated_again_through_copies_and_swizzles() {
+    let statements =
+        "return float4(EvaluateAttributeSnapped(uv.yx, int2(4, 12)), EvaluateAttributeCentroid(input.uv.x), 1);";
+    // Only four bits of an offset count, so 12 is a quarter of a pixel back.
+    check(statements, Filter::Nearest, |x, y| {
+        [(y as f32 + 0.25) / 4.0, (x as f32 + 0.75) / 4.0, (x as f32 + 0.5) / 4.0, 1.0]
+    });
+}
+
+#[test]
 fn structs_are_flattened_alike_on_both_sides() {
     let statements =
         "clip(pixel - 1); return float4(uv.x, ddx(uv.x) + fwidth(uv.y), input.extra.tag, input.extra.flag);";

@@ -1,10 +1,12 @@
 //! Makes a linked HLSL program into one that Vulkan takes.
 //!
-//! Vulkan wants each use of a resource to name its variable, and each offset of a sample to be a constant. Both can
-//! often be read off the module as it is. Where they cannot, it is optimised a step further, and no more than that.
+//! Vulkan wants each use of a resource or an interpolant to name its variable, and each offset of a sample to be a
+//! constant. These can often be read off the module as it is. Where they cannot, it is optimised a step further, and
+//! no more than that.
 
 mod combined;
 mod editor;
+mod interpolants;
 mod non_uniform;
 mod offsets;
 mod origins;
@@ -68,8 +70,13 @@ pub(super) fn legalise(module: &mut Module, descriptors: &[Descriptor]) -> Resul
     let mut steps = STEPS.iter();
     let resolved = loop {
         let fault = match uses::resolve(module) {
-            Ok(resolved) if offsets::make_constant(module) => break resolved,
-            Ok(_) => "the offset of a sample is not a constant, as Vulkan needs it to be",
+            Ok(_) if !offsets::make_constant(module) => {
+                "the offset of a sample is not a constant, as Vulkan needs it to be"
+            }
+            Ok(_) if !interpolants::trace(module) => {
+                "only an input that is a scalar or a vector can be interpolated again"
+            }
+            Ok(resolved) => break resolved,
             Err(fault) => fault,
         };
         let passes: Vec<_> = steps
