@@ -28,12 +28,14 @@ impl SourceFile {
 pub struct Sources {
     root: FileId,
     files: FxHashMap<FileId, SourceFile>,
+    /// The programs of the other stages, which diagnostics point into.
+    partners: Vec<Sources>,
 }
 
 impl Sources {
     /// For a language that has no includes.
     pub fn single(db: &dyn Db, root: File) -> Sources {
-        let mut sources = Sources { root: root.id(db), files: FxHashMap::default() };
+        let mut sources = Sources { root: root.id(db), files: FxHashMap::default(), partners: Vec::new() };
         sources.add(db, root, None);
         sources
     }
@@ -53,6 +55,10 @@ impl Sources {
         self.files.insert(file.id(db), SourceFile { path: file.path(db).to_owned(), source, is_binary, included_at });
     }
 
+    pub fn with_partners(self, partners: Vec<Sources>) -> Sources {
+        Sources { partners, ..self }
+    }
+
     pub fn root_id(&self) -> FileId {
         self.root
     }
@@ -63,11 +69,17 @@ impl Sources {
 
     /// A file that is no part of the program stands for the root.
     pub fn get(&self, id: FileId) -> &SourceFile {
-        self.files.get(&id).unwrap_or_else(|| self.root())
+        let of_partner = || self.partners.iter().find_map(|partner| partner.files.get(&id));
+        self.files.get(&id).or_else(of_partner).unwrap_or_else(|| self.root())
     }
 
     pub fn contains(&self, id: FileId) -> bool {
         self.files.contains_key(&id)
+    }
+
+    /// Whether it is part of the program or of a partner's.
+    pub fn depends_on(&self, id: FileId) -> bool {
+        self.contains(id) || self.partners.iter().any(|partner| partner.contains(id))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &SourceFile> {

@@ -35,13 +35,15 @@ impl Snapshot {
         file: File,
         wgsl: impl FnOnce(Arc<Shader>) -> Vec<Diagnostic>,
     ) -> Cancellable<Answer<Vec<Diagnostic>>> {
-        self.dispatch(
+        let stages = self.stages(file)?;
+        let own = self.dispatch(
             file,
             |db| sema::diagnostics(db, file),
             wgsl,
             |source| source.diagnostics().to_vec(),
             |db, language| unsupported_note(db, file, language),
-        )
+        )?;
+        Ok(stages.added_to(own))
     }
 }
 

@@ -142,7 +142,7 @@ impl Snapshot {
         Snapshot { project, ..self }
     }
 
-    pub(crate) fn search<T>(self, ask: impl FnOnce(&dyn Db, &Project) -> T) -> Cancellable<T> {
+    pub(crate) fn search<T>(&self, ask: impl FnOnce(&dyn Db, &Project) -> T) -> Cancellable<T> {
         salsa::Cancelled::catch(AssertUnwindSafe(|| ask(&self.db, &self.project)))
     }
 

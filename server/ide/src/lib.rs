@@ -24,6 +24,7 @@ pub mod selection;
 mod semantic_tokens;
 mod signature_help;
 mod spvasm;
+mod stages;
 mod symbols;
 
 pub use builtins::BuiltinUse;

@@ -12,6 +12,7 @@ pub mod glsl;
 pub mod hlsl;
 pub mod includes;
 pub mod index;
+pub mod pairing;
 mod program;
 mod source_options;
 

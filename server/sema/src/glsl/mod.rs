@@ -7,7 +7,7 @@ mod directives;
 mod globals;
 mod layouts;
 mod old_names;
-mod program;
+pub(crate) mod program;
 mod qualifiers;
 mod redeclarations;
 mod stage_layouts;

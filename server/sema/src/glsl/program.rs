@@ -43,7 +43,7 @@ pub(super) fn check(interface: &Interface, features: &Features) -> Vec<(Option<A
 }
 
 /// With no target named, one such declaration shows that the shader is for Vulkan.
-fn is_vulkan_only(variable: &Variable) -> bool {
+pub(crate) fn is_vulkan_only(variable: &Variable) -> bool {
     let (qualifiers, ty) = (&variable.declared.qualifiers, variable.ty.innermost());
     qualifiers.get(Slot::Set).is_some()
         || qualifiers.storage == Storage::PushConstant

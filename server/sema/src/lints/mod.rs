@@ -13,6 +13,7 @@ mod usage;
 
 pub use padding::padding;
 pub use silence::silencing_comment;
+pub(crate) use silence::unsilenced;
 use syntax::Code;
 pub use uniformity::{Divergence, divergence};
 use workspace::{Db, Diagnostic, File};

@@ -16,7 +16,7 @@ fn allowed<'a>(text: &'a str, marker: &'a str) -> impl Iterator<Item = &'a str> 
 }
 
 /// `lints` all lie in one file.
-pub(super) fn unsilenced(db: &dyn Db, lints: &[Diagnostic]) -> Vec<Diagnostic> {
+pub(crate) fn unsilenced(db: &dyn Db, lints: &[Diagnostic]) -> Vec<Diagnostic> {
     let Some(first) = lints.first() else { return Vec::new() };
     let source = db.file_by_id(first.at.file).source(db);
     let text = source.text();

@@ -82,6 +82,9 @@ pub struct Io {
     pub blend_source: Option<u32>,
     pub is_flat: bool,
     pub is_per_vertex: bool,
+    pub is_linear: bool,
+    /// The second argument of `@interpolate`.
+    pub sampling: Option<Symbol>,
     /// One of them has an error, so nothing follows from the rest.
     pub is_broken: bool,
 }

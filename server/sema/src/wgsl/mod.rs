@@ -18,6 +18,7 @@ mod module;
 mod predeclared;
 mod queries;
 mod report;
+pub(crate) mod stages;
 mod types;
 mod uniformity;
 mod unused;

@@ -245,7 +245,7 @@ impl State {
     /// A file that `may_be_new` could be the one that any document's `#include` is looking for.
     fn recheck_readers_of(&mut self, changed: File, may_be_new: bool) {
         let id = self.host.id(changed);
-        let reads_it = |document: &Document| document.sources.as_ref().is_none_or(|sources| sources.contains(id));
+        let reads_it = |document: &Document| document.sources.as_ref().is_none_or(|sources| sources.depends_on(id));
         self.recheck(Some(changed), |document| may_be_new || reads_it(document));
     }
 

@@ -33,6 +33,8 @@ pub struct Configuration {
     compile_commands: Option<PathBuf>,
     /// Each lists the shaders that run together.
     pub pipelines: Vec<Vec<PathBuf>>,
+    /// Where each of those is named.
+    pub listed_shaders: Vec<(PathBuf, FileRange)>,
     /// Only the layers above know every code.
     pub named_codes: Vec<(String, FileRange)>,
     pub problems: Vec<Diagnostic>,

@@ -140,8 +140,10 @@ impl Reader {
     fn pipeline(&mut self, table: &DeTable<'_>) {
         for (key, value) in entries(table) {
             if key.get_ref() == "shaders" {
-                let shaders = self.paths(value);
-                self.result.pipelines.push(shaders);
+                let listed = self.strings(value).into_iter().map(|it| (self.path(it.get_ref()), self.place(it.span())));
+                let listed: Vec<_> = listed.collect();
+                self.result.pipelines.push(listed.iter().map(|(path, _)| path.clone()).collect());
+                self.result.listed_shaders.extend(listed);
             } else {
                 self.unknown(key, ["shaders"].into_iter());
             }

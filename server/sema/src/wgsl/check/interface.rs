@@ -54,6 +54,8 @@ impl Checker<'_> {
             blend_source: self.attribute_number(attributes, "blend_src", 0..=1),
             is_flat: interpolation == Some("flat"),
             is_per_vertex: interpolation == Some("per_vertex"),
+            is_linear: interpolation == Some("linear"),
+            sampling: interpolate.and_then(|attribute| word(self.tree, attribute, 1)).map(|name| name.text),
             is_broken: attributes.is_broken || ty == Ty::Error,
         };
         io.is_broken |= location.is_some() != io.location.is_some() || builtin.is_some() != io.builtin.is_some();

@@ -1,0 +1,152 @@
+//! What GLSL and HLSL describe alike: which declarations are used, the resources, and places.
+
+use rustc_hash::FxHashSet;
+use syntax::preprocess::FileRange;
+use syntax::{Anchor, Symbol, TokenRange};
+use workspace::{Db, File, Item, items, preprocessed};
+
+use crate::call_graph::calls;
+use crate::hir::{ExprKind, Operation, Target};
+use crate::interface::{Variable, interface};
+use crate::layout::Layout;
+use crate::qualifiers::{Flags, Slot, Storage};
+use crate::queries::{code, head};
+use crate::stages::shader::{Declaration, Field, Interpolation, Kind, Method, Place, Resource};
+use crate::types::{Dimension, ImageClass, Ty, TyKind};
+use crate::{Dialect, features};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Mention {
+    Global(Symbol),
+    Member(Ty, u32),
+}
+
+#[salsa::tracked]
+fn mentions<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashSet<Mention> {
+    let found = code(db, item).flat_map(|body| {
+        body.exprs.iter().filter_map(|expr| match &expr.kind {
+            ExprKind::Global(global) => Some(Mention::Global(global.key)),
+            ExprKind::Operation(Operation::Member(index), of) => Some(Mention::Member(body[*of.first()?].ty, *index)),
+            _ => None,
+        })
+    });
+    found.collect()
+}
+
+/// A program as one of its entry points sees it.
+pub(super) struct Describer<'db> {
+    db: &'db dyn Db,
+    root: File,
+    dialect: &'static dyn Dialect,
+    mentions: FxHashSet<Mention>,
+}
+
+impl<'db> Describer<'db> {
+    /// `functions` are the keys of those that the pipeline calls.
+    pub fn new(db: &'db dyn Db, root: File, functions: &[Symbol]) -> Describer<'db> {
+        let (items, reached) = (items(db, root), calls(db, root).reached_from(functions));
+        let mentions = reached.iter().flat_map(|(code, _)| mentions(db, items[code.item])).copied().collect();
+        Describer { db, root, dialect: features(db, root).dialect(), mentions }
+    }
+
+    pub fn declaration(&self, name: Symbol, ty: Ty, at: Place, is_used: bool) -> Declaration {
+        Declaration { name, ty, type_name: self.dialect.type_name(ty), at, is_used }
+    }
+
+    /// `ty` is the part of its type that matters.
+    pub fn global(&self, variable: &Variable, ty: Ty, at: Anchor) -> Declaration {
+        let name = ty.block().filter(|_| !variable.declared.ty.innermost().is_object()).map(|block| block.name);
+        let is_used = self.mentions.contains(&Mention::Global(variable.declared.key));
+        self.declaration(name.unwrap_or(variable.declared.name), ty, at.into(), is_used)
+    }
+
+    /// The members of a struct or block, which `anchor` stands in for.
+    pub fn members(&self, owner: Ty, anchor: Anchor) -> impl Iterator<Item = Declaration> {
+        let members = owner.as_struct().into_iter().flat_map(|structure| &structure.members);
+        members.zip(0..).map(move |(member, index)| {
+            let is_used = self.mentions.contains(&Mention::Member(owner, index));
+            self.declaration(member.name, member.ty, Place { anchor, member: Some((owner, index)) }, is_used)
+        })
+    }
+
+    pub fn resources(&self) -> Vec<Resource> {
+        let own = interface(self.db, self.root).variables.iter().filter(|variable| variable.declared.builtin.is_none());
+        own.filter_map(|variable| self.resource(variable)).collect()
+    }
+
+    fn resource(&self, variable: &Variable) -> Option<Resource> {
+        let (at, kind, stated) = (variable.declared.at?, kind(variable)?, &variable.declared.qualifiers);
+        let mut declared = self.global(variable, variable.declared.ty, at);
+        // HLSL's objects show their contents only to `Variable::ty`, and those have no names of the user's.
+        let contents = variable.ty.innermost();
+        let is_wrapped = variable.declared.ty.innermost().object().is_some_and(|object| !object.is_constants());
+        declared.is_used &= !variable.qualifiers.has(Flags::FAULTY);
+        let slot = |slot| variable.qualifiers.get(slot);
+        let is_bound = stated.get(Slot::Binding).or(stated.get(Slot::Register)).is_some();
+        let layout = variable.qualifiers.packing.filter(|_| kind != Kind::Value && !is_wrapped).map(Layout::new);
+        Some(Resource {
+            declared,
+            kind,
+            binding: slot(Slot::Binding).filter(|_| is_bound).map(|number| (slot(Slot::Set).unwrap_or(0), number)),
+            may_be_shifted: stated.get(Slot::Binding).is_none(),
+            fields: layout.map(|layout| self.fields(contents, layout, at)).unwrap_or_default(),
+        })
+    }
+
+    fn fields(&self, ty: Ty, layout: Layout, at: Anchor) -> Vec<Field> {
+        let Some(block) = ty.as_struct() else { return Vec::new() };
+        let placed = block.members.iter().zip(layout.offsets(block)).zip(self.members(ty, at));
+        let fields = placed.map(|((member, offset), declared)| {
+            let layout = layout.of_member(member);
+            let is_matrix = member.ty.innermost().numeric().is_some_and(|numeric| numeric.is_matrix());
+            let bytes = offset..offset.saturating_add(layout.extent(member.ty).size);
+            Field { declared, bytes, is_row_major: is_matrix && layout.is_row_major }
+        });
+        fields.collect()
+    }
+}
+
+fn kind(variable: &Variable) -> Option<Kind> {
+    Some(match (variable.qualifiers.storage, variable.ty.innermost().kind()) {
+        (Storage::PushConstant, _) => Kind::PushConstants,
+        (Storage::Buffer, _) => Kind::StorageBuffer,
+        (Storage::Uniform, _) if variable.loose_index.is_some() => Kind::Value,
+        (Storage::Uniform, TyKind::Struct(_)) => Kind::UniformBuffer,
+        (Storage::Uniform, TyKind::Sampler { .. }) => Kind::Sampler,
+        (Storage::Uniform, TyKind::Image(image)) if image.dimension != Dimension::Subpass => match image.class {
+            ImageClass::Combined => Kind::TextureWithSampler,
+            ImageClass::Texture => Kind::Texture,
+            ImageClass::Storage => Kind::StorageImage,
+        },
+        (Storage::Uniform, _) => Kind::Other,
+        _ => return None,
+    })
+}
+
+/// `words` are the language's for a perspective and for a flat one.
+pub(super) fn interpolation(flags: Flags, [perspective, flat]: [&'static str; 2]) -> Interpolation {
+    let (method, word) = match () {
+        _ if flags.contains(Flags::PER_VERTEX) => (Method::None, "pervertexEXT"),
+        _ if flags.contains(Flags::FLAT) => (Method::Flat, flat),
+        _ if flags.contains(Flags::NO_PERSPECTIVE) => (Method::Linear, "noperspective"),
+        _ => (Method::Perspective, perspective),
+    };
+    let samplings = [(Flags::SAMPLE, "sample"), (Flags::CENTROID, "centroid")];
+    Interpolation { method, word, sampling: samplings.iter().find(|it| flags.contains(it.0)).map(|it| it.1) }
+}
+
+pub(super) fn locate(db: &dyn Db, root: File, place: Place) -> Option<FileRange> {
+    let declared_in = |item: Item<'_>| {
+        let (token, _) = head(db, item).references.iter().find(|(_, target)| match target {
+            Target::Member(owner, index) => place.member == Some((*owner, *index)),
+            Target::BlockMember(block, index) => place.member == Some((block.ty, *index)),
+            _ => false,
+        })?;
+        Some(Anchor { item: item.key(db), tokens: TokenRange::single(*token) })
+    };
+    let program = preprocessed(db, root);
+    // Equal blocks have one type, so the nearest declaration is the one meant.
+    let so_far = place.member.and_then(|_| items(db, root).get(..=program.item_index(place.anchor.item)?));
+    let member = so_far.into_iter().flatten().rev().copied().find_map(declared_in);
+    Some(program.locate(member.unwrap_or(place.anchor))?.at)
+}
