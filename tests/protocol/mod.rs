@@ -9,4 +9,5 @@ mod layout;
 mod navigation;
 mod session;
 mod spvasm;
+mod stages;
 mod unused;

@@ -2,12 +2,14 @@
 
 use codegen::Sources;
 use sema::stages::{check, obscures_interface};
+use workspace::configuration::nearest;
 use workspace::{Diagnostic, File};
 
 use crate::{Answer, Cancellable, Snapshot};
 
 pub(crate) struct Stages {
     diagnostics: Vec<Diagnostic>,
+    /// All else that they depend on or point into.
     partners: Vec<Sources>,
 }
 
@@ -18,7 +20,9 @@ impl Snapshot {
             let sources = |&partner: &File| {
                 project.read(db, partner, |program| program.sources()).unwrap_or_else(|| Sources::single(db, partner))
             };
-            Stages { diagnostics: checked.diagnostics, partners: checked.partners.iter().map(sources).collect() }
+            let configuration = nearest(db, file.path(db)).map(|configuration| Sources::single(db, configuration));
+            let partners = checked.partners.iter().map(sources).chain(configuration).collect();
+            Stages { diagnostics: checked.diagnostics, partners }
         })
     }
 }

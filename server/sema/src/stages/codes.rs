@@ -11,8 +11,8 @@ syntax::codes! {
     STAGE_ORDER_MISMATCH: Error = "stage-order-mismatch";
     /// Two stages disagree about a uniform, a block or a binding that they share.
     STAGE_UNIFORM_MISMATCH: Error = "stage-uniform-mismatch";
-    /// The next stage has no input for an output. It is a warning where `shaderlens.toml` lists the pipeline.
-    UNREAD_OUTPUT: Hint = "unread-output";
+    /// The next stage has no input for an output. It is only a hint where another shader may read it.
+    UNREAD_OUTPUT: Warning = "unread-output";
     /// A file that `shaderlens.toml` lists in the shader's pipeline cannot be read, so that pipeline is not checked.
     MISSING_STAGE: Warning = "missing-stage";
 }

@@ -70,20 +70,26 @@ pub fn pipelines(db: &dyn Db, file: File) -> Vec<Pipeline> {
     vec![Pipeline { files: std::iter::once(file).chain(siblings).collect(), is_guessed: true }]
 }
 
-/// The tessellation and geometry shaders beside a file that lack a first or a last stage of their own name.
-/// Such a shader must run with others, and may come between two that seem to be a pair.
+/// The shaders beside a file that lack a first or a last stage of their own name, and so must run with others.
+fn strays(db: &dyn Db, file: File) -> impl Iterator<Item = &(String, Stage)> {
+    let has = |members: &[(String, Stage)], wanted: &[Stage]| members.iter().any(|(_, stage)| wanted.contains(stage));
+    family_and_folder(db, file).into_iter().flat_map(move |(own, folder)| {
+        let others = families(db, folder).iter().filter(move |(family, _)| **family != own).map(|(_, members)| members);
+        others.filter(move |it| !has(it, &[Stage::Vertex, Stage::Mesh]) || !has(it, &[Stage::Fragment])).flatten()
+    })
+}
+
+/// The tessellation and geometry shaders of other names that may come between two that seem to be a pair.
 #[salsa::tracked(returns(deref))]
 pub fn go_betweens(db: &dyn Db, file: File) -> Vec<File> {
-    let Some((own, folder)) = family_and_folder(db, file) else { return Vec::new() };
-    let has = |members: &[(String, Stage)], wanted| members.iter().any(|&(_, stage)| stage == wanted);
-    let incomplete = families(db, folder)
-        .iter()
-        .filter(|(family, members)| **family != own && !(has(members, Stage::Vertex) && has(members, Stage::Fragment)));
-    let mut names: Vec<&str> = incomplete
-        .flat_map(|(_, members)| members)
-        .filter(|(_, stage)| matches!(stage, Stage::TessControl | Stage::TessEval | Stage::Geometry))
-        .map(|(name, _)| name.as_str())
-        .collect();
+    let between = strays(db, file).filter(|it| matches!(it.1, Stage::TessControl | Stage::TessEval | Stage::Geometry));
+    let mut names: Vec<&str> = between.map(|(name, _)| name.as_str()).collect();
     names.sort_unstable();
     names.into_iter().filter_map(|name| neighbour(db, file, name)).take(MOST_GO_BETWEENS).collect()
+}
+
+/// Whether a fragment shader of another name may borrow the file's outputs.
+#[salsa::tracked(returns(copy))]
+pub fn may_be_shared(db: &dyn Db, file: File) -> bool {
+    strays(db, file).any(|&(_, stage)| stage == Stage::Fragment)
 }

@@ -102,7 +102,7 @@ impl Matcher<'_> {
         };
         let is_harmless = !input.declared.is_used && !matches!(self.api, Api::OpenGl(_));
         let fault = match self.crossed(index, input) {
-            Some(fault) => Some(fault),
+            Some(fault) => Some(Fault { may_work: fits || is_harmless, ..fault }),
             // wgpu has let a wider output pass.
             None if !fits => Some(Fault {
                 may_work: is_harmless || (self.api == Api::WebGpu && is_filled),
@@ -182,7 +182,6 @@ impl Matcher<'_> {
         );
         Some(Fault {
             help: Some("Vulkan ignores semantics: declare them in one order, or give each a `[[vk::location]]`".into()),
-            may_work: !input.declared.is_used || are_same(self.outputs[found].declared.ty, input.declared.ty),
             ..self.fault(codes::STAGE_ORDER_MISMATCH, meant, input, message)
         })
     }

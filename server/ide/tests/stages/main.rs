@@ -1,0 +1,4 @@
+//! Stages that are checked together.
+
+mod cases;
+mod incremental;
