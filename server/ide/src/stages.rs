@@ -1,11 +1,11 @@
 //! Adds what is wrong between stages to a file's own diagnostics.
 
 use codegen::Sources;
-use sema::stages::{check, obscures_interface};
+use sema::stages::{diagnostics, obscures_interface, partners};
 use workspace::configuration::nearest;
-use workspace::{Diagnostic, File};
+use workspace::{Db, Diagnostic, File, stage_roots};
 
-use crate::{Answer, Cancellable, Snapshot};
+use crate::{Answer, Project};
 
 pub(crate) struct Stages {
     diagnostics: Vec<Diagnostic>,
@@ -13,24 +13,18 @@ pub(crate) struct Stages {
     partners: Vec<Sources>,
 }
 
-impl Snapshot {
-    pub(crate) fn stages(&self, file: File) -> Cancellable<Stages> {
-        self.search(|db, project| {
-            let checked = check(db, file);
-            let sources = |&partner: &File| {
-                project.read(db, partner, |program| program.sources()).unwrap_or_else(|| Sources::single(db, partner))
-            };
-            let configuration = nearest(db, file.path(db)).map(|configuration| Sources::single(db, configuration));
-            let partners = checked.partners.iter().map(sources).chain(configuration).collect();
-            Stages { diagnostics: checked.diagnostics, partners }
-        })
-    }
-}
-
 impl Stages {
+    pub(crate) fn of(db: &dyn Db, project: &Project, file: File) -> Stages {
+        let roots = partners(db, file).iter().flat_map(|&partner| stage_roots(db, partner));
+        let programs = roots.filter_map(|&root| project.read(db, root, |program| program.sources()));
+        let configuration = nearest(db, file.path(db)).map(|configuration| Sources::single(db, configuration));
+        Stages { diagnostics: diagnostics(db, file), partners: programs.chain(configuration).collect() }
+    }
+
     pub(crate) fn added_to(self, Answer { mut value, sources }: Answer<Vec<Diagnostic>>) -> Answer<Vec<Diagnostic>> {
-        if !value.iter().any(obscures_interface) {
+        if !self.diagnostics.is_empty() && !value.iter().any(obscures_interface) {
             value.extend(self.diagnostics);
+            value.sort_by_key(|found| sources.get(found.at.file).included_at.unwrap_or(found.at).range.start);
         }
         Answer { value, sources: sources.with_partners(self.partners) }
     }

@@ -24,7 +24,7 @@ fn project() -> tempfile::TempDir {
     folder
 }
 
-/// How many programs are described again after a replacement in the fragment shader, and how many faults remain.
+/// How many programs are described or matched again after a replacement in the fragment shader, and how many faults remain.
 fn after_edit(old: &str, new: &str) -> (usize, usize) {
     let (folder, (log, events)) = (project(), mpsc::channel());
     let observer = move |event: salsa::Event| {
@@ -36,10 +36,16 @@ fn after_edit(old: &str, new: &str) -> (usize, usize) {
         (Database::observed(SourceOptions::default(), Box::new(observer)), folder.path().join("a.frag"));
     let mut check = |text: &str| {
         let file = db.set_text(&path, text);
-        let faults = sema::stages::check(&db, file).diagnostics.len();
-        (events.try_iter().filter(|&query| db.ingredient_debug_name(query) == "shaders").count(), faults)
+        let faults = sema::stages::diagnostics(&db, file).len();
+        (
+            events
+                .try_iter()
+                .filter(|&query| ["shaders", "findings"].contains(&&*db.ingredient_debug_name(query)))
+                .count(),
+            faults,
+        )
     };
-    assert_eq!(check(FRAGMENT), (2, 1));
+    assert_eq!(check(FRAGMENT), (3, 1));
     check(&FRAGMENT.replace(old, new))
 }
 
@@ -51,7 +57,7 @@ fn an_edit_inside_a_function_describes_nothing_again() {
 
 #[test]
 fn an_edit_to_an_input_describes_that_program_alone() {
-    assert_eq!(after_edit("in vec3", "in float"), (1, 0));
+    assert_eq!(after_edit("in vec3", "in float"), (2, 0));
 }
 
 #[test]

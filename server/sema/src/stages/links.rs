@@ -1,5 +1,8 @@
 //! Decides which of a pipeline's shaders feed which, where there may be several of a stage.
 
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
 use workspace::Stage;
 
 use super::compare::{Fault, Matching, Side, resources, varyings};
@@ -12,16 +15,23 @@ const ORDER: [Stage; 7] =
 pub(super) struct Link {
     pub ends: [usize; 2],
     pub faults: Vec<Fault>,
-    /// Either could have been another of its stage.
+    /// There are several of some stage, so another could have been meant.
     pub is_ambiguous: bool,
 }
 
-#[derive(Default)]
+/// Two shaders of which the first could feed the second.
+pub(super) struct Reading {
+    pub ends: [usize; 2],
+    /// The outputs that would be read, by index.
+    pub read: FxHashSet<usize>,
+    /// Nothing suggests that the two do not run together.
+    pub is_pair: bool,
+    pub is_ambiguous: bool,
+}
+
 pub(super) struct Links {
     pub links: Vec<Link>,
-    /// Each pair that could run together, with the outputs that it would read. Faults that are left here, rather
-    /// than moved to a link, show that the two are no pair.
-    pub readings: Vec<([usize; 2], Matching)>,
+    pub readings: Vec<Reading>,
 }
 
 fn rank(stage: Stage) -> Option<usize> {
@@ -57,21 +67,23 @@ pub(super) fn link(sides: &[Side<'_>], count: usize) -> Links {
     };
     let pairs = || (0..sides.len()).flat_map(|later| (0..sides.len()).map(move |earlier| [earlier, later]));
     let feeds = pairs().filter(|&ends @ [a, b]| a.min(b) < count && may_feed(stage(a), stage(b)) && !is_bypassed(ends));
-    let mut readings: Vec<_> = feeds.map(|ends @ [a, b]| (ends, varyings(&sides[a], &sides[b]))).collect();
-    readings.sort_by_key(|(_, matching)| (!matching.shares_a_name, matching.faults.len()));
+    let mut matchings: Vec<_> = feeds.map(|ends @ [a, b]| (ends, varyings(&sides[a], &sides[b]))).collect();
+    matchings.sort_by_key(|(ends, matching)| {
+        let [a, b] = ends.map(|end| sides[end].shader.name.as_str());
+        let shared_start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+        (!matching.shares_a_name, matching.faults.len(), Reverse(shared_start))
+    });
 
-    let fitting: Vec<[usize; 2]> =
-        readings.iter().filter(|(_, it)| it.faults.is_empty()).map(|(ends, _)| *ends).collect();
-    let mut links = Vec::new();
-    for consumer in (0..count).filter(|&consumer| fitting.iter().all(|ends| ends[1] != consumer)) {
-        let mut candidates = readings.iter_mut().filter(|([a, b], _)| *a < count && *b == consumer);
-        let Some((ends, matching)) = candidates.next() else { continue };
-        let is_ambiguous = candidates.next().is_some() || !is_only(consumer);
+    let fitting: Vec<_> = matchings.iter().filter(|(_, it)| it.faults.is_empty()).map(|(ends, _)| *ends).collect();
+    let mut settled: FxHashSet<usize> = fitting.iter().map(|&[_, consumer]| consumer).collect();
+    let (mut links, mut readings) = (Vec::new(), Vec::new());
+    for (ends @ [producer, consumer], Matching { faults, read, shares_a_name }) in matchings {
+        let (is_within, is_ambiguous) = (producer.max(consumer) < count, !is_one_chain);
         // It has nothing in common with a shader that serves another, so its partner is elsewhere.
-        let is_stranger = !matching.shares_a_name && fitting.iter().any(|&[a, b]| a == ends[0] && b < count);
-        if !is_stranger {
-            links.push(Link { ends: *ends, faults: std::mem::take(&mut matching.faults), is_ambiguous });
-        }
+        let is_stranger = || !shares_a_name && fitting.iter().any(|&[a, b]| a == producer && b < count);
+        let is_pair = is_within && (faults.is_empty() || (settled.insert(consumer) && !is_stranger()));
+        links.extend(is_pair.then_some(Link { ends, faults, is_ambiguous }));
+        readings.push(Reading { ends, read, is_pair, is_ambiguous });
     }
     for ends @ [a, b] in pairs().filter(|&[a, b]| a.max(b) < count && may_share_pipeline(stage(a), stage(b))) {
         if is_only(a) && is_only(b) {

@@ -114,6 +114,7 @@ pub(super) fn variable_spirv(builtin: &BuiltinVariable) -> String {
         (Some((instruction, source)), _) => format!("{instruction} of {source}"),
         (None, Some(value)) if value.lanes.len() > 1 => "OpConstantComposite".into(),
         (None, Some(_)) => "OpConstant".into(),
+        (None, None) if builtin.is_emulated() => format!("OpVariable {:?}", builtin.qualifiers.storage),
         (None, None) => format!("BuiltIn {}", builtin.spirv),
     }
 }

@@ -6,7 +6,7 @@ mod hlsl;
 
 use syntax::Severity;
 use syntax::preprocess::FileRange;
-use workspace::{Db, Diagnostic, File, Language, language};
+use workspace::{Db, Diagnostic, File, Language, language, stage_roots};
 
 use super::shader::{Place, Shader};
 use crate::codes::UNSUPPORTED_DIALECT;
@@ -23,9 +23,9 @@ pub(super) fn shaders(db: &dyn Db, root: File) -> Vec<Shader> {
     }
 }
 
-/// Whether a program can be a pipeline by itself.
-pub(super) fn may_hold_several(db: &dyn Db, root: File) -> bool {
-    matches!(language(db, root), Language::Hlsl | Language::Wgsl)
+/// Whether a file can be a pipeline by itself.
+pub(super) fn may_hold_several(db: &dyn Db, file: File) -> bool {
+    matches!(language(db, file), Language::Hlsl | Language::Wgsl) || stage_roots(db, file).len() > 1
 }
 
 /// Whether a program that has this diagnostic may declare more, or other things, than it seems to.
