@@ -25,16 +25,19 @@ pub(in crate::stages) fn resources(earlier: &Side<'_>, later: &Side<'_>) -> Vec<
             Api::OpenGl(_) => pairs.find(Pair::shares_name)?.unlike_namesakes(),
             // Each stage has registers of its own.
             Api::Direct3d | Api::LikelyDirect3d => None,
-            // A stage may have several views of one binding. One that agrees is enough.
-            _ => pairs
-                .filter(Pair::shares_binding)
-                .map(|pair| pair.unlike_views())
-                .collect::<Option<Vec<_>>>()?
-                .into_iter()
-                .next(),
+            _ => unlike_at_binding(pairs.filter(Pair::shares_binding).collect()),
         }
     };
     later.shader.resources.iter().filter_map(fault).collect()
+}
+
+/// A stage may have several views of one binding. Those in use count first, and one that agrees is enough.
+fn unlike_at_binding(pairs: Vec<Pair<'_>>) -> Option<Fault> {
+    let is_in_use = |pair: &Pair<'_>| pair.resources.iter().all(|resource| resource.declared.is_used);
+    let are_copies = |Pair { resources: [a, b], .. }: &Pair<'_>| a.kind == b.kind && a.declared.name == b.declared.name;
+    let counts = if pairs.iter().any(is_in_use) { is_in_use } else { are_copies };
+    let faults: Option<Vec<Fault>> = pairs.iter().filter(|pair| counts(pair)).map(Pair::unlike_views).collect();
+    faults?.into_iter().next()
 }
 
 impl Kind {
@@ -131,11 +134,26 @@ impl Pair<'_> {
     fn shares_binding(&self) -> bool {
         let [a, b] = self.resources;
         let counts_kinds_apart = self.api == Api::OpenGlOrVulkan || a.may_be_shifted || b.may_be_shifted;
-        let is_same_place = match (a.kind, b.kind) {
+        match (a.kind, b.kind) {
             (Kind::PushConstants, Kind::PushConstants) => true,
             _ => a.binding.is_some() && a.binding == b.binding && (a.kind == b.kind || !counts_kinds_apart),
-        };
-        is_same_place && a.declared.is_used && b.declared.is_used
+        }
+    }
+
+    /// Two members of one name. If only one stage uses it, that stage may be the one that is right.
+    fn unlike_members(&self, fields @ [a, b]: [&Field; 2]) -> Option<Fault> {
+        let (declared, [first, second]) = (fields.map(|it| &it.declared), self.resources);
+        let unlike_types = || self.unlike_types(declared);
+        let misread = (!read_alike(a.declared.ty, b.declared.ty)).then(unlike_types).or_else(|| self.misplaced(fields));
+        // Structs may be padded in different ways.
+        let may_work =
+            misread.is_none() || declared.iter().any(|it| !it.is_used || it.ty.innermost().as_struct().is_some());
+        // Blocks of one name were meant to be copies, though an array may be cut short.
+        let is_bad_copy = first.declared.name == second.declared.name
+            && a.declared.ty.numeric().is_some()
+            && !are_same(a.declared.ty, b.declared.ty);
+        let fault = misread.or_else(|| is_bad_copy.then(unlike_types))?;
+        declared.iter().any(|it| it.is_used).then_some(Fault { may_work, ..fault })
     }
 
     /// Each stage may declare only the part of a buffer that it needs, under names of its own.
@@ -153,12 +171,8 @@ impl Pair<'_> {
             return Some(self.contrast([&a.declared, &b.declared], &format!("{place} is"), texts));
         }
         let pairs = || b.fields.iter().flat_map(|second| a.fields.iter().map(move |first| [first, second]));
-        let mut namesakes =
-            pairs().filter(|[a, b]| a.declared.name == b.declared.name && a.declared.is_used && b.declared.is_used);
-        let unlike_namesake = namesakes.find_map(|fields @ [a, b]| {
-            let unlike_types = || self.unlike_types([&a.declared, &b.declared]);
-            (!read_alike(a.declared.ty, b.declared.ty)).then(unlike_types).or_else(|| self.misplaced(fields))
-        });
+        let namesakes = pairs().filter(|[a, b]| a.declared.name == b.declared.name);
+        let unlike_namesake = namesakes.filter_map(|fields| self.unlike_members(fields)).min_by_key(|it| it.may_work);
         unlike_namesake.or_else(|| {
             let fields = pairs().find(|&[a, b]| a.declared.is_used && b.declared.is_used && clash(a, b))?;
             let subject = format!("byte {} of {place} belongs to", fields[0].bytes.start.max(fields[1].bytes.start));

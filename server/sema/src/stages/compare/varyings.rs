@@ -86,7 +86,7 @@ impl Matcher<'_> {
         };
         let output = &self.outputs[index];
         self.result.read.insert(index);
-        self.result.shares_a_name |= output.declared.name == input.declared.name;
+        self.result.shares_a_name |= are_alike(output.declared.name, input.declared.name);
         let is_filled =
             addresses.iter().zip(&writers).all(|((_, wanted), found)| found.is_some_and(|it| it.1 == *wanted));
         let is_composite = |varying: &Varying| varying.declared.ty.numeric().is_none_or(|numeric| numeric.is_matrix());
@@ -151,9 +151,11 @@ impl Matcher<'_> {
     fn near_miss(&self, input: &Varying) -> Option<(usize, String)> {
         let (name, inputs) = (input.declared.name, &self.sides[1].shader.inputs);
         let mut outputs = self.outputs.iter().enumerate().filter(|(_, output)| !output.is_for_pipeline);
-        if let Some((index, output)) = outputs.clone().find(|(_, output)| output.declared.name == name) {
+        if let Some((index, output)) = outputs.clone().find(|(_, output)| are_alike(output.declared.name, name)) {
             let place = Some(self.address_text(output)).filter(|text| !text.is_empty());
-            return Some((index, format!("`{name}` is written{}", place.as_deref().unwrap_or(" outside any block"))));
+            let place = place.or_else(|| input.block.map(|_| " outside any block".into()));
+            let place = place.as_deref().unwrap_or(", and the names must be the same");
+            return Some((index, format!("`{}` is written{place}", output.declared.name)));
         }
         outputs.find_map(|(index, output)| {
             let other = output.declared.name;
@@ -239,6 +241,12 @@ impl Matcher<'_> {
             ..self.fault(codes::STAGE_INTERPOLATION_MISMATCH, output, input, message)
         })
     }
+}
+
+/// Whether an output's name and an input's are the same, but for the habit of writing `outColor` and `inColor`.
+fn are_alike(output: Symbol, input: Symbol) -> bool {
+    output == input
+        || output.as_str().strip_prefix("out").is_some_and(|rest| input.as_str().strip_prefix("in") == Some(rest))
 }
 
 /// OpenGL wants the same members in the same order, in blocks that meet by name.

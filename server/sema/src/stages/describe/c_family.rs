@@ -15,6 +15,9 @@ use crate::stages::shader::{Declaration, Field, Interpolation, Kind, Method, Pla
 use crate::types::{Dimension, ImageClass, Ty, TyKind};
 use crate::{Dialect, features};
 
+/// Those of two buffers are compared each with each.
+const MOST_FIELDS: usize = 1024;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Mention {
     Global(Symbol),
@@ -76,33 +79,44 @@ impl<'db> Describer<'db> {
 
     fn resource(&self, variable: &Variable) -> Option<Resource> {
         let (at, kind, stated) = (variable.declared.at?, kind(variable)?, &variable.declared.qualifiers);
-        let mut declared = self.global(variable, variable.declared.ty, at);
-        // HLSL's objects show their contents only to `Variable::ty`, and those have no names of the user's.
-        let contents = variable.ty.innermost();
+        let declared = self.global(variable, variable.declared.ty, at);
+        // The contents of HLSL's other objects have no names of the user's.
         let is_wrapped = variable.declared.ty.innermost().object().is_some_and(|object| !object.is_constants());
-        declared.is_used &= !variable.qualifiers.has(Flags::FAULTY);
         let slot = |slot| variable.qualifiers.get(slot);
         let is_bound = stated.get(Slot::Binding).or(stated.get(Slot::Register)).is_some();
         let layout = variable.qualifiers.packing.filter(|_| kind != Kind::Value && !is_wrapped).map(Layout::new);
+        let whole = Declaration { name: Symbol::empty(), ty: variable.ty.innermost(), ..declared.clone() };
+        let (whole, mut fields) = (Field { declared: whole, bytes: 0..0, is_row_major: false }, Vec::new());
+        layout.into_iter().for_each(|layout| self.add_fields(&whole, layout, &mut fields));
         Some(Resource {
             declared,
             kind,
             binding: slot(Slot::Binding).filter(|_| is_bound).map(|number| (slot(Slot::Set).unwrap_or(0), number)),
             may_be_shifted: stated.get(Slot::Binding).is_none(),
-            fields: layout.map(|layout| self.fields(contents, layout, at)).unwrap_or_default(),
+            fields,
         })
     }
 
-    fn fields(&self, ty: Ty, layout: Layout, at: Anchor) -> Vec<Field> {
-        let Some(block) = ty.as_struct() else { return Vec::new() };
-        let placed = block.members.iter().zip(layout.offsets(block)).zip(self.members(ty, at));
-        let fields = placed.map(|((member, offset), declared)| {
-            let layout = layout.of_member(member);
+    /// Structs are taken apart, since HLSL often wraps a whole buffer in one.
+    fn add_fields(&self, owner: &Field, layout: Layout, fields: &mut Vec<Field>) {
+        let Field { declared: outer, bytes, .. } = owner;
+        let Some(structure) = outer.ty.as_struct() else { return };
+        let placed = structure.members.iter().zip(layout.offsets(structure));
+        for ((member, offset), mut declared) in placed.zip(self.members(outer.ty, outer.at.anchor)) {
+            if outer.name != Symbol::empty() {
+                declared.name = Symbol::new(&format!("{}.{}", outer.name, declared.name));
+            }
+            declared.is_used &= outer.is_used;
+            let (layout, start) = (layout.of_member(member), bytes.start.saturating_add(offset));
             let is_matrix = member.ty.innermost().numeric().is_some_and(|numeric| numeric.is_matrix());
-            let bytes = offset..offset.saturating_add(layout.extent(member.ty).size);
-            Field { declared, bytes, is_row_major: is_matrix && layout.is_row_major }
-        });
-        fields.collect()
+            let bytes = start..start.saturating_add(layout.extent(member.ty).size);
+            let field = Field { declared, bytes, is_row_major: is_matrix && layout.is_row_major };
+            match member.ty.as_struct() {
+                _ if fields.len() == MOST_FIELDS => return,
+                Some(_) => self.add_fields(&field, layout, fields),
+                None => fields.push(field),
+            }
+        }
     }
 }
 
