@@ -24,6 +24,7 @@ pub const WGSL: &str = "fn scaled(x: f32) -> f32 { return x * 0.25; }
 @fragment fn paint(@location(0) shade: f32, @builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let root = sqrt(shade);
     return vec4f(scaled(root), pixel.x, 0.0, 1.0);
+    // shaderlens: allow-file(unwritten-input)
 }
 ";
 
