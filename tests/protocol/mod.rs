@@ -10,4 +10,5 @@ mod navigation;
 mod projects;
 mod session;
 mod spvasm;
+mod stages;
 mod unused;

@@ -13,6 +13,7 @@ pub mod hlsl;
 pub mod hosts;
 pub mod includes;
 pub mod index;
+pub mod pairing;
 mod program;
 mod sections;
 mod source_options;
