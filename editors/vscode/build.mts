@@ -12,5 +12,6 @@ await build({
   external: ["vscode"],
 });
 await cp("../../grammar/textmate", "dist/textmate", { recursive: true });
+await cp("../../grammar/shaderlens.schema.json", "dist/shaderlens.schema.json");
 const licences = await Promise.all(["MIT", "APACHE"].map((name) => readFile(`../../LICENSE-${name}`, "utf8")));
 await writeFile("LICENSE", ["You may use this under either of the two licences below.\n", ...licences].join("\n"));

@@ -9,7 +9,7 @@ vim.cmd("filetype on | syntax on")
 
 local folder = vim.fn.tempname()
 vim.fn.mkdir(folder .. "/include", "p")
-for _, name in ipairs({ "lit.frag", "ripples.wgsl", "tint.spvasm", "include/lighting.glsl" }) do
+for _, name in ipairs({ "blur.hlsl", "lit.frag", "ripples.wgsl", "tint.spvasm", "include/lighting.glsl" }) do
   assert(vim.uv.fs_copyfile("examples/" .. name, folder .. "/" .. name))
 end
 
@@ -80,6 +80,7 @@ local function break_and_mend(name, written, compiled)
   await_listing("; " .. name .. ", not optimised", "OpFunctionCall")
 end
 
+break_and_mend("blur.hlsl", "0.96875", " 0.96875")
 break_and_mend("ripples.wgsl", "6.2831853", " 6.28318")
 break_and_mend("lit.frag", "0.25 * 0.5", " 0.125")
 
@@ -128,3 +129,36 @@ await("an error in an assembly file", function()
   return #vim.diagnostic.get(0) == 1 and vim.diagnostic.get(0)[1].code == "spirv-assembly"
 end)
 await_hover("OpExtInst %vec4", "vec4<f32>")
+
+---Runs a command that asks, picks the entry whose label ends with `ending`, and waits for the buffer's status.
+---@param command string
+---@param ending string
+---@param status string
+local function choose(command, ending, status)
+  ---@diagnostic disable-next-line: duplicate-set-field
+  vim.ui.select = function(items, options, on_choice)
+    on_choice(vim.iter(items):find(function(item)
+      return vim.endswith(options.format_item(item), ending)
+    end))
+  end
+  vim.cmd(command)
+  await("the status `" .. status .. "`", function()
+    return (vim.b.shaderlens_status or ""):find(status) ~= nil
+  end)
+end
+
+vim.fn.writefile({ "[variants.broken]", "defines = 'reach=?'" }, folder .. "/shaderlens.toml")
+vim.fn.writefile(vim.fn.readfile(folder .. "/lit.frag"), folder .. "/other.frag")
+vim.cmd("silent write | edit " .. vim.fn.fnameescape(header))
+await("the header's includer, once the new files are seen", function()
+  local client, params = vim.lsp.get_clients({ bufnr = 0 })[1], { textDocument = { uri = vim.uri_from_bufnr(0) } }
+  return client ~= nil
+    and (vim.b.shaderlens_status or ""):find("included by .*lit%.frag") ~= nil
+    and #assert(client:request_sync("shaderlens/includers", params, 60000)).result == 2
+    and #assert(client:request_sync("shaderlens/context", params, 60000)).result.variants == 1
+end)
+choose("Shaderlens includer", "other.frag", "included by .*other%.frag")
+choose("Shaderlens variant", "broken", "variant broken")
+await("the variant's errors", function()
+  return #vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR }) > 0
+end)

@@ -86,6 +86,7 @@ async function breakAndMend(name: string, written: string, compiled: string): Pr
 }
 
 for (const [name, written, compiled] of [
+  ["blur.hlsl", "0.96875", " 0.96875"],
   ["ripples.wgsl", "6.2831853", " 6.28318"],
   ["lit.frag", "0.25 * 0.5", " 0.125"],
 ] as const) {
@@ -145,4 +146,22 @@ void test("an assembly file is checked and explained", async () => {
   await replace("Sqrt", "Root");
   await errors().waitFor();
   await awaitHover(0, "OpVectorTimes", "Multiplies every component");
+});
+
+void test("a header's includer and the variant are shown and can be chosen", async () => {
+  const status = (text: string) => page.locator(".statusbar-item", { hasText: text });
+  const choose = async (item: string, entry: string) => {
+    await status(item).click();
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: entry }).click();
+  };
+  writeFileSync(join(editor.folder, "other.frag"), readFileSync(join(editor.folder, "lit.frag")));
+  writeFileSync(join(editor.folder, "shaderlens.toml"), "[variants.broken]\ndefines = 'reach=?'\n");
+  await pick("lighting.glsl");
+  await status("Variant: none").waitFor();
+  await choose("Included by lit.frag", "other.frag");
+  await status("Included by other.frag").waitFor();
+  await choose("Variant: none", "broken");
+  await status("Variant: broken").waitFor();
+  await errors().first().waitFor();
+  await screenshot("context");
 });

@@ -7,6 +7,7 @@ vim.filetype.add({
     mesh = "glsl",
     hlsl = "hlsl",
     hlsli = "hlsl",
+    wesl = "wesl",
     spvasm = "spvasm",
   },
 })

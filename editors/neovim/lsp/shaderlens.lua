@@ -1,8 +1,8 @@
 ---@type vim.lsp.Config
 return {
   cmd = { "shaderlens", "lsp" },
-  filetypes = { "glsl", "hlsl", "wgsl", "spvasm" },
-  root_markers = { ".git" },
+  filetypes = { "glsl", "hlsl", "wgsl", "wesl", "spvasm" },
+  root_markers = { ".git", "shaderlens.toml" },
   -- The server keeps up with typing, and drops the work that an edit overtakes.
   flags = { debounce_text_changes = 0 },
   on_init = function(client)
@@ -13,6 +13,7 @@ return {
     ["textDocument/publishDiagnostics"] = function(err, params, context)
       vim.lsp.handlers["textDocument/publishDiagnostics"](err, params, context)
       require("shaderlens.listing").source_changed(params.uri)
+      require("shaderlens.context").refresh(vim.uri_to_bufnr(params.uri))
     end,
   },
 }

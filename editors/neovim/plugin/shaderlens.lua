@@ -11,17 +11,23 @@ local actions = {
   optimise = function()
     require("shaderlens.listing").toggle_optimisation(vim.api.nvim_get_current_buf())
   end,
+  includer = function()
+    require("shaderlens.context").choose_includer(vim.api.nvim_get_current_buf())
+  end,
+  variant = function()
+    require("shaderlens.context").choose_variant(vim.api.nvim_get_current_buf())
+  end,
 }
 
 vim.api.nvim_create_user_command("Shaderlens", function(command)
   local action = actions[command.fargs[1] or "show"]
   if not action then
-    return vim.notify("Shaderlens: expected `show` or `optimise`", vim.log.levels.ERROR)
+    return vim.notify("Shaderlens: expected `show`, `optimise`, `includer` or `variant`", vim.log.levels.ERROR)
   end
   action()
 end, {
   nargs = "?",
-  desc = "Show the shader's SPIR-V beside it, or toggle its optimisation",
+  desc = "Show the shader's SPIR-V beside it, toggle its optimisation, or choose its includer or variant",
   complete = function(typed)
     return vim.tbl_filter(function(name)
       return vim.startswith(name, typed)

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { registerContext } from "./context.ts";
 import { registerListingFeatures } from "./listing-features.ts";
 import { Listings } from "./listings.ts";
 import { Server } from "./server.ts";
@@ -11,6 +12,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     listings,
     registerListingFeatures(started),
+    registerContext(started),
     vscode.commands.registerCommand("shaderlens.showSpirv", (source?: vscode.Uri) => listings.show(source)),
     vscode.commands.registerCommand("shaderlens.toggleOptimisation", (listing?: vscode.Uri) => {
       listings.toggleOptimisation(listing);

@@ -124,7 +124,7 @@ export class Listings implements vscode.TextDocumentContentProvider, vscode.Disp
       return;
     }
     if (!source || !LANGUAGES.includes((await vscode.workspace.openTextDocument(source)).languageId)) {
-      void vscode.window.showInformationMessage("Open a GLSL, WGSL or SPIR-V assembly file first.");
+      void vscode.window.showInformationMessage("Open a GLSL, HLSL, WGSL or SPIR-V assembly file first.");
       return;
     }
     const placement = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };

@@ -11,7 +11,7 @@ import {
   State,
 } from "vscode-languageclient/node";
 
-export const LANGUAGES = ["glsl", "hlsl", "wgsl", "spvasm"];
+export const LANGUAGES = ["glsl", "hlsl", "wgsl", "wesl", "spvasm"];
 export const LISTING_SCHEME = "shaderlens";
 const SECTION = "shaderlens";
 const PATH_SETTING = "serverPath";
@@ -58,10 +58,20 @@ export class Server {
     }
   }
 
-  async compile(document: vscode.TextDocument, optimize: boolean): Promise<Compilation> {
+  async ask<T>(method: string, document: vscode.TextDocument, params: object = {}): Promise<T> {
     const client = await this.connected();
     const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-    return client.sendRequest<Compilation>("shaderlens/compile", { textDocument, optimize });
+    return client.sendRequest<T>(method, { textDocument, ...params });
+  }
+
+  /** For a request that may change a shader's code. */
+  async change(method: string, document: vscode.TextDocument, params: object): Promise<void> {
+    await this.ask(method, document, params);
+    this.informed.fire();
+  }
+
+  compile(document: vscode.TextDocument, optimize: boolean): Promise<Compilation> {
+    return this.ask("shaderlens/compile", document, { optimize });
   }
 
   /** Gives the server a listing's present text, unless it has that already. */

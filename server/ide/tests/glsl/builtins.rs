@@ -248,7 +248,7 @@ fn every_built_in_of_opengl_compiles() {
         validate(&listing(&db, file, Optimisation::None).unwrap(), "vulkan1.3").unwrap();
         // glslang lacks `gl_InstanceIDARB`, some overloads for arrays of textures, and some members of `gl_in` and `gl_out`.
         let is_known = |line: &&str| {
-            !(line.contains("result") && line.contains("Array")) && !line.contains("].gl_") && !line.contains("IDARB")
+            !((line.contains("result") && line.contains("Array")) || line.contains("].gl_") || line.contains("IDARB"))
         };
         let known = text.lines().filter(is_known).collect::<Vec<_>>().join("\n");
         tool("glslang", &["--stdin", "-S", extension], known.as_bytes()).unwrap();
