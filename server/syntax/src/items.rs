@@ -14,6 +14,8 @@ pub struct ItemKey {
     pub name: Symbol,
     /// How many earlier items have the same name.
     pub ordinal: u32,
+    /// Only WGSL has more than one in a program.
+    pub module: crate::wgsl::ModuleId,
 }
 
 /// A shared slice of tokens, which compares at once with another view of the same memory.

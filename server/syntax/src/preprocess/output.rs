@@ -82,7 +82,7 @@ impl Preprocessed {
             let ordinal = ordinals.entry(item.name).and_modify(|ordinal| *ordinal += 1).or_insert(0);
             self.first_tokens.push(token_count);
             token_count += item.tokens.len() as u32;
-            self.items.push((ItemKey { name: item.name, ordinal: *ordinal }, item));
+            self.items.push((ItemKey { name: item.name, ordinal: *ordinal, module: Default::default() }, item));
         }
     }
 

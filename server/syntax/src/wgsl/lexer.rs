@@ -14,7 +14,7 @@ pub(super) struct Lexer<'a> {
     brackets: u32,
 }
 
-fn is_line_break(character: char) -> bool {
+pub(super) fn is_line_break(character: char) -> bool {
     matches!(character, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
@@ -47,7 +47,10 @@ impl<'a> Lexer<'a> {
             }
         };
         self.track_templates(kind);
-        let text = if has_text { Symbol::new(&rest[..length]) } else { Symbol::empty() };
+        let (text, length) = match kind {
+            TokenKind::Word => path(rest, length),
+            _ => (if has_text { Symbol::new(&rest[..length]) } else { Symbol::empty() }, length),
+        };
         self.tokens.push(Token { kind, text, starts_line });
         self.ranges.push(TextRange::new(self.offset as u32, (self.offset + length) as u32));
         self.offset += length;
@@ -159,14 +162,50 @@ fn spelled_token(first: char, rest: &str) -> (TokenKind, usize) {
         '0'..='9' | '.' => (TokenKind::Number, number_length(rest.as_bytes())),
         '/' => (TokenKind::UnclosedComment, rest.len()),
         '"' => string(rest),
-        // A preprocessor's directive is one mistake.
-        '#' => (TokenKind::Invalid, line()),
+        // A directive that is not known is one mistake.
+        '#' => placeholder_length(rest).map_or_else(|| (TokenKind::Invalid, line()), |it| (TokenKind::Word, it)),
         _ if first == '_' || unicode_ident::is_xid_start(first) => {
-            let length = rest.find(|character| !unicode_ident::is_xid_continue(character)).unwrap_or(rest.len());
+            let length = word_length(rest);
             (TokenKind::of_word(&rest[..length]), length)
         }
         _ => (TokenKind::Invalid, first.len_utf8()),
     }
+}
+
+fn word_length(rest: &str) -> usize {
+    rest.find(|character| !unicode_ident::is_xid_continue(character)).unwrap_or(rest.len())
+}
+
+/// A path such as `a::b::c` is one word, spelled without blanks. While it is being typed, it ends in `::`.
+fn path(rest: &str, first_length: usize) -> (Symbol, usize) {
+    let mut tail = &rest[first_length..];
+    while let Some(after) = tail.trim_ascii_start().strip_prefix("::") {
+        let next = after.trim_ascii_start();
+        let length = word_length(next);
+        if length == 0 || (next.len() < after.len() && TokenKind::of_word(&next[..length]) != TokenKind::Word) {
+            tail = after;
+            break;
+        }
+        tail = &next[length..];
+    }
+    let written = &rest[..rest.len() - tail.len()];
+    match written.len() == first_length {
+        true => (Symbol::new(written), first_length),
+        false => (Symbol::new(&written.split_ascii_whitespace().collect::<String>()), written.len()),
+    }
+}
+
+/// naga_oil's `#NAME` or `#{NAME}`, which stands for a define's value. The second may go on as a number does.
+fn placeholder_length(rest: &str) -> Option<usize> {
+    let Some(braced) = rest.strip_prefix("#{") else {
+        let (name, after) = rest[1..].split_at(word_length(&rest[1..]));
+        // What is in lower case, and followed by no operator, was meant as a directive.
+        let is_operand = after.trim_start_matches(' ').starts_with([')', ',', ';', ']', '>', '*', '/', '+']);
+        let is_name = name.starts_with(|first: char| !first.is_lowercase() || is_operand);
+        return is_name.then_some(1 + name.len());
+    };
+    let suffix = braced[word_length(braced)..].strip_prefix('}')?;
+    Some(rest.len() - suffix.len() + number_length(suffix.as_bytes()))
 }
 
 /// Letters that trail a number are taken with it, so that `1.0ff` is one mistake.
@@ -198,7 +237,7 @@ fn string(rest: &str) -> (TokenKind, usize) {
 }
 
 /// Block comments nest.
-fn block_comment_length(bytes: &[u8]) -> Option<usize> {
+pub(super) fn block_comment_length(bytes: &[u8]) -> Option<usize> {
     let (mut depth, mut at) = (0usize, 0);
     loop {
         match bytes.get(at..at + 2)? {
@@ -233,6 +272,12 @@ mod tests {
         assert_eq!(spaced("a<(b>c)>(d)"), "a « ( b > c ) » ( d )");
         assert_eq!(spaced("f(a<b)>c;1<b>c"), "f ( a < b ) > c ; 1 < b > c");
         assert_eq!(spaced("a<b<<c,d<=e>"), "a « b << c , d <= e »");
+    }
+
+    #[test]
+    fn paths_and_placeholders_are_single_words() {
+        assert_eq!(spaced("array<a :: b::C,#{N}u>(#M)"), "array « a::b::C , #{N}u » ( #M )");
+        assert_eq!(spaced("x = a::\nlet y: b::;"), "x = a:: let y : b:: ;");
     }
 
     #[test]

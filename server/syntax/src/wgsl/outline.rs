@@ -5,7 +5,26 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::LexedItem;
+use crate::preprocess::FileId;
 use crate::{Anchor, ItemKey, TextRange, TokenRange};
+
+/// A file of WGSL, read either as its defines select or with all branches at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ModuleId(u32);
+
+impl ModuleId {
+    pub fn new(file: FileId, has_all_branches: bool) -> ModuleId {
+        ModuleId(file.0 << 1 | u32::from(has_all_branches))
+    }
+
+    pub fn file(self) -> FileId {
+        FileId(self.0 >> 1)
+    }
+
+    pub fn has_all_branches(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlacedItem {
@@ -27,13 +46,18 @@ impl PlacedItem {
 
 #[derive(Debug, Default)]
 pub struct Outline {
+    pub module: ModuleId,
     pub text: String,
     pub items: Vec<PlacedItem>,
     indices: FxHashMap<ItemKey, usize>,
 }
 
 impl Outline {
-    /// The result does not depend on `previous`, which only saves lexing what the two texts share.
+    pub fn empty(module: ModuleId) -> Outline {
+        Outline { module, ..Outline::default() }
+    }
+
+    /// A newer text of the same module. `previous` otherwise only saves lexing what the two texts share.
     pub fn new(text: String, previous: &Outline) -> Outline {
         let unchanged = Unchanged::between(&previous.text, &text);
         let is_untouched = |item: &&PlacedItem| item.start + item.lexed.examined <= unchanged.prefix;
@@ -52,22 +76,22 @@ impl Outline {
             start += item.length();
             lexed.push(Arc::new(item));
         }
-        Outline::of_items(text, lexed)
+        Outline::of_items(previous.module, text, lexed)
     }
 
-    fn of_items(text: String, lexed: Vec<Arc<LexedItem>>) -> Outline {
+    fn of_items(module: ModuleId, text: String, lexed: Vec<Arc<LexedItem>>) -> Outline {
         let mut counts = FxHashMap::with_capacity_and_hasher(lexed.len(), Default::default());
         let mut end = 0;
         let place = |lexed: Arc<LexedItem>| {
             let count = counts.entry(lexed.name).or_insert(0);
-            let (key, start) = (ItemKey { name: lexed.name, ordinal: *count }, end);
+            let (key, start) = (ItemKey { name: lexed.name, ordinal: *count, module }, end);
             *count += 1;
             end += lexed.length();
             PlacedItem { key, start, lexed }
         };
         let items: Vec<PlacedItem> = lexed.into_iter().map(place).collect();
         let indices = items.iter().enumerate().map(|(index, item)| (item.key, index)).collect();
-        Outline { text, items, indices }
+        Outline { module, text, items, indices }
     }
 
     pub fn index_of(&self, key: ItemKey) -> Option<usize> {

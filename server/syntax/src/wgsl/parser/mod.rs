@@ -186,7 +186,7 @@ impl<'a> Parser<'a> {
 
 fn invalid_token(text: &str) -> String {
     match text.chars().next().unwrap_or_default() {
-        '#' => "WGSL has no preprocessor".to_owned(),
+        '#' => "WGSL has no preprocessor, and naga_oil has no such directive".to_owned(),
         '"' => "this string never ends".to_owned(),
         '?' => "WGSL has no `?:`; `select` chooses between two values".to_owned(),
         character if character.is_ascii_graphic() => format!("`{character}` means nothing in WGSL"),
