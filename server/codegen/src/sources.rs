@@ -13,7 +13,7 @@ pub struct SourceFile {
     pub source: Source,
     /// Its ranges mean nothing, and `source` is not worth showing.
     pub is_binary: bool,
-    /// The `#include` in the root file that first led here.
+    /// The `#include` or import in the root file that first led here.
     pub included_at: Option<FileRange>,
 }
 
@@ -38,9 +38,13 @@ impl Sources {
         sources
     }
 
-    /// The root and all that the preprocessor read for it.
+    /// The root and all that it includes or imports.
     pub fn with_includes(db: &dyn Db, root: File) -> Sources {
         let mut sources = Sources::single(db, root);
+        if workspace::language(db, root) == Language::Wgsl {
+            workspace::wesl::imported_files(db, root).iter().for_each(|&(file, at)| sources.add(db, file, Some(at)));
+            return sources;
+        }
         for (&id, &at) in workspace::preprocessed(db, root).included_at.iter().filter(|(id, _)| **id != root.id(db)) {
             sources.add(db, db.file_by_id(id), Some(at));
         }

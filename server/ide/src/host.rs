@@ -198,7 +198,7 @@ impl Snapshot {
                 Language::Glsl | Language::Hlsl => {
                     (Progress::Done(with_lints(db, file, glsl(db))), Sources::with_includes(db, file))
                 }
-                Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::single(db, file)),
+                Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::with_includes(db, file)),
                 Language::SpirvAssembly | Language::SpirvBinary => {
                     (Progress::Spirv(spirv_source(db, file)), Sources::single(db, file))
                 }

@@ -139,7 +139,7 @@ impl Subject {
         if is_builtin(&self.entity) || matches!(self.entity.kind, Kind::Local | Kind::Parameter) {
             return result;
         }
-        let reads_others = |text: &str| text.contains("include") || text.contains("import");
+        let reads_others = |text: &str| ["include", "import", "::"].iter().any(|sign| text.contains(sign));
         for root in own.project.shaders(own.db, Some(own.root), reads_others).into_iter().filter(|&it| it != own.root) {
             own.project.read(own.db, root, |other| {
                 let files = other.files();

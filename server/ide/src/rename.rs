@@ -49,6 +49,11 @@ fn refuse<T>(reason: String) -> Result<T, Refusal> {
 
 fn renamable(program: &Program<'_>, offset: u32) -> Result<(TextRange, Subject), Refusal> {
     let word = program.text.word_at(offset).map(|index| program.text.range(index));
+    if let Some((range, id)) = program.name_at(offset)
+        && let Some(what) = program.model.named_elsewhere(id)
+    {
+        return refuse(format!("`{}` is {what}", program.text.slice(range)));
+    }
     match word.zip(Subject::at(program, offset)) {
         None => refuse("there is nothing to rename here".into()),
         Some((_, subject)) if is_builtin(&subject.entity) => refuse(format!("`{}` is built in", subject.entity.name)),

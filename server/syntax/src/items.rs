@@ -18,6 +18,13 @@ pub struct ItemKey {
     pub module: crate::wgsl::ModuleId,
 }
 
+impl ItemKey {
+    /// Whether it has a name, and no earlier item has the same.
+    pub fn is_first_declaration(self) -> bool {
+        self.ordinal == 0 && self.name != Symbol::empty()
+    }
+}
+
 /// A shared slice of tokens, which compares at once with another view of the same memory.
 #[derive(Clone, Debug)]
 pub struct Tokens {

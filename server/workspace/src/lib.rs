@@ -14,6 +14,7 @@ pub mod includes;
 pub mod index;
 mod program;
 mod source_options;
+pub mod wesl;
 
 pub use configuration::options;
 pub use database::{Database, Db, File, Folder, Input};

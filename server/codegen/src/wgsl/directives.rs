@@ -1,25 +1,14 @@
 //! Where naga's idea of the `enable` directives differs from the shaders that people have.
 
-use syntax::wgsl::{Outline, PlacedItem, TokenKind};
+use syntax::wgsl::{PlacedItem, TokenKind};
 use syntax::{TextRange, TokenRange};
 
 /// Goes in front of every source. wgpu took `f64` without it until version 31, so leaving it out
 /// gets a warning from us and not an error.
 pub(super) const PRELUDE: &str = "enable wgpu_f64;";
 
-/// The text to parse: the prelude, then the source with every offset kept.
-pub(super) fn text_for_naga(outline: &Outline) -> String {
-    let mut text = [PRELUDE, &outline.text].concat();
-    let byte_order_mark = outline.text.starts_with('\u{feff}').then(|| TextRange::new(0, "\u{feff}".len() as u32));
-    for range in byte_order_mark.into_iter().chain(outline.items.iter().flat_map(subgroups)) {
-        let range = range.shifted(PRELUDE.len() as u32);
-        text.replace_range(range.start as usize..range.end as usize, &" ".repeat(range.len() as usize));
-    }
-    text
-}
-
 /// The text that enables `subgroups`. naga has those functions, yet rejects the directive.
-fn subgroups(item: &PlacedItem) -> Vec<TextRange> {
+pub(super) fn subgroups(item: &PlacedItem) -> Vec<TextRange> {
     let tokens = &item.lexed.tokens;
     if tokens.first().is_none_or(|first| first.kind != TokenKind::Enable) {
         return Vec::new();

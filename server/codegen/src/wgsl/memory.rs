@@ -5,6 +5,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use syntax::TextRange;
+use syntax::preprocess::FileId;
 use syntax::wgsl::{Outline, Unchanged};
 use workspace::{Db, Diagnostic, File};
 
@@ -18,14 +19,17 @@ pub(super) fn of(_db: &dyn Db, _file: File) -> Arc<Memory> {
 }
 
 impl Memory {
-    pub fn keep(&self, outline: &Arc<Outline>, objection: Option<Diagnostic>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = objection.map(|it| (outline.clone(), it));
+    /// With the text of the file that it lies in.
+    pub fn keep(&self, objection: Option<(Arc<Outline>, Diagnostic)>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = objection;
     }
 
     /// The objection as it lies in a newer text, unless all that it was about has been replaced.
-    pub fn recall(&self, outline: &Arc<Outline>) -> Option<Diagnostic> {
+    pub fn recall(&self, newest: impl FnOnce(FileId) -> Arc<Outline>) -> Option<Diagnostic> {
+        let file = self.0.lock().unwrap_or_else(PoisonError::into_inner).as_ref()?.1.at.file;
+        let outline = &newest(file);
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let (earlier, mut objection) = kept.take()?;
+        let (earlier, mut objection) = kept.take().filter(|(_, objection)| objection.at.file == file)?;
         let Unchanged { prefix, suffix } = Unchanged::between(&earlier.text, &outline.text);
         let [old_end, new_end] = [&earlier, outline].map(|it| it.text.len() as u32 - suffix);
         let moved = |offset: u32| if offset >= old_end { offset - old_end + new_end } else { offset.min(prefix) };
@@ -34,7 +38,7 @@ impl Memory {
             *range = TextRange::new(moved(range.start), moved(range.end));
             !is_replaced
         };
-        objection.related.retain_mut(|(at, _)| carry(&mut at.range));
+        objection.related.retain_mut(|(at, _)| at.file != file || carry(&mut at.range));
         *kept = carry(&mut objection.at.range).then(|| (outline.clone(), objection));
         kept.as_ref().map(|(_, objection)| objection.clone())
     }

@@ -5,6 +5,7 @@
 
 mod directives;
 mod errors;
+mod linked;
 mod memory;
 mod overrides;
 mod positions;
@@ -16,27 +17,30 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use sema::model::touches;
+use sema::wgsl::Excerpt;
 use syntax::preprocess::{FileId, FileRange};
 use syntax::wgsl::Outline;
 use syntax::{Severity, TextRange};
 use workspace::{Db, Diagnostic, File, TargetEnv};
 
 use crate::Program;
-use directives::PRELUDE;
-
+use linked::LinkedText;
 use memory::Memory;
 pub use sema::wgsl::codes;
 
-/// One version of a WGSL file.
+/// One version of a WGSL file, with what it imports.
 pub struct Shader {
     file: FileId,
     outline: Arc<Outline>,
+    /// `None` for plain WGSL, which naga gets whole.
+    excerpts: Option<Vec<Excerpt>>,
     /// Our checker's, and the lints.
     own_diagnostics: Vec<Diagnostic>,
     /// They give values to `override` declarations.
     defines: Vec<(String, String)>,
     target: TargetEnv,
-    parsed_text: OnceLock<String>,
+    linked: OnceLock<LinkedText>,
     verdict: OnceLock<Verdict>,
     memory: Arc<Memory>,
     /// What naga said of an earlier version, which stands in until it has seen this one.
@@ -58,17 +62,21 @@ struct Checked {
 
 #[salsa::tracked(no_eq, returns(clone))]
 pub fn shader(db: &dyn Db, file: File) -> Arc<Shader> {
-    let (outline, memory) = (sema::wgsl::outline(db, file).clone(), memory::of(db, file).clone());
+    let (outline, memory) = (sema::wgsl::outline(db, file, file), memory::of(db, file).clone());
     let mut own_diagnostics = sema::wgsl::diagnostics(db, file);
     own_diagnostics.extend(sema::lints::diagnostics(db, file));
+    let has_errors = own_diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+    let link = (!has_errors).then(|| sema::wgsl::link(db, file)).flatten();
+    own_diagnostics.extend(link.as_ref().and_then(|link| link.obstacle.clone()));
     Arc::new(Shader {
         file: file.id(db),
-        expected: memory.recall(&outline),
+        expected: memory.recall(|id| sema::wgsl::outline(db, file, db.file_by_id(id))),
         outline,
+        excerpts: link.map(|link| link.excerpts),
         own_diagnostics,
-        defines: workspace::options(db, file).defines.clone(),
+        defines: sema::wgsl::defines(db, file),
         target: workspace::options(db, file).target_env.unwrap_or(TargetEnv::DEFAULT),
-        parsed_text: OnceLock::new(),
+        linked: OnceLock::new(),
         verdict: OnceLock::new(),
         memory,
         is_settled: AtomicBool::new(false),
@@ -85,8 +93,8 @@ impl Shader {
     pub fn early_diagnostics(&self) -> Vec<Diagnostic> {
         let verdict = self.verdict.get().filter(|_| !self.has_errors());
         let is_repeated = |objection: &Diagnostic| {
-            let overlaps = |own: TextRange| own.start <= objection.at.range.end && objection.at.range.start <= own.end;
-            self.own_diagnostics.iter().any(|own| own.severity == Severity::Error && overlaps(own.at.range))
+            let overlaps = |own: FileRange| own.file == objection.at.file && touches(own.range, objection.at.range);
+            self.own_diagnostics.iter().any(|own| own.severity == Severity::Error && overlaps(own.at))
         };
         let objection = verdict.map_or(&self.expected, |verdict| &verdict.obstacle).as_ref();
         self.own_diagnostics_with(objection.filter(|objection| !is_repeated(objection)))
@@ -105,7 +113,8 @@ impl Shader {
 
     fn own_diagnostics_with(&self, objection: Option<&Diagnostic>) -> Vec<Diagnostic> {
         let mut diagnostics: Vec<_> = self.own_diagnostics.iter().chain(objection).cloned().collect();
-        diagnostics.sort_by_key(|diagnostic| diagnostic.at.range.start);
+        // Those of other files are in order already.
+        diagnostics.sort_by_key(|it| if it.at.file == self.file { it.at.range.start } else { u32::MAX });
         diagnostics
     }
 
@@ -116,11 +125,20 @@ impl Shader {
     /// `None` if there is an error or a note.
     pub fn program(self: Arc<Shader>) -> Option<Box<dyn Program>> {
         let Verdict { checked, obstacle } = self.verdict();
-        (checked.is_some() && obstacle.is_none()).then(|| Box::new(translate::Translation(self)) as _)
+        let has_notes = self.own_diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Note);
+        (checked.is_some() && obstacle.is_none() && !has_notes).then(|| Box::new(translate::Translation(self)) as _)
     }
 
-    fn parsed_text(&self) -> &str {
-        self.parsed_text.get_or_init(|| directives::text_for_naga(&self.outline))
+    fn linked(&self) -> &LinkedText {
+        self.linked.get_or_init(|| match &self.excerpts {
+            Some(excerpts) => LinkedText::of(excerpts),
+            None => LinkedText::whole(&self.outline),
+        })
+    }
+
+    fn outline_of(&self, file: FileId) -> &Arc<Outline> {
+        let mut outlines = self.excerpts.iter().flatten().map(|excerpt| &excerpt.outline);
+        outlines.find(|outline| outline.module.file() == file).unwrap_or(&self.outline)
     }
 
     fn checked(&self) -> Option<&Checked> {
@@ -135,7 +153,7 @@ impl Shader {
             }
             let (checked, obstacle) =
                 self.check().map_or_else(|error| (None, Some(*error)), |(it, note)| (Some(it), note));
-            self.memory.keep(&self.outline, obstacle.clone());
+            self.memory.keep(obstacle.clone().map(|it| (self.outline_of(it.at.file).clone(), it)));
             Verdict { checked, obstacle }
         })
     }
@@ -153,7 +171,7 @@ impl Shader {
     /// For a valid source, also what keeps it from being compiled.
     fn check(&self) -> Result<(Checked, Option<Diagnostic>), Box<Diagnostic>> {
         let module =
-            naga::front::wgsl::parse_str(self.parsed_text()).map_err(|error| errors::describe(self, &error))?;
+            naga::front::wgsl::parse_str(&self.linked().text).map_err(|error| errors::describe(self, &error))?;
         let validate = |capabilities| {
             let mut validator = Validator::new(ValidationFlags::all(), capabilities);
             validator.validate(&module).map_err(|error| validation::describe(self, &error))
@@ -175,8 +193,6 @@ impl Shader {
     }
 
     fn at_span(&self, span: naga::Span) -> FileRange {
-        let range = span.to_range().unwrap_or_default();
-        let [start, end] = [range.start, range.end].map(|offset| offset.saturating_sub(PRELUDE.len()) as u32);
-        self.at(TextRange::new(start, end))
+        span.to_range().and_then(|range| self.linked().source_of(range)).unwrap_or(self.at(TextRange::default()))
     }
 }

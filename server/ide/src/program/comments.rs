@@ -51,10 +51,11 @@ impl Program<'_> {
             };
             return details.documentation.clone().or_else(sentence);
         }
-        self.model.declarations(id).into_iter().find_map(|declaration| {
+        let written = self.model.declarations(id).into_iter().find_map(|declaration| {
             let (text, whole) = (self.in_file(declaration.whole.file).text, declaration.whole.range);
             prose(text, comments_above(text, whole.start)).or_else(|| prose(text, comment_after(text, whole.end)))
-        })
+        });
+        written.or_else(|| details.documentation.clone())
     }
 
     /// A declaration with the comments that belong to it, and its lines whole if it has them to itself.

@@ -45,8 +45,12 @@ impl Program<'_> {
         matches!(self.text.before(index), "." | "::")
     }
 
-    /// What can stand at `index`, if a `.` or `::` comes before it.
+    /// What can stand at `index`, if a `.` or `::` comes before it, or it is in an import.
     pub fn qualified_names(&self, index: usize) -> Option<Vec<EntityId>> {
+        let after = self.text.range(index.checked_sub(1)?).end;
+        if let Some(importable) = self.model.importable(self.file, after) {
+            return Some(importable);
+        }
         let owner = index.checked_sub(2);
         let names = match self.text.before(index) {
             "." => owner.and_then(|owner| self.operand_type(owner)).map(|ty| self.model.members(ty)),

@@ -89,7 +89,10 @@ impl Overload {
                 result: self.result,
                 is_precise: false,
                 has_body: true,
-                at: Anchor { item: ItemKey { name, ordinal: 0, module: Default::default() }, tokens: TokenRange::default() },
+                at: Anchor {
+                    item: ItemKey { name, ordinal: 0, module: Default::default() },
+                    tokens: TokenRange::default(),
+                },
                 receiver: self.receiver,
                 scope: Some(scope),
                 qualifiers: Qualifiers::default(),

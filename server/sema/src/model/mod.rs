@@ -159,6 +159,16 @@ pub trait Model {
         Vec::new()
     }
 
+    /// In an import, what may follow the word or punctuation that ends at `after`. `None` elsewhere.
+    fn importable(&self, _file: FileId, _after: u32) -> Option<Vec<EntityId>> {
+        None
+    }
+
+    /// What it is, if no edit of the shaders can rename it, such as "supplied by the host".
+    fn named_elsewhere(&self, _id: EntityId) -> Option<&'static str> {
+        None
+    }
+
     /// The built-ins that can be named only in the parentheses after `word`, as in WGSL's `@builtin(...)`.
     fn builtins_inside(&self, _word: &str) -> Vec<EntityId> {
         Vec::new()

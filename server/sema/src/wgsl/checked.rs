@@ -1,5 +1,6 @@
 //! What the checker finds out about an item.
 
+use syntax::preprocess::FileId;
 use syntax::wgsl::tree::{Binder, ExprId};
 use syntax::{Code, ItemKey, Problem, Symbol, TokenRange};
 use workspace::Stage;
@@ -50,6 +51,8 @@ pub struct Signature {
     pub filters: Vec<Filter>,
     /// A syntax error may have hidden parameters or the result.
     pub is_incomplete: bool,
+    /// How many more parameters it has in branches that are switched off.
+    pub omitted: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -152,6 +155,10 @@ pub enum Target {
     Value(Interned<BuiltinValue>),
     /// A predeclared type or generator, with the type that it makes here.
     Type(Symbol, Ty),
+    /// A constant that the host supplies, with the text of its value if it has one.
+    Supplied(Symbol, Option<Symbol>),
+    /// A module, by its absolute path as seen from a file. Only editors ask about those.
+    Module(FileId, Symbol),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -228,6 +235,10 @@ pub struct Checked {
     pub copied: Vec<Ty>,
     pub restrictions: Vec<Restriction>,
     pub problems: Vec<Problem>,
+    /// Notes of what is unset or switched off. They matter only if an entry point leads here.
+    pub gaps: Vec<Problem>,
+    /// The imported names that it uses, and that lead nowhere.
+    pub lost_imports: Vec<Symbol>,
 }
 
 impl Checked {
@@ -238,6 +249,10 @@ impl Checked {
     pub fn target(&self, token: u32) -> Option<Target> {
         let index = self.references.binary_search_by_key(&token, |reference| reference.token).ok()?;
         Some(self.references[index].target)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.gaps.is_empty() && self.lost_imports.is_empty()
     }
 
     pub fn has_errors(&self) -> bool {

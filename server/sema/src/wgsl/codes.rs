@@ -22,6 +22,15 @@ syntax::codes! {
     UNKNOWN_RULE: Warning = "unknown-rule";
     /// shaderlens finds nothing wrong, but naga, the compiler inside wgpu, rejects the source.
     WGPU: Error = "wgpu";
+    /// An import or a path names a package, module or file that cannot be found. What was to come from it is not
+    /// reported. It is a warning if nothing uses the import.
+    MISSING_MODULE: Error = "missing-module";
+    /// The project depends on a package whose sources are not on this machine, so its names are not checked.
+    UNAVAILABLE_PACKAGE: Note = "unavailable-package";
+    /// An entry point needs `constants::NAME` or `#{NAME}`, and no define gives it a value.
+    UNSET_CONSTANT: Note = "unset-constant";
+    /// An entry point needs something that only a branch that is switched off has.
+    SWITCHED_OFF: Note = "switched-off";
     /// An `override` is used that has neither a default nor a value from a define.
     UNSET_OVERRIDE: Note = "unset-override";
 }

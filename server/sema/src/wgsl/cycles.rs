@@ -1,7 +1,15 @@
 //! Finds where to cut a graph of declarations, so that following it always ends, and soon.
+//!
+//! Each module asks for itself, and all must agree. So what is cut does not depend on where the search starts.
 
-use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{ItemKey, Symbol};
+use workspace::Db;
+
+use super::queries::Item;
 
 /// It bounds the recursion of the queries, and of naga.
 pub const MAX_CHAIN: u32 = 2_000;
@@ -12,45 +20,66 @@ const MOST_NAMES: usize = 8;
 pub enum Cut {
     /// The declaration leads back to itself through these.
     Cycle(Vec<Symbol>),
+    /// An earlier one stands for its cycle.
+    InCycle,
     TooDeep,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    New,
-    /// With its place on the path.
-    Open(usize),
-    /// With the length of the longest chain from it.
-    Done(u32),
+type Graph<'db> = DiGraph<Item<'db>, ()>;
+
+fn explore<'db>(db: &'db dyn Db, roots: &[Item<'db>], edges: impl Fn(Item<'db>) -> Vec<Item<'db>>) -> Graph<'db> {
+    let mut graph = Graph::default();
+    let mut nodes: FxHashMap<Item<'db>, NodeIndex> = roots.iter().map(|&item| (item, graph.add_node(item))).collect();
+    let mut next = 0;
+    while next < graph.node_count() {
+        db.unwind_if_revision_cancelled();
+        let node = NodeIndex::new(next);
+        for item in edges(graph[node]) {
+            let target = *nodes.entry(item).or_insert_with(|| graph.add_node(item));
+            graph.add_edge(node, target, ());
+        }
+        next += 1;
+    }
+    graph
 }
 
-/// `edges` holds indices into `keys`. No cycle or overlong chain is left once the edges into the result are gone.
-pub fn cuts(keys: &[ItemKey], edges: &[Vec<usize>]) -> FxHashMap<ItemKey, Cut> {
-    let (mut states, mut cuts) = (vec![State::New; keys.len()], FxHashMap::default());
-    // Each node with the number of its edges that have been followed.
-    let mut path: Vec<(usize, usize)> = Vec::new();
-    for root in 0..keys.len() {
-        path.extend((states[root] == State::New).then_some((root, 0)));
-        while let Some((node, followed)) = path.pop() {
-            states[node] = State::Open(path.len());
-            let Some(&next) = edges[node].get(followed) else {
-                let length = |&next: &usize| if let State::Done(length) = states[next] { length } else { 0 };
-                let longest = edges[node].iter().map(length).max().unwrap_or(0) + 1;
-                if longest > MAX_CHAIN {
-                    cuts.entry(keys[node]).or_insert(Cut::TooDeep);
-                }
-                states[node] = State::Done(if cuts.contains_key(&keys[node]) { 0 } else { longest });
-                continue;
-            };
-            path.push((node, followed + 1));
-            match states[next] {
-                State::New => path.push((next, 0)),
-                State::Open(place) => {
-                    let between = path[place + 1..].iter().take(MOST_NAMES).map(|&(node, _)| keys[node].name);
-                    cuts.entry(keys[next]).or_insert_with(|| Cut::Cycle(between.collect()));
-                }
-                State::Done(_) => {}
-            }
+/// The nodes between `start` and itself, on a shortest way.
+fn way_round(graph: &Graph<'_>, start: NodeIndex, component: &[NodeIndex]) -> Vec<NodeIndex> {
+    let mut unseen: FxHashSet<NodeIndex> = component.iter().copied().collect();
+    let (mut pending, mut previous) = (VecDeque::from([start]), FxHashMap::default());
+    while let Some(node) = pending.pop_front() {
+        for next in graph.neighbors(node).filter(|next| unseen.remove(next)) {
+            previous.insert(next, node);
+            pending.push_back(next);
+        }
+    }
+    let backwards = std::iter::successors(previous.get(&start), |node| previous.get(node));
+    let mut way: Vec<NodeIndex> = backwards.copied().take_while(|&node| node != start).collect();
+    way.reverse();
+    way
+}
+
+/// No cycle or overlong chain can be reached from `roots` once the edges into the result are gone.
+pub fn cuts<'db>(
+    db: &'db dyn Db,
+    roots: &[Item<'db>],
+    edges: impl Fn(Item<'db>) -> Vec<Item<'db>>,
+) -> FxHashMap<ItemKey, Cut> {
+    let graph = explore(db, roots, edges);
+    let (mut lengths, mut cuts) = (vec![0; graph.node_count()], FxHashMap::default());
+    let key = |node: NodeIndex| graph[node].key(db);
+    // It uses no recursion, and gives each component after those that it leads to.
+    for component in petgraph::algo::kosaraju_scc(&graph) {
+        let Some(&first) = component.iter().min() else { continue };
+        if component.len() > 1 || graph.contains_edge(first, first) {
+            let between = way_round(&graph, first, &component).into_iter().take(MOST_NAMES);
+            cuts.extend(component.iter().map(|&node| (key(node), Cut::InCycle)));
+            cuts.insert(key(first), Cut::Cycle(between.map(|node| key(node).name).collect()));
+            continue;
+        }
+        match graph.neighbors(first).map(|next| lengths[next.index()]).max().unwrap_or(0) + 1 {
+            length if length > MAX_CHAIN => _ = cuts.insert(key(first), Cut::TooDeep),
+            length => lengths[first.index()] = length,
         }
     }
     cuts

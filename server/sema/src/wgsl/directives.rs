@@ -3,33 +3,36 @@
 use syntax::wgsl::TokenKind;
 use syntax::wgsl::tree::DeclarationKind;
 use syntax::{ItemKey, Problem, Severity, Symbol, TokenRange};
-use workspace::{Db, File};
+use workspace::Db;
 
 use super::extensions::{Extensions, Filter, SUBGROUP_RULE};
+use super::module::{Inherited, Module};
 use super::queries::{head_tree, items};
 
 #[derive(Default, PartialEq, Eq)]
 pub struct Directives {
     pub extensions: Extensions,
     pub filters: Vec<Filter>,
+    /// Its own alone.
+    pub stated: Inherited,
     pub problems: Vec<(ItemKey, Problem)>,
 }
 
 #[salsa::tracked]
-pub fn directives(db: &dyn Db, file: File) -> Directives {
+pub fn directives<'db>(db: &'db dyn Db, module: Module<'db>) -> Directives {
     let (mut directives, mut is_late) = (Directives::default(), false);
-    for &item in items(db, file) {
+    for &item in items(db, module) {
         let mut report = |at, message: &str| {
             directives
                 .problems
                 .push((item.key(db), Problem::new(syntax::codes::INVALID_DIRECTIVE, at, message.to_owned())));
         };
-        let first = item.head(db).0.first().map(|token| token.kind);
-        if !matches!(first, Some(TokenKind::Enable | TokenKind::Requires | TokenKind::Diagnostic)) {
-            is_late |= first != Some(TokenKind::Invalid);
+        if !item.is_directive(db) {
+            is_late |= item.keyword(db) != Some(TokenKind::Invalid);
             continue;
         }
-        if is_late {
+        // naga_oil moves them to the top.
+        if is_late && !module.markup(db).has_directives {
             report(TokenRange::single(0), "a directive must come before all declarations");
         }
         let (tree, declaration) = head_tree(db, item);
@@ -50,6 +53,9 @@ pub fn directives(db: &dyn Db, file: File) -> Directives {
             _ => {}
         }
     }
+    directives.stated = Inherited { extensions: directives.extensions, filters: directives.filters.clone() };
+    directives.extensions |= module.inherited(db).extensions;
+    directives.filters.splice(..0, module.inherited(db).filters.iter().copied());
     // Code that uses subgroups without the directive is for wgpu, which lets them diverge.
     if !directives.extensions.intersects(Extensions::SUBGROUPS | Extensions::SUBGROUP_SIZE_CONTROL) {
         directives.filters.insert(0, Filter { rule: Symbol::new(SUBGROUP_RULE), severity: Some(Severity::Warning) });

@@ -4,7 +4,7 @@ use syntax::{Severity, Symbol};
 
 bitflags::bitflags! {
     /// Each is named as in a directive, in capitals.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Extensions: u64 {
         const F16 = 1;
         const CLIP_DISTANCES = 1 << 1;
@@ -56,7 +56,7 @@ impl Extensions {
 }
 
 /// A `diagnostic` directive or attribute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Filter {
     pub rule: Symbol,
     /// `None` for `off`.

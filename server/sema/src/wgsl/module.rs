@@ -1,113 +1,127 @@
-//! The rules that no single item can be held to.
+//! A file as one program reads it. Programs whose defines and directives agree share their modules.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::{Anchor, ItemKey, Problem, Symbol, TokenRange};
-use workspace::{Db, File, Stage};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::checked::{Global, GlobalKind, Storage};
-use super::codes::INVALID_ATTRIBUTE;
-use super::cycles::{Cut, MAX_CHAIN};
+use syntax::TextRange;
+use syntax::wgsl::markup::{Defines, Markup};
+use syntax::wgsl::{ModuleId, Outline};
+use workspace::wesl::{self, markup};
+use workspace::{Db, File};
+
 use super::directives::directives;
-use super::queries::{Item, body, global, head_cuts, items, named};
-use super::report::redefinition;
-use super::types::Space;
-use super::uses::{call_cuts, entry_points, reached, uses};
-use crate::codes;
+use super::extensions::{Extensions, Filter};
 
-impl Global {
-    pub fn anchor(&self) -> Anchor {
-        Anchor { item: self.item, tokens: TokenRange::single(self.name_token) }
-    }
+/// All that a module's text depends on.
+#[salsa::interned(debug)]
+pub struct Reading<'db> {
+    #[returns(copy)]
+    file: File,
+    #[returns(copy)]
+    id: ModuleId,
+    #[returns(deref)]
+    defines: Vec<(String, String)>,
 }
 
-type Problems = Vec<(ItemKey, Problem)>;
+/// The root's directives, which hold in all that is linked with it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Inherited {
+    pub extensions: Extensions,
+    pub filters: Vec<Filter>,
+}
+
+#[salsa::interned(debug)]
+pub struct Module<'db> {
+    #[returns(copy)]
+    reading: Reading<'db>,
+    pub inherited: Inherited,
+}
+
+/// Whether it is WGSL and nothing more.
+#[salsa::tracked(returns(copy))]
+pub fn is_plain(db: &dyn Db, file: File) -> bool {
+    markup(db, file).is_plain()
+}
+
+#[salsa::tracked(returns(copy))]
+pub fn root<'db>(db: &'db dyn Db, file: File) -> Module<'db> {
+    let defines = [&workspace::options(db, file).defines[..], &markup(db, file).defines].concat();
+    let reading = Reading::new(db, file, ModuleId::new(file.id(db), false), defines);
+    let alone = Module::new(db, reading, Inherited::default());
+    if wesl::imported_files(db, file).is_empty() {
+        return alone;
+    }
+    Module::new(db, reading, directives(db, alone).stated.clone())
+}
+
+impl<'db> Module<'db> {
+    pub fn file(self, db: &'db dyn Db) -> File {
+        self.reading(db).file(db)
+    }
+
+    pub fn id(self, db: &'db dyn Db) -> ModuleId {
+        self.reading(db).id(db)
+    }
+
+    pub fn defines(self, db: &'db dyn Db) -> &'db Defines {
+        self.reading(db).defines(db)
+    }
+
+    pub fn markup(self, db: &'db dyn Db) -> &'db Markup {
+        markup(db, self.file(db))
+    }
+
+    /// It changes with every keystroke. A query that should outlive one reads the items instead.
+    pub fn outline(self, db: &'db dyn Db) -> &'db Arc<Outline> {
+        outline(db, self.reading(db))
+    }
+
+    /// What is left out of its text, in order.
+    pub fn left_out(self, db: &'db dyn Db) -> &'db [TextRange] {
+        left_out(db, self.reading(db))
+    }
+
+    pub fn is_left_out(self, db: &'db dyn Db, offset: u32) -> bool {
+        let ranges = self.left_out(db);
+        ranges.get(ranges.partition_point(|range| range.end <= offset)).is_some_and(|range| range.start <= offset)
+    }
+
+    /// Another module of the same program.
+    pub fn other(self, db: &'db dyn Db, id: ModuleId) -> Module<'db> {
+        if id == self.id(db) {
+            return self;
+        }
+        let reading = Reading::new(db, db.file_by_id(id.file()), id, self.defines(db).to_vec());
+        Module::new(db, reading, self.inherited(db).clone())
+    }
+
+    /// A file that this one imports, read in the same way.
+    pub fn imported(self, db: &'db dyn Db, file: File) -> Module<'db> {
+        self.other(db, ModuleId::new(file.id(db), self.id(db).has_all_branches()))
+    }
+
+    /// No error counts there. It tells what names in the branches that are switched off would mean.
+    pub fn with_all_branches(self, db: &'db dyn Db) -> Module<'db> {
+        self.other(db, ModuleId::new(self.id(db).file(), true))
+    }
+}
 
 #[salsa::tracked(returns(deref))]
-pub fn module_problems(db: &dyn Db, file: File) -> Vec<(ItemKey, Problem)> {
-    let mut problems = directives(db, file).problems.clone();
-    let (head_cuts, call_cuts) = (head_cuts(db, file), call_cuts(db, file));
-    let (mut ids, mut has_excess) = (FxHashMap::default(), false);
-    for &item in items(db, file) {
-        let declared = global(db, item);
-        let (key, at) = (declared.item, declared.anchor().tokens);
-        if key.ordinal > 0 && key.name != Symbol::empty() {
-            let first = named(db, file, key.name).map(|first| global(db, first).anchor());
-            problems.extend(first.map(|first| (key, redefinition(key.name, at, first))));
-        }
-        match head_cuts.get(&key).or(call_cuts.get(&key)) {
-            Some(Cut::Cycle(between)) => {
-                problems.push((key, Problem::new(codes::RECURSION, at, cycle(key.name, between))))
-            }
-            Some(Cut::TooDeep) if !std::mem::replace(&mut has_excess, true) => {
-                let message = format!("`{}` starts a chain of more than {MAX_CHAIN} declarations", key.name);
-                problems.push((key, Problem::new(syntax::codes::LIMIT_EXCEEDED, at, message)));
-            }
-            _ => {}
-        }
-        if let GlobalKind::Override { id: Some(id) } = declared.kind
-            && let Some(earlier) = ids.insert(id, declared)
-        {
-            problems.push(clash(INVALID_ATTRIBUTE, declared, earlier, format!("has the id {id}")));
-        }
-    }
-    for entry in entry_points(db, file) {
-        let reached = reached(db, file, [entry]);
-        stage_problems(db, global(db, entry), &reached, &mut problems);
-        resource_problems(db, global(db, entry), &reached, &mut problems);
-    }
-    // Several entry points may lead to one mistake.
-    let mut seen = FxHashSet::default();
-    problems.retain(|(key, problem)| seen.insert((*key, problem.at, problem.code)));
-    problems
+fn left_out<'db>(db: &'db dyn Db, reading: Reading<'db>) -> Vec<TextRange> {
+    let (markup, defines) = (markup(db, reading.file(db)), reading.defines(db));
+    if reading.id(db).has_all_branches() { markup.conflicting(defines) } else { markup.inactive(defines) }
 }
 
-fn cycle(name: Symbol, between: &[Symbol]) -> String {
-    let steps: Vec<_> = between.iter().map(|step| format!("`{step}`")).collect();
-    let route = if steps.is_empty() { String::new() } else { format!(", by way of {}", steps.join(", ")) };
-    format!("`{name}` depends on itself{route}")
+/// A query cannot see its previous result. This one reads nothing that changes, so it lasts, and can keep it.
+#[salsa::tracked(no_eq)]
+fn latest_outline<'db>(db: &'db dyn Db, reading: Reading<'db>) -> Mutex<Arc<Outline>> {
+    Mutex::new(Arc::new(Outline::empty(reading.id(db))))
 }
 
-/// `shared` completes "it ... already".
-fn clash(code: &'static syntax::Code, later: &Global, earlier: &Global, shared: String) -> (ItemKey, Problem) {
-    let mut problem = Problem::new(code, later.anchor().tokens, format!("`{}` {shared} already", earlier.item.name));
-    problem.related(earlier.anchor(), "it is declared here");
-    (later.item, problem)
-}
-
-fn stage_problems(db: &dyn Db, entry: &Global, reached: &[Item<'_>], problems: &mut Problems) {
-    // The rules of naga's own stages are left to naga.
-    let Some(stage @ (Stage::Vertex | Stage::Fragment | Stage::Compute)) = entry.stage() else { return };
-    for &item in reached.iter().filter(|&&item| !uses(db, item).stages.contains(stage)) {
-        // Calling an entry point is the mistake, whatever it does.
-        if item.key(db) != entry.item && global(db, item).stage().is_some() {
-            continue;
-        }
-        let mut subjects = FxHashSet::default();
-        for restriction in body(db, item).iter().flat_map(|body| &body.checked.restrictions) {
-            if !restriction.stages.contains(stage) && subjects.insert(&restriction.subject) {
-                let message = format!("{} cannot be used in a {stage} shader", restriction.subject);
-                let mut problem = Problem::new(restriction.code, restriction.at, message);
-                problem.related(entry.anchor(), "the entry point is here");
-                problems.push((item.key(db), problem));
-            }
-        }
-    }
-}
-
-fn resource_problems(db: &dyn Db, entry: &Global, reached: &[Item<'_>], problems: &mut Problems) {
-    let mut taken = FxHashMap::default();
-    for variable in reached.iter().map(|&item| global(db, item)) {
-        let Some(Storage { space, binding, .. }) = variable.storage() else { continue };
-        if (binding.is_some() || space == Space::Immediate)
-            && let Some(earlier) = taken.insert(binding, variable)
-        {
-            let shared = match binding {
-                Some((group, binding)) => format!("has group {group} and binding {binding}"),
-                None => "is the one `immediate` variable".to_owned(),
-            };
-            let (key, mut problem) = clash(codes::INVALID_LAYOUT, variable, earlier, shared);
-            problem.related(entry.anchor(), "this entry point uses both");
-            problems.push((key, problem));
-        }
-    }
+#[salsa::tracked(no_eq)]
+fn outline<'db>(db: &'db dyn Db, reading: Reading<'db>) -> Arc<Outline> {
+    let file = reading.file(db);
+    let text = markup(db, file).translate(file.source(db).text(), left_out(db, reading));
+    let mut latest = latest_outline(db, reading).lock().unwrap_or_else(PoisonError::into_inner);
+    *latest = Arc::new(Outline::new(text, &latest));
+    latest.clone()
 }

@@ -90,5 +90,5 @@ const RAY_INTERSECTION: &[(&str, Ty)] = &[
 
 pub fn structure(name: &str, members: &[(&str, Ty)]) -> Ty {
     let members = members.iter().map(|&(name, ty)| Member::plain(name, ty)).collect();
-    Ty::structure(Symbol::new(name), None, members, false)
+    Ty::builtin_structure(Symbol::new(name), members)
 }

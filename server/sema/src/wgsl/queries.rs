@@ -3,26 +3,28 @@
 //! An edit inside a function changes that item's `definition` alone. An edit to a head also changes
 //! the environments that mention its name. No other item is checked again.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use syntax::wgsl::parser::{parse_body, parse_head};
 use syntax::wgsl::tree::{Block, Declaration, ExprKind, Tree};
-use syntax::wgsl::{Outline, Token, TokenKind};
-use syntax::{ItemKey, Symbol};
-use workspace::{Db, File};
+use syntax::wgsl::{PlacedItem, Token, TokenKind};
+use syntax::{ItemKey, Symbol, TextRange, TokenRange};
+use workspace::Db;
 
-use super::check::{Context, Environment, check_body, check_head};
-use super::checked::{Checked, Global, GlobalKind};
+use super::check::{Context, Environment, Omitted, check_body, check_head};
+use super::checked::{Checked, Global};
 use super::cycles::{Cut, cuts};
 use super::directives::directives;
-use super::types::Ty;
+use super::environment::environment;
+use super::lookup::{Found, beyond, other_names};
+use super::module::{Module, is_plain};
 
 /// One declaration or directive. Nothing in it says where it stands.
 #[salsa::tracked(debug)]
 pub struct Item<'db> {
     #[returns(copy)]
-    pub file: File,
+    pub module: Module<'db>,
     #[returns(copy)]
     pub key: ItemKey,
     /// All but a function's body, and whether there is one.
@@ -31,45 +33,55 @@ pub struct Item<'db> {
     /// For a function with a body, all its tokens.
     #[tracked]
     pub definition: Option<Arc<Vec<Token>>>,
+    #[tracked]
+    pub omitted: Omitted,
 }
 
-/// A query cannot see its previous result. This one reads nothing, so it lasts, and can keep it.
-#[salsa::tracked(no_eq)]
-fn latest_outline(_db: &dyn Db, _file: File) -> Mutex<Arc<Outline>> {
-    Mutex::default()
+impl<'db> Item<'db> {
+    /// Its first token.
+    pub fn keyword(self, db: &'db dyn Db) -> Option<TokenKind> {
+        self.head(db).0.first().map(|token| token.kind)
+    }
+
+    pub fn is_directive(self, db: &'db dyn Db) -> bool {
+        matches!(self.keyword(db), Some(TokenKind::Enable | TokenKind::Requires | TokenKind::Diagnostic))
+    }
 }
 
-/// It changes with every keystroke. A query that should outlive one reads [`items`] instead.
-#[salsa::tracked(no_eq)]
-pub fn outline(db: &dyn Db, file: File) -> Arc<Outline> {
-    let text = file.source(db).text();
-    let mut latest = latest_outline(db, file).lock().unwrap_or_else(PoisonError::into_inner);
-    *latest = Arc::new(Outline::new(text, &latest));
-    latest.clone()
+/// `source` is the text before anything was left out.
+fn omitted(db: &dyn Db, module: Module<'_>, source: &str, item: &PlacedItem) -> Omitted {
+    let [head, whole] =
+        [&item.lexed.head, &item.lexed.tokens].map(|it| item.range(TokenRange::new(0, it.len() as u32)));
+    let all = module.left_out(db);
+    let [first, end] = [whole.start, whole.end].map(|offset| all.partition_point(|range| range.start < offset));
+    let declared = all[first..end].iter().flat_map(|&range| module.markup(db).declared_in(range));
+    let in_head = declared.clone().filter(|name| name.start < head.end).count();
+    let name = |range: &TextRange| Symbol::new(&source[range.start as usize..range.end as usize]);
+    Omitted { is_any: first < end, names: declared.map(name).collect(), in_head }
 }
 
 /// In the order of the outline's.
 #[salsa::tracked(returns(deref))]
-pub fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
-    let placed = outline(db, file).items.iter().map(|item| (item.key, &item.lexed, item.lexed.has_body()));
-    placed
-        .map(|(key, lexed, has_body)| {
-            Item::new(db, file, key, (lexed.head.clone(), has_body), has_body.then(|| lexed.tokens.clone()))
-        })
-        .collect()
+pub fn items<'db>(db: &'db dyn Db, module: Module<'db>) -> Vec<Item<'db>> {
+    let source = (!module.left_out(db).is_empty()).then(|| module.file(db).source(db).text());
+    let item = |placed: &PlacedItem| {
+        let (lexed, has_body) = (&placed.lexed, placed.lexed.has_body());
+        let omitted = source.as_ref().map(|source| omitted(db, module, source, placed)).unwrap_or_default();
+        let definition = has_body.then(|| lexed.tokens.clone());
+        Item::new(db, module, placed.key, (lexed.head.clone(), has_body), definition, omitted)
+    };
+    module.outline(db).items.iter().map(item).collect()
 }
 
 /// For each name, the index of the first item that declares it.
 #[salsa::tracked]
-pub fn scope(db: &dyn Db, file: File) -> FxHashMap<Symbol, usize> {
-    let keys = items(db, file).iter().map(|item| item.key(db)).enumerate();
-    keys.filter(|(_, key)| key.ordinal == 0 && key.name != Symbol::empty())
-        .map(|(index, key)| (key.name, index))
-        .collect()
+pub fn scope<'db>(db: &'db dyn Db, module: Module<'db>) -> FxHashMap<Symbol, usize> {
+    let keys = items(db, module).iter().map(|item| item.key(db)).enumerate();
+    keys.filter(|(_, key)| key.is_first_declaration()).map(|(index, key)| (key.name, index)).collect()
 }
 
-pub fn named<'db>(db: &'db dyn Db, file: File, name: Symbol) -> Option<Item<'db>> {
-    Some(items(db, file)[*scope(db, file).get(&name)?])
+pub fn named<'db>(db: &'db dyn Db, module: Module<'db>, name: Symbol) -> Option<Item<'db>> {
+    Some(items(db, module)[*scope(db, module).get(&name)?])
 }
 
 #[salsa::tracked]
@@ -88,41 +100,32 @@ fn head_names<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Symbol> {
     paths.collect()
 }
 
-/// The declarations that no head may look into.
+/// The declarations that no head may look into, of those that this module's heads lead to.
 #[salsa::tracked]
-pub fn head_cuts(db: &dyn Db, file: File) -> FxHashMap<ItemKey, Cut> {
-    let (items, scope) = (items(db, file), scope(db, file));
-    let edges = |&item: &Item<'_>| head_names(db, item).iter().filter_map(|name| scope.get(name).copied()).collect();
-    cuts(&items.iter().map(|item| item.key(db)).collect::<Vec<_>>(), &items.iter().map(edges).collect::<Vec<_>>())
-}
-
-fn environment(
-    db: &dyn Db,
-    file: File,
-    names: impl Iterator<Item = Symbol>,
-    is_cut: impl Fn(ItemKey) -> bool,
-) -> Environment {
-    let (items, scope) = (items(db, file), scope(db, file));
-    let mut environment = Environment::default();
-    for (name, item) in names.filter_map(|name| Some((name, items[*scope.get(&name)?]))) {
-        environment.entry(name).or_insert_with(|| match is_cut(item.key(db)) {
-            true => Arc::new(Global { item: item.key(db), name_token: 0, kind: GlobalKind::Unknown, ty: Ty::Error }),
-            false => checked_head(db, item).0.clone(),
-        });
-    }
-    environment
+pub fn head_cuts<'db>(db: &'db dyn Db, module: Module<'db>) -> FxHashMap<ItemKey, Cut> {
+    let edges = |item: Item<'db>| {
+        let module = item.module(db);
+        let (items, scope, is_plain) = (items(db, module), scope(db, module), is_plain(db, module.file(db)));
+        let imported = |name| match beyond(db, module, name)? {
+            (Found::Item(item), import) if import.is_none_or(|import| import.is_active) => Some(item),
+            _ => None,
+        };
+        let target = |&name| scope.get(&name).map(|&it| items[it]).or_else(|| (!is_plain).then(|| imported(name))?);
+        head_names(db, item).iter().filter_map(target).collect()
+    };
+    cuts(db, items(db, module), edges)
 }
 
 #[salsa::tracked]
 fn head_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
-    let cuts = head_cuts(db, item.file(db));
-    environment(db, item.file(db), head_names(db, item).iter().copied(), |key| cuts.contains_key(&key))
+    let cuts = head_cuts(db, item.module(db));
+    environment(db, item.module(db), head_names(db, item).iter().copied(), |key| cuts.contains_key(&key))
 }
 
 #[salsa::tracked]
 fn body_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
     let words = item.definition(db).iter().flat_map(|tokens| tokens.iter()).filter(|it| it.kind == TokenKind::Word);
-    environment(db, item.file(db), words.map(|word| word.text), |_| false)
+    environment(db, item.module(db), words.map(|word| word.text), |_| false)
 }
 
 fn with_context<R>(
@@ -132,9 +135,10 @@ fn with_context<R>(
     environment: &Environment,
     check: impl FnOnce(Context<'_>) -> R,
 ) -> R {
-    let file = item.file(db);
-    let global_names = &|| scope(db, file).keys().copied().collect();
-    check(Context { item: item.key(db), tree, extensions: directives(db, file).extensions, environment, global_names })
+    let (module, omitted) = (item.module(db), item.omitted(db));
+    let global_names = &|| scope(db, module).keys().chain(other_names(db, module).imports.keys()).copied().collect();
+    let extensions = directives(db, module).extensions;
+    check(Context { item: item.key(db), tree, extensions, environment, omitted, global_names })
 }
 
 #[salsa::tracked]
@@ -145,6 +149,10 @@ fn checked_head<'db>(db: &'db dyn Db, item: Item<'db>) -> (Arc<Global>, Checked)
 
 pub fn global<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db Global {
     &checked_head(db, item).0
+}
+
+pub fn shared_global(db: &dyn Db, item: Item<'_>) -> Arc<Global> {
+    checked_head(db, item).0.clone()
 }
 
 pub fn head<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db Checked {

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 use syntax::{ItemKey, Problem, TokenRange};
-use workspace::{Db, File};
+use workspace::Db;
 
 use super::checked::GlobalKind;
+use super::module::Module;
 use super::queries::{global, items};
 use super::types::Ty;
 use super::uses::{entry_points, reached, uses};
@@ -19,8 +20,8 @@ pub(super) fn add_with_parts(ty: Ty, types: &mut FxHashSet<Ty>) {
 }
 
 #[salsa::tracked(returns(deref))]
-pub fn unused(db: &dyn Db, file: File) -> Vec<(ItemKey, Problem)> {
-    let reached = reached(db, file, entry_points(db, file));
+pub fn unused<'db>(db: &'db dyn Db, root: Module<'db>) -> Vec<(ItemKey, Problem)> {
+    let reached = reached(db, root, entry_points(db, root));
     let live: FxHashSet<ItemKey> = reached.iter().map(|item| item.key(db)).collect();
     let members: FxHashSet<_> = reached.iter().flat_map(|&item| &uses(db, item).members).collect();
     // The members of what is copied whole are all in use. A type is added once its own are judged.
@@ -30,7 +31,7 @@ pub fn unused(db: &dyn Db, file: File) -> Vec<(ItemKey, Problem)> {
     let mut hints = Vec::new();
     let mut fade =
         |item, token, message| hints.push((item, Problem::new(codes::UNUSED, TokenRange::single(token), message)));
-    for &item in items(db, file).iter().filter(|_| !live.is_empty()) {
+    for &item in items(db, root).iter().filter(|_| !live.is_empty()) {
         let declared = global(db, item);
         let (key, name) = (declared.item, declared.item.name);
         match &declared.kind {
@@ -50,7 +51,7 @@ pub fn unused(db: &dyn Db, file: File) -> Vec<(ItemKey, Problem)> {
             _ => {}
         }
         if let Ty::Struct(buffer) = declared.ty
-            && let Some(owner) = buffer.item
+            && let Some(owner) = buffer.item.filter(|owner| owner.module == key.module)
             && declared.storage().is_some_and(|storage| storage.space.is_shared_with_host())
             && settled.insert(declared.ty)
         {

@@ -1,11 +1,13 @@
 //! Which declarations use which. It holds no positions, so most edits leave it as it was.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::ItemKey;
-use workspace::{Db, File};
+use syntax::wgsl::TokenKind;
+use syntax::{ItemKey, Symbol};
+use workspace::Db;
 
-use super::checked::{Stages, Target};
+use super::checked::{Checked, Stages, Target};
 use super::cycles::{Cut, cuts};
+use super::module::{Module, is_plain};
 use super::queries::{Item, body, global, items, named, parts, scope};
 use super::types::Ty;
 use crate::model::Access;
@@ -21,6 +23,8 @@ pub struct Uses {
     pub stages: Stages,
     /// The parameters that its body names.
     pub parameters: FxHashSet<u32>,
+    /// It names nothing that is unset, switched off or missing.
+    pub is_complete: bool,
 }
 
 fn distinct(keys: impl Iterator<Item = ItemKey>) -> Vec<ItemKey> {
@@ -46,41 +50,114 @@ pub fn uses<'db>(db: &'db dyn Db, item: Item<'db>) -> Uses {
             .filter_map(|it| if let Target::Local(index) = it { Some(index) } else { None })
             .filter(|&it| it < count)
             .collect(),
+        is_complete: parts(db, item).all(Checked::is_complete),
     }
 }
 
-/// The functions that no analysis may follow a call into.
+/// Finds the items of a program by their keys, and those of one module quickly.
+pub struct Directory<'db> {
+    db: &'db dyn Db,
+    module: Module<'db>,
+    id: syntax::wgsl::ModuleId,
+    items: &'db [Item<'db>],
+    scope: &'db FxHashMap<Symbol, usize>,
+}
+
+impl<'db> Directory<'db> {
+    pub fn of(db: &'db dyn Db, module: Module<'db>) -> Directory<'db> {
+        Directory { db, module, id: module.id(db), items: items(db, module), scope: scope(db, module) }
+    }
+
+    pub fn all<'a>(&'a self, keys: &'a [ItemKey]) -> impl Iterator<Item = Item<'db>> {
+        keys.iter().filter_map(|key| match key.module == self.id {
+            true => Some(self.items[*self.scope.get(&key.name)?]),
+            false => named(self.db, self.module.other(self.db, key.module), key.name),
+        })
+    }
+
+    /// The module's own come first, and each module's in the order of its source, with the nameless last.
+    fn sort(&self, items: &mut [Item<'db>]) {
+        items.sort_by_cached_key(|item| {
+            let (db, key, module) = (self.db, item.key(self.db), item.module(self.db));
+            let (path, scope) = if key.module == self.id {
+                (None, self.scope)
+            } else {
+                (Some(module.file(db).path(db)), scope(db, module))
+            };
+            (path, scope.get(&key.name).copied().unwrap_or(usize::MAX), key.ordinal)
+        });
+    }
+}
+
+/// The functions that no analysis may follow a call into, of those that this module leads to.
 #[salsa::tracked]
-pub fn call_cuts(db: &dyn Db, file: File) -> FxHashMap<ItemKey, Cut> {
-    let (items, scope) = (items(db, file), scope(db, file));
-    let edges =
-        |&item: &Item<'_>| uses(db, item).calls.iter().filter_map(|key| scope.get(&key.name).copied()).collect();
-    cuts(&items.iter().map(|item| item.key(db)).collect::<Vec<_>>(), &items.iter().map(edges).collect::<Vec<_>>())
+pub fn call_cuts<'db>(db: &'db dyn Db, module: Module<'db>) -> FxHashMap<ItemKey, Cut> {
+    let directory = Directory::of(db, module);
+    cuts(db, items(db, module), |item| directory.all(&uses(db, item).calls).collect())
 }
 
 /// The functions that an item calls, less those that are cut.
 #[salsa::tracked(returns(deref))]
 pub fn callees<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Item<'db>> {
-    let (file, cuts) = (item.file(db), call_cuts(db, item.file(db)));
-    let followed = uses(db, item).calls.iter().filter(|key| !cuts.contains_key(key));
-    followed.filter_map(|key| named(db, file, key.name)).collect()
+    let (directory, cuts) = (Directory::of(db, item.module(db)), call_cuts(db, item.module(db)));
+    directory.all(&uses(db, item).calls).filter(|callee| !cuts.contains_key(&callee.key(db))).collect()
 }
 
-/// The roots and all that they use, directly or not, in the order of the source.
-pub fn reached<'db>(db: &'db dyn Db, file: File, roots: impl IntoIterator<Item = Item<'db>>) -> Vec<Item<'db>> {
-    let (items, scope) = (items(db, file), scope(db, file));
-    let mut pending: Vec<usize> = roots.into_iter().filter_map(|root| scope.get(&root.key(db).name).copied()).collect();
-    let mut seen = FxHashSet::default();
-    while let Some(index) = pending.pop() {
-        if seen.insert(index) {
-            pending.extend(uses(db, items[index]).globals.iter().filter_map(|key| scope.get(&key.name)));
+/// The roots and all that they use, directly or not, in the order of the sources.
+pub fn reached<'db>(
+    db: &'db dyn Db,
+    module: Module<'db>,
+    roots: impl IntoIterator<Item = Item<'db>>,
+) -> Vec<Item<'db>> {
+    let (directory, mut pending, mut seen) = (Directory::of(db, module), Vec::from_iter(roots), FxHashSet::default());
+    while let Some(item) = pending.pop() {
+        if seen.insert(item) {
+            pending.extend(directory.all(&uses(db, item).globals));
         }
     }
-    let mut indices = Vec::from_iter(seen);
-    indices.sort_unstable();
-    indices.into_iter().map(|index| items[index]).collect()
+    let mut reached = Vec::from_iter(seen);
+    directory.sort(&mut reached);
+    reached
 }
 
-pub fn entry_points<'db>(db: &'db dyn Db, file: File) -> impl Iterator<Item = Item<'db>> {
-    items(db, file).iter().copied().filter(move |&item| item.key(db).ordinal == 0 && global(db, item).stage().is_some())
+/// The root, and then each other module that has some of the items.
+pub fn modules_of<'db>(db: &'db dyn Db, root: Module<'db>, items: &[Item<'db>]) -> Vec<Module<'db>> {
+    let mut seen = FxHashSet::default();
+    std::iter::once(root).chain(items.iter().map(|item| item.module(db))).filter(|&it| seen.insert(it)).collect()
+}
+
+/// As [`reached`], but using anything of a module brings in those of its `const_assert`s that are wanted.
+pub fn with_assertions<'db>(
+    db: &'db dyn Db,
+    root: Module<'db>,
+    mut found: Vec<Item<'db>>,
+    is_wanted: impl Fn(Item<'db>) -> bool,
+) -> Vec<Item<'db>> {
+    let mut visited = FxHashSet::from_iter([root]);
+    loop {
+        found = reached(db, root, found);
+        let new = modules_of(db, root, &found).into_iter().filter(|&module| visited.insert(module));
+        let assertions = new.flat_map(|it| items(db, it)).filter(|it| it.keyword(db) == Some(TokenKind::ConstAssert));
+        let assertions: Vec<Item<'db>> = assertions.copied().filter(|&item| is_wanted(item)).collect();
+        if assertions.is_empty() {
+            return found;
+        }
+        found.extend(assertions);
+    }
+}
+
+/// What a root brings in from other modules.
+#[salsa::tracked(returns(deref))]
+pub fn imported_items<'db>(db: &'db dyn Db, root: Module<'db>) -> Vec<Item<'db>> {
+    if is_plain(db, root.file(db)) {
+        return Vec::new();
+    }
+    let mut found = with_assertions(db, root, items(db, root).to_vec(), |_| true);
+    found.retain(|item| item.module(db) != root);
+    found
+}
+
+pub fn entry_points<'db>(db: &'db dyn Db, module: Module<'db>) -> impl Iterator<Item = Item<'db>> {
+    let items = items(db, module).iter().copied();
+    items.filter(move |&item| item.key(db).ordinal == 0 && global(db, item).stage().is_some())
 }

@@ -139,7 +139,8 @@ fn a_mistake_is_placed_and_the_rest_applies() {
         2 | this shaderlens reads version 1 of the format
         exclude | `exclude` belongs at the top of the file, before any `[table]`
         [[files]] | this has no `glob` to say which files it is for
-        '{a' | error parsing glob '{a': unclosed alternate group; missing '}' (maybe escape '{' with '[{]'?)"#]].assert_eq(&problems(text).join("\n"));
+        '{a' | error parsing glob '{a': unclosed alternate group; missing '}' (maybe escape '{' with '[{]'?)"#]]
+    .assert_eq(&problems(text).join("\n"));
     assert_eq!((defines(&with(text), "a.frag").as_str(), options_of(&with(text), "a.frag").stage), ("A=1 ", None));
 }
 

@@ -2,8 +2,8 @@
 
 use syntax::wgsl::tree::{ExprId, ExprKind, Name, UnaryOp};
 
-use super::Checker;
 use super::names::suggestion;
+use super::{Checker, Fault};
 use crate::codes;
 use crate::model::Access;
 use crate::wgsl::checked::{Phase, Target, Typed, View};
@@ -70,7 +70,9 @@ impl Checker<'_> {
             self.refer(name.token, Target::Member(base.ty, index as u32));
             return base.part(members[index].ty, Some(index));
         }
-        if !matches!(base.ty, Ty::Struct(definition) if definition.is_incomplete) {
+        if base.ty.omitted_members().contains(&name.text) {
+            self.fault(name.at(), Fault::inactive(name.text));
+        } else if !matches!(base.ty, Ty::Struct(definition) if definition.is_incomplete) {
             self.report(codes::UNKNOWN_MEMBER, name.at(), format!("`{}` has no member `{}`", base.ty, name.text))
                 .help = suggestion(name.text.as_str(), members.iter().map(|member| member.name.as_str()));
         }

@@ -76,6 +76,8 @@ impl Checker<'_> {
         if signature.stage.is_some() {
             let message = format!("`{}` is an entry point, so it cannot be called", name.text);
             self.report(codes::INVALID_ENTRY_POINT, name.at(), message).related(declaration, "it is declared here");
+        } else if (1..=signature.omitted).contains(&call.arguments.len().saturating_sub(parameters.len())) {
+            self.lacks(true, codes::NO_MATCHING_OVERLOAD, call.at, format!("`{}` has fewer parameters", name.text));
         } else if call.arguments.len() != parameters.len() {
             let (needed, given) = (counted(parameters.len(), "argument"), call.arguments.len());
             self.report(codes::NO_MATCHING_OVERLOAD, call.at, format!("`{}` takes {needed}, not {given}", name.text))

@@ -54,7 +54,12 @@ impl Checker<'_> {
     pub(super) fn construct(&mut self, ty: Ty, call: Call<'_>) -> Typed {
         let phase = call.arguments.iter().map(|argument| argument.phase).max().unwrap_or_default();
         let is_incomplete = matches!(ty, Ty::Struct(definition) if definition.is_incomplete);
-        let value = if ty == Ty::Error || is_incomplete {
+        let is_unsized = ty.elements().is_some_and(|(_, count)| count == Count::Unknown);
+        let surplus = call.arguments.len().saturating_sub(ty.members().len());
+        let value = if ty == Ty::Error || is_incomplete || is_unsized {
+            None
+        } else if (1..=ty.omitted_members().len()).contains(&surplus) {
+            self.lacks(true, codes::INVALID_CONSTRUCTOR, call.at, format!("`{ty}` has fewer members"));
             None
         } else if !ty.is_constructible() {
             return self.fail(codes::INVALID_CONSTRUCTOR, call.at, format!("`{ty}` has no constructor"));

@@ -81,7 +81,8 @@ impl Checker<'_> {
         self.case_values(switch);
         let mut defaults = switch.cases.iter().flat_map(|case| &case.defaults);
         if defaults.next().is_none() && self.tree.problems.is_empty() {
-            self.misplaced(TokenRange::single(at.start), "a `switch` needs a `default`");
+            let message = "a `switch` needs a `default`".to_owned();
+            self.lacks(self.context.omitted.is_any, INVALID_CONTROL_FLOW, TokenRange::single(at.start), message);
         }
         for &extra in defaults {
             self.misplaced(TokenRange::single(extra), "this `switch` has a `default` already");
@@ -128,7 +129,7 @@ impl Checker<'_> {
         });
         let test = if condition.is_some() { Exits::BREAK } else { Exits::empty() };
         let exits = Exits::of_loop(body_exits | test, continuing_exits);
-        if exits.is_empty() && self.tree.problems.is_empty() {
+        if exits.is_empty() && self.tree.problems.is_empty() && !self.context.omitted.is_any {
             self.not_portable(TokenRange::single(at.start), "this loop has no way to end".to_owned());
         }
         if exits.is_empty() { Exits::RETURN } else { exits }

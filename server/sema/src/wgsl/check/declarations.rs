@@ -98,15 +98,16 @@ impl Checker<'_> {
 
     fn structure(&mut self, name: Name, fields: &[Field]) -> Ty {
         let is_incomplete = !self.tree.broken.is_empty();
+        let omitted = self.context.omitted.names.clone();
         if fields.is_empty() {
-            return self
-                .fail(codes::INVALID_DECLARATION, name.at(), "a struct needs at least one member".to_owned())
-                .ty;
+            let message = "a struct needs at least one member".to_owned();
+            self.lacks(!omitted.is_empty(), codes::INVALID_DECLARATION, name.at(), message);
+            return Ty::Error;
         }
         let member = |(index, field)| self.struct_member(field, index + 1 == fields.len());
         let members: Vec<Member> = fields.iter().enumerate().map(member).collect();
         self.member_locations(&members);
-        let ty = Ty::structure(name.text, Some(self.context.item), members, is_incomplete);
+        let ty = Ty::structure(name.text, Some(self.context.item), members, is_incomplete, omitted);
         self.declare_fields(fields, |index| Target::Member(ty, index));
         self.within_limits(ty, name.at())
     }
@@ -165,8 +166,15 @@ impl Checker<'_> {
         }
         let body_attributes = self.attributes(&function.body_attributes, &["diagnostic"], "a block");
         let filters = [self.filters(&attributes), self.filters(&body_attributes)].concat();
-        let signature =
-            Signature { parameters, result_io, stage, must_use: must_use.is_some(), filters, is_incomplete };
+        let signature = Signature {
+            parameters,
+            result_io,
+            stage,
+            must_use: must_use.is_some(),
+            filters,
+            is_incomplete,
+            omitted: self.context.omitted.in_head,
+        };
         stage.into_iter().for_each(|stage| self.entry_point(stage, function, &signature, result));
         (GlobalKind::Function(signature), if is_incomplete && result == Ty::Void { Ty::Error } else { result })
     }

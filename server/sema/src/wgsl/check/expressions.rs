@@ -184,6 +184,7 @@ impl Checker<'_> {
                 self.restrict_variable(global, *storage, name.at());
                 Typed::rooted(global.ty, Root::Global(global.item), storage.space, storage.access)
             }
+            Meaning::Supplied(typed) => typed.clone(),
             Meaning::Constant(constant) => {
                 self.refer(name.token, Target::Value(constant));
                 Typed::constant(Ty::U32, constant.constant.map(|value| Value::Integer(value.into())))

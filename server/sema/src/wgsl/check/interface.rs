@@ -13,7 +13,7 @@ use crate::wgsl::builtins::{self, BuiltinValue};
 use crate::wgsl::checked::{Io, Signature, Target};
 use crate::wgsl::codes::INVALID_ATTRIBUTE;
 use crate::wgsl::extensions::Extensions;
-use crate::wgsl::types::{Holds, Member, Scalar, Ty};
+use crate::wgsl::types::{Count, Holds, Member, Scalar, Ty};
 
 pub(super) const IO_ATTRIBUTES: [&str; 5] = ["builtin", "location", "interpolate", "invariant", "per_primitive"];
 
@@ -112,7 +112,7 @@ impl Checker<'_> {
         }
         let (fits, wanted) = match (text, ty) {
             ("clip_distances", Ty::Array(array)) => {
-                let is_short = array.count.fixed().is_some_and(|count| count <= 8);
+                let is_short = array.count.fixed().is_some_and(|count| count <= 8) || array.count == Count::Unknown;
                 (array.element == Ty::F32 && is_short, "an array of at most 8 `f32`".to_owned())
             }
             _ => (value.ty.map_or(matches!(ty, Ty::Array(_)), |it| it == ty), format!("`{}`", value.type_name)),
@@ -181,7 +181,8 @@ impl Checker<'_> {
         let may_be_position =
             |it: &Datum| it.io.is_broken || it.io.builtin.is_some_and(|it| it.line.name == "position");
         if stage == Stage::Vertex && self.out.problems.len() == problems && !outputs.iter().any(may_be_position) {
-            self.report(codes::INVALID_ENTRY_POINT, at, "a vertex shader must return `@builtin(position)`".to_owned());
+            let message = "a vertex shader must return `@builtin(position)`".to_owned();
+            self.lacks(!result.omitted_members().is_empty(), codes::INVALID_ENTRY_POINT, at, message);
         }
     }
 

@@ -18,25 +18,65 @@ mod variables;
 use std::sync::Arc;
 
 pub use control_flow::Exits;
+pub use names::suggestion;
 use rustc_hash::FxHashMap;
 use syntax::wgsl::tree::{Block, Declaration, Tree};
 use syntax::{Anchor, Code, ItemKey, Problem, Symbol, TokenRange};
 
 use super::checked::{Checked, Global, Reference, Restriction, Stages, Target, Typed};
-use super::codes::NOT_PORTABLE;
+use super::codes::{NOT_PORTABLE, SWITCHED_OFF};
 use super::extensions::Extensions;
 use super::types::Ty;
 use crate::codes;
 use crate::model::Access;
 
-/// The module's declarations that an item may be naming.
-pub type Environment = FxHashMap<Symbol, Arc<Global>>;
+/// What each name or path in an item stands for outside it, unless that is predeclared or nothing.
+pub type Environment = FxHashMap<Symbol, Binding>;
+
+#[derive(Debug, PartialEq)]
+pub enum Binding {
+    Declared(Arc<Global>),
+    /// A constant that the host supplies, with the text and the value that a define gives it.
+    Supplied(Symbol, Option<(Symbol, Typed)>),
+    /// It starts with this imported name. The import is what is reported.
+    Lost(Symbol),
+    Faulty(Fault),
+}
+
+/// A problem with no place yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub code: &'static Code,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Fault {
+    pub fn inactive(name: Symbol) -> Fault {
+        Fault::switched_off(format!("`{name}` is declared only in a branch that is switched off"))
+    }
+
+    fn switched_off(message: String) -> Fault {
+        Fault { code: SWITCHED_OFF, message, help: Some("define the flags that select it: `-D FLAG`".to_owned()) }
+    }
+}
+
+/// What the branches that are switched off would add to an item.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Omitted {
+    pub is_any: bool,
+    /// Members, parameters and locals, in order.
+    pub names: Vec<Symbol>,
+    /// How many of those come before a function's body.
+    pub in_head: usize,
+}
 
 pub struct Context<'a> {
     pub item: ItemKey,
     pub tree: &'a Tree,
     pub extensions: Extensions,
     pub environment: &'a Environment,
+    pub omitted: &'a Omitted,
     /// Called only to word an error, so only broken items depend on every name.
     pub global_names: &'a dyn Fn() -> Vec<Symbol>,
 }
@@ -91,6 +131,19 @@ impl<'a> Checker<'a> {
 
     fn report(&mut self, code: &'static Code, at: TokenRange, message: String) -> &mut Problem {
         self.out.problems.push_mut(Problem::new(code, at, message))
+    }
+
+    fn fault(&mut self, at: TokenRange, Fault { code, message, help }: Fault) {
+        let list = if code.severity == syntax::Severity::Note { &mut self.out.gaps } else { &mut self.out.problems };
+        list.push(Problem { help, ..Problem::new(code, at, message) });
+    }
+
+    /// Reports that something is missing, which is no error if a branch that is switched off may have it.
+    fn lacks(&mut self, may_be_omitted: bool, code: &'static Code, at: TokenRange, message: String) {
+        match may_be_omitted {
+            true => self.fault(at, Fault::switched_off(format!("with the branches that are on, {message}"))),
+            false => _ = self.report(code, at, message),
+        }
     }
 
     /// Reports, and gives what stands for an expression in error.

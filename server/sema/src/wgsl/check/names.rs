@@ -4,12 +4,13 @@ use rustc_hash::FxHashMap;
 use syntax::wgsl::tree::{Binder, Name};
 use syntax::{Symbol, TokenRange};
 
-use super::Checker;
+use super::{Binding, Checker, Fault};
 use crate::codes;
 use crate::intern::Interned;
 use crate::model::{Access, WordKind};
 use crate::wgsl::builtins::{self, BuiltinFunction, BuiltinValue};
 use crate::wgsl::checked::{Global, GlobalKind, Local, Reference, Target, Typed};
+use crate::wgsl::codes::UNSET_CONSTANT;
 use crate::wgsl::predeclared::{self, TypeName};
 use crate::wgsl::vocabulary;
 
@@ -30,6 +31,7 @@ pub(super) enum Meaning<'a> {
     Type(TypeName),
     Function(&'static [BuiltinFunction]),
     Constant(Interned<BuiltinValue>),
+    Supplied(&'a Typed),
     /// It has been reported.
     Unknown,
 }
@@ -84,7 +86,9 @@ impl<'a> Checker<'a> {
             return;
         }
         self.out.references.push(Reference { token: name.token, target, usage: Access::Declare });
-        if syntax::wgsl::is_reserved(name.text.as_str()) {
+        if name.text.as_str().contains([':', '#']) {
+            self.report(syntax::codes::SYNTAX, name.at(), format!("expected a plain name, found `{}`", name.text));
+        } else if syntax::wgsl::is_reserved(name.text.as_str()) {
             let reason = if name.text.as_str().starts_with("__") { "starts with `__`" } else { "is a reserved word" };
             self.report(codes::RESERVED_NAME, name.at(), format!("`{}` {reason}, so it cannot be declared", name.text));
         }
@@ -97,7 +101,11 @@ impl<'a> Checker<'a> {
 
     /// Whether the program declares the name, and so hides what is predeclared.
     pub(super) fn is_declared(&self, name: Name) -> bool {
-        self.scopes.visible.contains_key(&name.text) || self.context.environment.contains_key(&name.text)
+        self.scopes.visible.contains_key(&name.text) || self.declared_outside(name).is_some()
+    }
+
+    pub(super) fn declared_outside(&self, name: Name) -> Option<&'a Global> {
+        if let Binding::Declared(global) = self.context.environment.get(&name.text)? { Some(global) } else { None }
     }
 
     /// It records a reference to what the program declares. `wanted` words the error, as in "type".
@@ -106,9 +114,8 @@ impl<'a> Checker<'a> {
         if let Some(&local) = self.scopes.visible.get(&name.text) {
             self.refer(name.token, Target::Local(local));
             Meaning::Local(local)
-        } else if let Some(global) = self.context.environment.get(&name.text) {
-            self.refer(name.token, Target::Global(global.item));
-            if global.kind == GlobalKind::Unknown { Meaning::Unknown } else { Meaning::Global(global) }
+        } else if let Some(binding) = self.context.environment.get(&name.text) {
+            self.bound(name, binding)
         } else if let overloads @ [_, ..] = builtins::overloads(text) {
             Meaning::Function(overloads)
         } else if let Some(type_name) = predeclared::type_name(text) {
@@ -121,7 +128,35 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn bound(&mut self, name: Name, binding: &'a Binding) -> Meaning<'a> {
+        match binding {
+            Binding::Declared(global) => {
+                self.refer(name.token, Target::Global(global.item));
+                if global.kind != GlobalKind::Unknown {
+                    return Meaning::Global(global);
+                }
+            }
+            Binding::Supplied(constant, Some((text, typed))) => {
+                self.refer(name.token, Target::Supplied(*constant, Some(*text)));
+                return Meaning::Supplied(typed);
+            }
+            Binding::Supplied(constant, None) => {
+                self.refer(name.token, Target::Supplied(*constant, None));
+                let message = format!("`{constant}` needs a value from the host before this can be compiled");
+                let help = Some(format!("define it: `-D {constant}=VALUE`"));
+                self.fault(name.at(), Fault { code: UNSET_CONSTANT, message, help });
+            }
+            _ if self.context.omitted.names.contains(&name.text) => self.fault(name.at(), Fault::inactive(name.text)),
+            Binding::Lost(import) => self.out.lost_imports.push(*import),
+            Binding::Faulty(fault) => self.fault(name.at(), fault.clone()),
+        }
+        Meaning::Unknown
+    }
+
     fn unknown(&mut self, name: Name, wanted: &str) {
+        if self.context.omitted.names.contains(&name.text) {
+            return self.fault(name.at(), Fault::inactive(name.text));
+        }
         // With a brace missing, its scope may only seem to have ended.
         if self.tree.is_unbalanced && self.out.locals.iter().any(|local| local.name == name.text) {
             return;
@@ -152,7 +187,7 @@ impl<'a> Checker<'a> {
 }
 
 /// Names the nearest candidate, if it is near enough to be a slip.
-pub(super) fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let most = (name.len() / 3).min(3);
     let alike = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= most);
     let (distance, nearest) = alike.map(|candidate| (strsim::osa_distance(name, candidate), candidate)).min()?;

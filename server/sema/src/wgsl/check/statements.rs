@@ -46,7 +46,7 @@ impl Checker<'_> {
             let at = TokenRange::single(body.at.end - 1);
             match returns_or_discards(body) {
                 true => self.not_portable(at, format!("{message}, even after `discard`")),
-                false => _ = self.report(codes::INVALID_CONTROL_FLOW, at, message),
+                false => self.lacks(self.context.omitted.is_any, codes::INVALID_CONTROL_FLOW, at, message),
             }
         }
     }

@@ -162,15 +162,15 @@ impl Checker<'_> {
 
     fn count(&mut self, id: Option<&ExprId>) -> Option<Count> {
         let Some(&id) = id else { return Some(Count::Runtime) };
-        let count = self.early_integer(id, Phase::Override, "a size")?;
+        let Some(count) = self.early_integer(id, Phase::Override, "a size") else { return Some(Count::Unknown) };
         if count.phase == Phase::Override {
             let named = match &self.tree[id].kind {
-                ExprKind::Path(path) => self.context.environment.get(&path.name.text),
+                ExprKind::Path(path) => self.declared_outside(path.name),
                 _ => None,
             };
             return Some(named.map_or(Count::Computed(self.anchor(count.at)), |global| Count::Override(global.item)));
         }
-        let number = count.integer()?;
+        let Some(number) = count.integer() else { return Some(Count::Unknown) };
         let fixed = u32::try_from(number).ok().filter(|&fixed| fixed > 0);
         if fixed.is_none() {
             let reason = if number > 0 { "is too large" } else { "is not positive" };

@@ -5,7 +5,7 @@ use syntax::wgsl::TokenKind;
 use syntax::wgsl::tree::Binder;
 
 use super::entities::Inner;
-use super::{Module, Thing};
+use super::{Analysis, Thing};
 use crate::model::{Details, Placement, Slot, WordKind};
 use crate::wgsl::builtins::Line;
 use crate::wgsl::checked::{Global, GlobalKind, Io, Local, Reference, Signature, Storage, Target};
@@ -76,7 +76,7 @@ pub(super) fn function_label(function: &Global, signature: &Signature) -> String
     format!("fn {}({}){result}", function.item.name, parameters.join(", "))
 }
 
-impl Module<'_> {
+impl Analysis<'_> {
     pub(super) fn describe(&self, thing: Thing) -> Option<Details> {
         let whole = || self.declaration(thing).map(|declaration| declaration.whole);
         Some(match thing.target {
@@ -118,6 +118,12 @@ impl Module<'_> {
                 let details = builtin(&value.line, text, value.spirv(thing.is_input), "builtin-inputs-outputs");
                 Details { value: value.constant.map(|constant| constant.to_string()), ..details }
             }
+            Target::Supplied(name, value) => Details {
+                value: value.map(|value| value.to_string()),
+                documentation: Some("The host supplies it. Here it has a value only if a define gives it one.".into()),
+                ..code(format!("const {name}"))
+            },
+            Target::Module(_, path) => code(format!("import {path}")),
             Target::Type(name, Ty::Error) => code(name.to_string()),
             Target::Type(_, ty) => code(ty.to_string()),
         })
@@ -160,7 +166,7 @@ impl Module<'_> {
     fn has_layout(&self, ty: Ty) -> bool {
         let is_interface = ty.members().iter().any(|member| member.io != Io::default());
         let is_shareable = !ty.holds().intersects(Holds::BOOL | Holds::ERROR | Holds::ABSTRACT);
-        is_shareable && (!is_interface || super::lints::buffer_types(self.db, self.file).contains(&ty))
+        is_shareable && (!is_interface || super::lints::buffer_types(self.db, self.root).contains(&ty))
     }
 
     /// Whether a local's statement stands alone and has no effect, and nothing else names the local.

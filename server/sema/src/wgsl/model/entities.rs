@@ -1,9 +1,11 @@
 //! What each thing is, and where it is declared.
 
+use syntax::preprocess::FileRange;
 use syntax::wgsl::tree::{self, Binder, DeclarationKind};
-use syntax::{Anchor, ItemKey, TokenRange};
+use syntax::{Anchor, ItemKey, TextRange, TokenRange};
 
-use super::{Module, Thing};
+use super::paths::last_segment;
+use super::{Analysis, Thing};
 use crate::model::{Declaration, Entity, Kind, Role, Traits};
 use crate::wgsl::checked::{Global, GlobalKind, Local, Parameter, Storage, Target};
 use crate::wgsl::queries;
@@ -28,7 +30,7 @@ fn when(condition: bool, traits: Traits) -> Traits {
     if condition { traits } else { Traits::empty() }
 }
 
-impl<'db> Module<'db> {
+impl<'db> Analysis<'db> {
     pub(super) fn global(&self, key: ItemKey) -> Option<&'db Global> {
         Some(queries::global(self.db, self.item(key)?))
     }
@@ -47,7 +49,7 @@ impl<'db> Module<'db> {
 
     pub(super) fn summary(&self, thing: Thing) -> Entity {
         let entity = |name: &str, kind, traits, ty| Entity {
-            name: name.to_owned(),
+            name: thing.alias.map_or(name, |alias| alias.as_str()).to_owned(),
             kind,
             role: Role::None,
             traits,
@@ -110,6 +112,8 @@ impl<'db> Module<'db> {
                 role: if thing.is_input { Role::Input } else { Role::Output },
                 ..entity(value.line.name, Kind::Global, Traits::BUILTIN, value.ty.unwrap_or_default())
             },
+            Target::Supplied(name, _) => entity(name.as_str(), Kind::Constant, Traits::READ_ONLY, Ty::Error),
+            Target::Module(_, path) => entity(last_segment(path), Kind::Namespace, Traits::empty(), Ty::Error),
             Target::Type(name, ty) => entity(name.as_str(), Kind::Type, Traits::BUILTIN, ty),
         }
     }
@@ -127,10 +131,15 @@ impl<'db> Module<'db> {
                 Inner::Local(local) => (thing.function?, TokenRange::single(local.token), local.statement),
             },
             Target::Global(key) if key.name != syntax::Symbol::empty() => {
-                let count = self.text().items[self.text().index_of(key)?].lexed.tokens.len();
+                let item = self.item(key)?;
+                let count = item.definition(self.db).as_ref().unwrap_or(&item.head(self.db).0).len();
                 (key, self.global(key)?.anchor().tokens, TokenRange::new(0, count as u32))
             }
             Target::Member(Ty::Struct(definition), index) => of_field(definition.item?, index)?,
+            Target::Module(from, path) => {
+                let start = FileRange { file: self.step(from, path)?.file?.id(self.db), range: TextRange::default() };
+                return Some(Declaration { name: start, whole: start, is_definition: true });
+            }
             _ => return None,
         };
         let [name, whole] = [name, whole].map(|tokens| self.locate(Anchor { item, tokens }));

@@ -1,19 +1,28 @@
-//! A checked WGSL module as editor features see it.
+//! A checked WGSL program as editor features see it.
+//!
+//! Each file is read as the defines select it. Where that leaves a name without a meaning, the same file with
+//! all its branches is asked.
 
+mod branches;
 mod details;
 mod entities;
 mod flow;
 mod lints;
 mod occurrences;
+mod paths;
 mod signatures;
 
+use std::cell::OnceCell;
+
 use syntax::preprocess::{FileId, FileRange};
-use syntax::wgsl::Outline;
+use syntax::wgsl::ModuleId;
 use syntax::{Anchor, ItemKey, Symbol, TextRange};
+use workspace::wesl::{imported_files, markup};
 use workspace::{Db, Diagnostic, File, Stage};
 
 use super::checked::Target;
 use super::directives::directives;
+use super::module::{Module, root};
 use super::predeclared::{self, TypeName};
 use super::queries::{self, Item};
 use super::types::{Scalar, Ty};
@@ -21,17 +30,25 @@ use super::uses::entry_points;
 use super::{builtins, vocabulary};
 use crate::intern::Interned;
 use crate::model::{
-    Conversion, Declaration, Details, Entity, EntityId, Model, Node, Occurrence, Signature, Table, Type, TypeId,
-    Vector, Visible, Vocabulary,
+    Conversion, Declaration, Details, Entity, EntityId, Include, Model, Node, Occurrence, Signature, Table, Type,
+    TypeId, Vector, Visible, Vocabulary,
 };
 
 pub fn model(db: &dyn Db, file: File) -> impl Model {
-    Module { db, file, things: Table::default(), types: Table::default() }
+    Analysis {
+        db,
+        root: root(db, file),
+        has_branches: OnceCell::new(),
+        things: Table::default(),
+        types: Table::default(),
+    }
 }
 
-struct Module<'db> {
+struct Analysis<'db> {
     db: &'db dyn Db,
-    file: File,
+    root: Module<'db>,
+    /// In any of its files.
+    has_branches: OnceCell<bool>,
     things: Table<Thing>,
     types: Table<Ty>,
 }
@@ -44,23 +61,41 @@ struct Thing {
     function: Option<ItemKey>,
     /// For a built-in value, whether it is an input.
     is_input: bool,
+    /// What an import calls it.
+    alias: Option<Symbol>,
 }
 
-impl<'db> Module<'db> {
-    fn text(&self) -> &'db Outline {
-        queries::outline(self.db, self.file)
+impl Thing {
+    fn of(target: Target) -> Thing {
+        Thing { target, function: None, is_input: false, alias: None }
+    }
+}
+
+impl<'db> Analysis<'db> {
+    fn files(&self) -> impl Iterator<Item = File> {
+        let root = self.root.file(self.db);
+        std::iter::once(root).chain(imported_files(self.db, root).iter().map(|&(file, _)| file))
     }
 
-    fn items(&self) -> &'db [Item<'db>] {
-        queries::items(self.db, self.file)
+    fn selected(&self, file: FileId) -> Module<'db> {
+        self.root.other(self.db, ModuleId::new(file, false))
+    }
+
+    /// The file as it is selected, and then with all branches if that could say more.
+    fn readings(&self, file: FileId) -> impl Iterator<Item = Module<'db>> {
+        let has_branches = self.has_branches.get_or_init(|| self.files().any(|it| markup(self.db, it).has_branches()));
+        let selected = self.selected(file);
+        std::iter::once(selected).chain(has_branches.then(|| selected.with_all_branches(self.db)))
     }
 
     fn item(&self, key: ItemKey) -> Option<Item<'db>> {
-        Some(self.items()[self.text().index_of(key)?])
+        let module = self.root.other(self.db, key.module);
+        Some(queries::items(self.db, module)[module.outline(self.db).index_of(key)?])
     }
 
     fn locate(&self, anchor: Anchor) -> Option<FileRange> {
-        Some(FileRange { file: self.file.id(self.db), range: self.text().locate(anchor)? })
+        let id = anchor.item.module;
+        Some(FileRange { file: id.file(), range: self.root.other(self.db, id).outline(self.db).locate(anchor)? })
     }
 
     fn id_of(&self, thing: Thing) -> EntityId {
@@ -69,11 +104,11 @@ impl<'db> Module<'db> {
 
     fn id(&self, target: Target) -> EntityId {
         let is_input = matches!(target, Target::Value(value) if value.output_of.is_empty());
-        self.id_of(Thing { target, function: None, is_input })
+        self.id_of(Thing { is_input, ..Thing::of(target) })
     }
 
     fn local_id(&self, function: ItemKey, index: u32) -> EntityId {
-        self.id_of(Thing { target: Target::Local(index), function: Some(function), is_input: false })
+        self.id_of(Thing { function: Some(function), ..Thing::of(Target::Local(index)) })
     }
 
     fn type_id(&self, ty: Ty) -> TypeId {
@@ -89,17 +124,17 @@ impl<'db> Module<'db> {
     }
 }
 
-impl Model for Module<'_> {
+impl Model for Analysis<'_> {
     fn vocabulary(&self) -> &'static Vocabulary {
         vocabulary()
     }
 
-    fn occurrences(&self, _file: FileId, range: TextRange) -> Vec<Occurrence> {
-        self.occurrences_in(range)
+    fn occurrences(&self, file: FileId, range: TextRange) -> Vec<Occurrence> {
+        self.occurrences_in(file, range)
     }
 
-    fn expanded_occurrences(&self, _file: FileId, range: TextRange) -> Vec<Occurrence> {
-        self.occurrences_by_entry_point(range)
+    fn expanded_occurrences(&self, file: FileId, range: TextRange) -> Vec<Occurrence> {
+        self.occurrences_by_entry_point(file, range)
     }
 
     fn occurrences_of(&self, name: &str) -> Vec<Occurrence> {
@@ -115,26 +150,34 @@ impl Model for Module<'_> {
     }
 
     fn declarations(&self, id: EntityId) -> Vec<Declaration> {
-        Vec::from_iter(self.declaration(self.things.get(id.0)))
+        self.declarations_in_all_branches(self.things.get(id.0))
     }
 
-    fn outline(&self, _file: FileId) -> Vec<Node> {
-        let leaf = |entity| Some(Node { entity, declaration: self.declarations(entity).pop()?, children: Vec::new() });
+    fn outline(&self, file: FileId) -> Vec<Node> {
+        let declaration = |entity: EntityId| self.declaration(self.things.get(entity.0));
+        let leaf = |entity| Some(Node { entity, declaration: declaration(entity)?, children: Vec::new() });
         let node = |&item: &Item<'_>| {
             let (key, ty) = (item.key(self.db), queries::global(self.db, item).ty);
             let is_own_struct = matches!(ty, Ty::Struct(definition) if definition.item == Some(key));
             let children = self.member_ids(ty).filter(|_| is_own_struct).filter_map(leaf).collect();
             Some(Node { children, ..leaf(self.id(Target::Global(key)))? })
         };
-        self.items().iter().filter_map(node).collect()
+        let selected = self.selected(file);
+        let mut nodes: Vec<Node> = queries::items(self.db, selected).iter().filter_map(node).collect();
+        if !selected.left_out(self.db).is_empty() {
+            let all = queries::items(self.db, selected.with_all_branches(self.db)).iter().filter_map(node);
+            nodes.extend(all.filter(|node| selected.is_left_out(self.db, node.declaration.name.range.start)));
+            nodes.sort_by_key(|node| node.declaration.name.range.start);
+        }
+        nodes
     }
 
-    fn visible(&self, _file: FileId, offset: u32) -> Vec<Visible> {
-        self.visible_at(offset)
+    fn visible(&self, file: FileId, offset: u32) -> Vec<Visible> {
+        self.visible_at(file, offset)
     }
 
     fn builtins(&self) -> Vec<EntityId> {
-        let (enabled, stage) = (directives(self.db, self.file).extensions, self.stage());
+        let (enabled, stage) = (directives(self.db, self.root).extensions, self.stage());
         let is_usable = |line: &builtins::Line| {
             line.heading.is_enabled_by(enabled) && stage.is_none_or(|stage| line.heading.stages.contains(stage))
         };
@@ -144,7 +187,7 @@ impl Model for Module<'_> {
     }
 
     fn builtins_inside(&self, word: &str) -> Vec<EntityId> {
-        let enabled = directives(self.db, self.file).extensions;
+        let enabled = directives(self.db, self.root).extensions;
         let values = builtins::values().filter(|value| word == "builtin" && value.constant.is_none());
         values.filter(|value| value.line.heading.is_enabled_by(enabled)).map(|it| self.id(Target::Value(it))).collect()
     }
@@ -163,10 +206,12 @@ impl Model for Module<'_> {
     }
 
     fn type_of(&self, at: FileRange) -> Option<TypeId> {
-        let index = self.index_at(at.range.start)?;
-        let placed = &self.text().items[index];
-        let mut exprs = queries::parts(self.db, self.items()[index]).flat_map(|part| &part.exprs);
-        self.known_type(exprs.find(|typed| !typed.is_error() && placed.range(typed.at) == at.range)?.ty)
+        self.readings(at.file).find_map(|module| {
+            let index = self.index_at(module, at.range.start)?;
+            let placed = &module.outline(self.db).items[index];
+            let mut exprs = queries::parts(self.db, queries::items(self.db, module)[index]).flat_map(|it| &it.exprs);
+            self.known_type(exprs.find(|typed| !typed.is_error() && placed.range(typed.at) == at.range)?.ty)
+        })
     }
 
     fn ty(&self, id: TypeId) -> Type {
@@ -203,13 +248,47 @@ impl Model for Module<'_> {
     }
 
     fn lints(&self) -> Vec<Diagnostic> {
-        lints::placed(self.db, self.file)
+        lints::placed(self.db, self.root)
     }
 
     /// Others are often added to a file that has one stage so far, so only compute shaders count.
     fn stage(&self) -> Option<Stage> {
-        let mut stages = entry_points(self.db, self.file).filter_map(|item| queries::global(self.db, item).stage());
+        let mut stages = entry_points(self.db, self.root).filter_map(|item| queries::global(self.db, item).stage());
         stages.next().filter(|&first| first == Stage::Compute && stages.all(|other| other == first))
+    }
+
+    fn children(&self, id: EntityId) -> Vec<EntityId> {
+        match self.things.get(id.0).target {
+            Target::Module(from, path) => self.offered_by(from, path),
+            _ => Vec::new(),
+        }
+    }
+
+    fn importable(&self, file: FileId, after: u32) -> Option<Vec<EntityId>> {
+        self.importable_after(file, after)
+    }
+
+    fn named_elsewhere(&self, id: EntityId) -> Option<&'static str> {
+        let thing = self.things.get(id.0);
+        match thing.target {
+            Target::Module(..) if thing.alias.is_none() || self.declaration(thing).is_none() => {
+                Some("a module, which its file or `#define_import_path` names")
+            }
+            Target::Supplied(..) => Some("supplied by the host"),
+            _ => None,
+        }
+    }
+
+    fn included_files(&self) -> Vec<FileId> {
+        self.files().skip(1).map(|file| file.id(self.db)).collect()
+    }
+
+    fn includes(&self, file: FileId) -> Vec<Include> {
+        self.links(file)
+    }
+
+    fn inactive(&self, file: FileId) -> Vec<TextRange> {
+        self.inactive_lines(file)
     }
 
     fn reserved(&self, name: &str) -> Option<String> {

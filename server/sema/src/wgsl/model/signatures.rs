@@ -1,6 +1,6 @@
 //! The ways to call a function or a constructor.
 
-use super::Module;
+use super::Analysis;
 use super::details::function_label;
 use crate::intern::Interned;
 use crate::model::{EntityId, Parameter, Signature};
@@ -44,7 +44,7 @@ fn constructors(ty: Ty) -> Vec<Parts> {
     }
 }
 
-impl Module<'_> {
+impl Analysis<'_> {
     pub(super) fn ways_to_call(&self, id: EntityId) -> Vec<Signature> {
         match self.things.get(id.0).target {
             Target::Function(selected, instance) => {

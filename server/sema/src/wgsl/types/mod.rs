@@ -53,6 +53,8 @@ pub enum Count {
     Override(ItemKey),
     /// An expression of overrides, which equals no other.
     Computed(Anchor),
+    /// The host has yet to supply it, or it is in error. It passes for any.
+    Unknown,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -70,6 +72,8 @@ pub struct Struct {
     pub members: Vec<Member>,
     /// A syntax error may have hidden members.
     pub is_incomplete: bool,
+    /// Its members in the branches that are switched off.
+    pub omitted: Vec<Symbol>,
     facts: Facts,
 }
 
@@ -123,6 +127,7 @@ impl Count {
     fn holds(self) -> Holds {
         match self {
             Count::Fixed(_) => Holds::empty(),
+            Count::Unknown => Holds::ERROR,
             Count::Runtime => Holds::RUNTIME_SIZE,
             Count::Override(_) | Count::Computed(_) => Holds::OVERRIDE_SIZE,
         }
@@ -167,14 +172,24 @@ impl Ty {
         if pointee == Ty::Error { Ty::Error } else { Ty::Pointer(space, access, POINTEES.intern(pointee)) }
     }
 
+    pub fn builtin_structure(name: Symbol, members: Vec<Member>) -> Ty {
+        Ty::structure(name, None, members, false, Vec::new())
+    }
+
     /// It gives the members their offsets.
-    pub fn structure(name: Symbol, item: Option<ItemKey>, mut members: Vec<Member>, is_incomplete: bool) -> Ty {
+    pub fn structure(
+        name: Symbol,
+        item: Option<ItemKey>,
+        mut members: Vec<Member>,
+        is_incomplete: bool,
+        omitted: Vec<Symbol>,
+    ) -> Ty {
         let facts = Facts {
             holds: members.iter().map(|member| member.ty.holds()).collect(),
             depth: members.iter().map(|member| member.ty.depth()).max().unwrap_or(0) + 1,
             layout: memory::place(&mut members),
         };
-        Ty::Struct(STRUCTS.intern(Struct { name, item, members, is_incomplete, facts }))
+        Ty::Struct(STRUCTS.intern(Struct { name, item, members, is_incomplete, omitted, facts }))
     }
 
     /// What `frexp` or `modf` makes of a value of this type.
@@ -188,7 +203,7 @@ impl Ty {
         let shape = if width == 1 { String::new() } else { format!("vec{width}_") };
         let name =
             format!("__{function}_result_{shape}{}", if scalar.is_abstract() { "abstract" } else { scalar.name() });
-        Ty::structure(Symbol::new(&name), None, vec![Member::plain("fract", self), second], false)
+        Ty::builtin_structure(Symbol::new(&name), vec![Member::plain("fract", self), second])
     }
 
     pub fn holds(self) -> Holds {
@@ -269,6 +284,10 @@ impl Ty {
         if let Ty::Struct(definition) = self { &definition.0.members } else { &[] }
     }
 
+    pub fn omitted_members(self) -> &'static [Symbol] {
+        if let Ty::Struct(definition) = self { &definition.0.omitted } else { &[] }
+    }
+
     /// What it points to, or else itself.
     pub fn pointee(self) -> Ty {
         if let Ty::Pointer(_, _, pointee) = self { *pointee } else { self }
@@ -312,8 +331,23 @@ impl Ty {
         self == target
             || self == Ty::Error
             || target == Ty::Error
+            || self.may_be(target)
             || (self.leaf().zip(target.leaf()))
                 .is_some_and(|(from, to)| from.converts_to(to) && self.with_leaf(to) == target)
+    }
+
+    /// Whether an unknown count may be all that tells two types apart.
+    fn may_be(self, other: Ty) -> bool {
+        match (self, other) {
+            (Ty::Array(a), Ty::Array(b)) if a.count == Count::Unknown || b.count == Count::Unknown => {
+                a.element.converts_to(b.element)
+            }
+            (Ty::Array(a), Ty::Array(b)) => a.count == b.count && a.element.may_be(b.element),
+            (Ty::Pointer(space, access, a), Ty::Pointer(to_space, to_access, b)) => {
+                (space, access) == (to_space, to_access) && a.may_be(*b)
+            }
+            _ => false,
+        }
     }
 
     /// The one of the two that the other converts to.
@@ -327,7 +361,7 @@ impl fmt::Display for Count {
         match self {
             Count::Fixed(count) => write!(f, "{count}"),
             Count::Override(item) => write!(f, "{}", item.name),
-            Count::Computed(_) | Count::Runtime => f.write_str("_"),
+            Count::Computed(_) | Count::Runtime | Count::Unknown => f.write_str("_"),
         }
     }
 }

@@ -53,7 +53,7 @@ pub fn uniformity<'db>(db: &'db dyn Db, item: Item<'db>) -> Uniformity {
     // A syntax error may have changed what depends on what.
     let Some(body) = body(db, item).filter(|body| body.tree.problems.is_empty()) else { return Uniformity::default() };
     let callees = callees(db, item).iter().map(|&callee| (callee.key(db), uniformity(db, callee))).collect();
-    let walked = walk::function(global(db, item), body, &directives(db, item.file(db)).filters, callees);
+    let walked = walk::function(global(db, item), body, &directives(db, item.module(db)).filters, callees);
     let causes = walked.graph.causes();
     let mut summary = Uniformity {
         result: causes[walked.result],

@@ -16,6 +16,7 @@ pub(super) struct Open {
 impl Reader<'_> {
     /// The piece after the directive, if this `#` starts one that is known.
     pub(super) fn directive(&mut self, at: usize) -> Option<usize> {
+        self.out.has_directives = true;
         if !self.pieces.starts_line(at) || self.pieces.starts_line(at + 1) {
             return None;
         }
@@ -43,7 +44,6 @@ impl Reader<'_> {
             },
             _ => return None,
         }
-        self.out.has_directives = true;
         self.mark(at, end);
         Some(end)
     }

@@ -30,9 +30,10 @@ pub struct Import {
 /// A place in an import where a segment stands or could be typed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Slot {
-    pub range: TextRange,
+    /// Where the word or punctuation before it ends.
+    pub after: u32,
     /// The segments that lead to it.
-    pub parents: Vec<Symbol>,
+    pub parents: Vec<Segment>,
 }
 
 impl Reader<'_> {
@@ -124,16 +125,8 @@ impl<'r, 'a> Parser<'r, 'a> {
     }
 
     fn note_slot(&mut self) {
-        let pieces = &self.reader.pieces;
-        let (start, next) = (pieces.range(self.position - 1).end, pieces.range(self.position));
-        let line = || pieces.slice(TextRange::new(start, next.start)).lines().next().unwrap_or_default();
-        let end = match self.peek() {
-            "" if self.open_braces == 0 => start + line().len() as u32,
-            _ if self.at_name() => next.end,
-            _ => next.start,
-        };
-        let parents = self.path.iter().map(|segment| segment.name).collect();
-        self.reader.out.slots.push(Slot { range: TextRange::new(start, end), parents });
+        let after = self.reader.pieces.range(self.position - 1).end;
+        self.reader.out.slots.push(Slot { after, parents: self.path.clone() });
     }
 
     fn tree(&mut self) -> Option<()> {

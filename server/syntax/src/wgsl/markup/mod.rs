@@ -33,7 +33,7 @@ pub struct Markup {
     /// What `#define_import_path` says.
     pub import_path: Option<Symbol>,
     pub defines: Vec<(String, String)>,
-    /// It has a directive of naga_oil's.
+    /// It has a directive or a placeholder of naga_oil's.
     pub has_directives: bool,
     /// Where naga_oil's `override fn` stands. Those functions are left out.
     pub overriding: Vec<TextRange>,
@@ -61,6 +61,10 @@ impl Markup {
             return Markup::default();
         }
         Reader { pieces: Pieces::of(text), ..Reader::default() }.read()
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.markers.is_empty() && self.inline_paths.is_empty() && !self.has_directives
     }
 
     pub fn has_branches(&self) -> bool {

@@ -12,7 +12,8 @@ pub(super) fn may_have_markup(text: &str) -> bool {
         let name = text[at + 1..].trim_start();
         name.starts_with("if") || name.starts_with("el")
     };
-    let words = ["::", "import", "virtual fn", "override fn"].into_iter().flat_map(|word| memmem::find_iter(bytes, word));
+    let words =
+        ["::", "import", "virtual fn", "override fn"].into_iter().flat_map(|word| memmem::find_iter(bytes, word));
     let mut signs = memchr_iter(b'#', bytes).chain(memchr_iter(b'@', bytes).filter(is_conditional)).chain(words);
     // The bound keeps one long line from being read over and over.
     signs.any(|at| {
