@@ -5,8 +5,8 @@ use syntax::wgsl::tree::DeclarationKind;
 use syntax::{ItemKey, Problem, Severity, Symbol, TokenRange};
 use workspace::Db;
 
-use super::extensions::{Extensions, Filter, SUBGROUP_RULE};
-use super::module::{Inherited, Module};
+use super::extensions::{DERIVATIVE_RULE, Extensions, Filter, SUBGROUP_RULE};
+use super::module::{Inherited, Module, is_for_wgpu};
 use super::queries::{head_tree, items};
 
 #[derive(Default, PartialEq, Eq)]
@@ -59,6 +59,9 @@ pub fn directives<'db>(db: &'db dyn Db, module: Module<'db>) -> Directives {
     // Code that uses subgroups without the directive is for wgpu, which lets them diverge.
     if !directives.extensions.intersects(Extensions::SUBGROUPS | Extensions::SUBGROUP_SIZE_CONTROL) {
         directives.filters.insert(0, Filter { rule: Symbol::new(SUBGROUP_RULE), severity: Some(Severity::Warning) });
+    }
+    if is_for_wgpu(db, module.file(db)) {
+        directives.filters.insert(0, Filter { rule: Symbol::new(DERIVATIVE_RULE), severity: Some(Severity::Warning) });
     }
     directives
 }

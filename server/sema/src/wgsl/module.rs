@@ -42,6 +42,13 @@ pub fn is_plain(db: &dyn Db, file: File) -> bool {
     markup(db, file).is_plain()
 }
 
+/// Whether it is a module that goes through naga_oil or a crate's WESL linker, and so is meant for wgpu.
+#[salsa::tracked(returns(copy))]
+pub fn is_for_wgpu(db: &dyn Db, file: File) -> bool {
+    let is_module = !is_plain(db, file) || file.path(db).extension().is_some_and(|extension| extension == "wesl");
+    is_module && (markup(db, file).has_directives || wesl::is_in_crate(db, file))
+}
+
 #[salsa::tracked(returns(copy))]
 pub fn root<'db>(db: &'db dyn Db, file: File) -> Module<'db> {
     let defines = [&workspace::options(db, file).defines[..], &markup(db, file).defines].concat();

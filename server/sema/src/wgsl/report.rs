@@ -6,7 +6,7 @@ use syntax::wgsl::parser::parse_body;
 use syntax::{Anchor, ItemKey, Problem, Severity, Symbol, TextRange, TokenRange};
 use workspace::{Db, Diagnostic, File};
 
-use super::codes::{MISSING_MODULE, UNAVAILABLE_PACKAGE};
+use super::codes::{MISSING_MODULE, SWITCHED_OFF, UNAVAILABLE_PACKAGE};
 use super::module::{Module, is_plain, root};
 use super::program::program_problems;
 use super::queries::{Item, body, head_tree, items, parts};
@@ -15,6 +15,8 @@ use super::unused::unused;
 use super::uses::{entry_points, imported_items, reached};
 use super::{aliasing, imports};
 use crate::codes;
+
+const MOST_RELATED: usize = 8;
 
 pub(super) fn redefinition(name: Symbol, at: TokenRange, earlier: Anchor) -> Problem {
     let mut problem = Problem::new(codes::REDEFINITION, at, format!("redefinition of `{name}`"));
@@ -118,7 +120,12 @@ fn gaps(db: &dyn Db, root: Module<'_>) -> Vec<Diagnostic> {
         let gaps = parts(db, item).flat_map(|part| &part.gaps).filter(|gap| seen.insert(&gap.message));
         found.extend(gaps.filter_map(|gap| place(db, root, item.key(db), gap)));
     }
-    found
+    // A shader that is meant for some flag lacks much without it, and one note says so.
+    let (mut switched_off, unset): (Vec<_>, Vec<_>) = found.into_iter().partition(|gap| gap.code == SWITCHED_OFF);
+    if let Some((first, rest)) = switched_off.split_first_mut() {
+        first.related.extend(rest.iter().take(MOST_RELATED).map(|gap| (gap.at, gap.message.clone())));
+    }
+    switched_off.into_iter().take(1).chain(unset).collect()
 }
 
 /// Everything that is wrong with a file, in source order, and then the errors and notes of what it uses from others.

@@ -1,5 +1,6 @@
 //! naga_oil's modules, which name themselves with `#define_import_path` and may lie anywhere.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::path::Path;
 
@@ -45,7 +46,7 @@ pub(super) fn modules_below(db: &dyn Db, root: &Path) -> Vec<File> {
     files
 }
 
-/// Those whose paths start with a segment, the nearest to a file first.
+/// Those whose paths start with a segment, and of namesakes the nearest to a file first.
 #[salsa::tracked(returns(deref))]
 pub(super) fn starting_with(db: &dyn Db, from: File, first: Symbol) -> Vec<(Symbol, File)> {
     let (own, mut found) = (from.path(db), in_workspace(db).to_vec());
@@ -59,7 +60,11 @@ pub(super) fn starting_with(db: &dyn Db, from: File, first: Symbol) -> Vec<(Symb
     }
     found.retain(|(path, _)| first == first_segment(path.as_str()));
     let shared = |file: File| file.path(db).components().zip(own.components()).take_while(|(a, b)| a == b).count();
-    found.sort_by_key(|&(_, file)| (std::cmp::Reverse(shared(file)), file.path(db)));
+    found.sort_by_key(|&(path, file)| (path.as_str(), Reverse(shared(file)), file.path(db)));
     found.dedup();
+    // Of two that are as near, the shorter is likely a stand-in for when a feature is off.
+    for rivals in found.chunk_by_mut(|a, b| a.0 == b.0 && shared(a.1) == shared(b.1)).filter(|it| it.len() > 1) {
+        rivals.sort_by_key(|&(_, file)| Reverse(file.source(db).len()));
+    }
     found
 }

@@ -9,6 +9,7 @@ mod packages;
 use std::collections::VecDeque;
 
 pub use namespace::{Namespace, Route, Step, first_segments, route};
+pub use packages::is_in_crate;
 use rustc_hash::FxHashSet;
 use syntax::preprocess::FileRange;
 use syntax::wgsl::markup::{Markup, Segment};

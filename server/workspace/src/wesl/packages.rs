@@ -52,6 +52,12 @@ pub(super) fn own_roots(db: &dyn Db, file: File) -> Vec<PathBuf> {
     declared.into_iter().chain(folders.into_iter().map(Path::to_owned)).chain(configured).collect()
 }
 
+/// Whether the nearest manifest of a package manager is Cargo's.
+pub fn is_in_crate(db: &dyn Db, file: File) -> bool {
+    let manifest = |folder: &Path| OTHER_MANIFESTS.iter().position(|name| exists(db, db.file(&folder.join(name))));
+    file.path(db).ancestors().skip(1).find_map(manifest) == Some(0)
+}
+
 /// npm's packages often hold their shaders only as JavaScript.
 fn installed(db: &dyn Db, from: File, name: &str) -> Option<Package> {
     let mut folders = from.path(db).ancestors().skip(1).map(|folder| folder.join("node_modules").join(name));

@@ -96,6 +96,11 @@ impl Checker<'_> {
                 "bitcast" => evaluate::reinterpret(values[0], scalar, ty),
                 _ => evaluate::call(name, &values, scalar),
             });
+        // wgpu leaves `bitcast` to the GPU, which makes it the way to write an infinity there.
+        if name == "bitcast" && self.is_in_function() && !self.is_skipped && matches!(evaluation, Some(Err(_))) {
+            self.not_portable(call.at, "these bits make a float that is not finite".to_owned());
+            return Typed::runtime(ty);
+        }
         let phase = arguments.iter().map(|argument| argument.phase).max().unwrap_or_default();
         Typed { phase, ..Typed::constant(ty, self.evaluated(evaluation, call.at)) }
     }

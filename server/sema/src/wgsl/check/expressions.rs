@@ -1,8 +1,8 @@
 //! Expressions in general: names, literals, loads and automatic conversions.
 
-use syntax::TokenRange;
 use syntax::wgsl::number::{self, Number};
 use syntax::wgsl::tree::{ExprId, ExprKind, Path};
+use syntax::{Anchor, TokenRange};
 use workspace::Stage;
 
 use super::Checker;
@@ -102,7 +102,17 @@ impl Checker<'_> {
                 _ if from.pointee() == ty => Some("read what it points to with `*`".to_owned()),
                 _ => ty.scalar().filter(|&to| from.with_leaf(to) == ty).map(|_| format!("convert it with `{ty}(...)`")),
             };
-            self.report(codes::TYPE_MISMATCH, at, format!("expected `{ty}`, found `{from}`")).help = help;
+            let problem = self.report(codes::TYPE_MISMATCH, at, format!("expected `{ty}`, found `{from}`"));
+            problem.help = help;
+            if let (Ty::Struct(wanted), Ty::Struct(given)) = (ty, from)
+                && wanted.name == given.name
+            {
+                problem.help = Some("two modules each have a struct of this name".to_owned());
+                for (item, note) in [(wanted.item, "this one is expected"), (given.item, "this one is found")] {
+                    let anchor = item.map(|item| Anchor { item, tokens: TokenRange::new(0, 2) });
+                    problem.related.extend(anchor.map(|anchor| (anchor, note.to_owned())));
+                }
+            }
             return Typed { at, ..Typed::constant(ty, None) };
         }
         self.cast(operand, ty)

@@ -55,6 +55,10 @@ impl<'a> Checker<'a> {
         result
     }
 
+    pub(super) fn is_in_function(&self) -> bool {
+        self.scopes.depth > 0
+    }
+
     /// The index that the next local will have.
     pub(super) fn next_local(&self) -> u32 {
         self.out.locals.len() as u32

@@ -113,16 +113,22 @@ impl Checker<'_> {
         }
     }
 
-    /// The reference that is written, or an error.
-    fn written(&mut self, id: ExprId) -> Typed {
-        let target = self.expression(id);
-        self.mark_written(id);
+    /// The reference that is written, or an error. `stored` is the type of what a plain `=` puts there.
+    fn writable(&mut self, id: ExprId, target: Typed, stored: Option<Ty>) -> Typed {
         let is_swizzle = matches!(self.tree[id].kind, ExprKind::Member(base, _) if self.out.typed(base).view.is_some());
         let (message, help) = match target.reference() {
             _ if target.is_error() => return target,
             Some(view) if view.access == Access::Read => {
                 let help = (view.space == Space::Storage).then_some("declare it `var<storage, read_write>`");
                 (format!("this is in read-only `{}` memory", view.space.name()), help)
+            }
+            Some(view)
+                if let (Ty::Atomic(scalar), Some(ty)) = (target.ty, stored)
+                    && (ty == Ty::Scalar(scalar) || ty == Ty::Error) =>
+            {
+                self.not_portable(target.at, "an atomic is written with `atomicStore(&...)`, not with `=`".to_owned());
+                self.note_access(view, target.ty, true);
+                return Typed { ty, ..target };
             }
             Some(_) if !target.ty.is_constructible() => {
                 let help = matches!(target.ty, Ty::Atomic(_)).then_some("write it with `atomicStore(&...)`");
@@ -145,8 +151,11 @@ impl Checker<'_> {
         Typed::default()
     }
 
-    fn assignment(&mut self, target: ExprId, operator: Option<BinaryOp>, value: ExprId) {
-        let (target, mut value) = (self.written(target), self.operand(value));
+    fn assignment(&mut self, id: ExprId, operator: Option<BinaryOp>, value: ExprId) {
+        let target = self.expression(id);
+        self.mark_written(id);
+        let mut value = self.operand(value);
+        let target = self.writable(id, target, operator.is_none().then_some(value.ty));
         let ty = target.ty;
         if let Some(operator) = operator {
             let (at, old) = (target.at.to(value.at), self.load(target));
@@ -155,8 +164,10 @@ impl Checker<'_> {
         self.convert(value, ty);
     }
 
-    fn step(&mut self, target: ExprId) {
-        let target = self.written(target);
+    fn step(&mut self, id: ExprId) {
+        let target = self.expression(id);
+        self.mark_written(id);
+        let target = self.writable(id, target, None);
         if !target.is_error() && !target.ty.is_integer_scalar() {
             self.report(
                 codes::INVALID_OPERANDS,

@@ -1,6 +1,7 @@
 //! naga_oil's directives, each of which takes a line.
 
 use super::condition::Condition;
+use super::pieces::is_word_character;
 use super::{Branch, Reader};
 use crate::{Symbol, TextRange, codes};
 
@@ -49,7 +50,7 @@ impl Reader<'_> {
     }
 
     fn condition(&mut self, keyword: usize, end: usize) -> Condition {
-        let has_name = end > keyword + 1 && self.pieces.is_word(keyword + 1);
+        let has_name = end > keyword + 1 && self.pieces.text(keyword + 1).starts_with(is_word_character);
         let defined = has_name.then(|| Condition::Defined(self.pieces.text(keyword + 1).to_owned()));
         let (condition, expected) = match self.pieces.text(keyword) {
             "ifdef" => (defined, "expected a name"),

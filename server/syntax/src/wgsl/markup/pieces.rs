@@ -36,7 +36,7 @@ pub(super) struct Pieces<'a> {
     all: Vec<Piece>,
 }
 
-fn is_word_character(character: char) -> bool {
+pub(super) fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || unicode_ident::is_xid_continue(character)
 }
 
