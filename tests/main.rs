@@ -4,6 +4,8 @@
 
 mod command_line;
 mod fmt;
+mod hlsl;
+mod projects;
 mod protocol;
 mod reflect;
 mod spirv;

@@ -3,6 +3,7 @@
 //! naga cannot be cancelled, so no query calls it. [`shader`] only gathers the inputs, and the work
 //! is done on first use, by a caller that has let go of its snapshot.
 
+mod descriptors;
 mod directives;
 mod errors;
 mod linked;
