@@ -11,3 +11,4 @@ mod reflect;
 mod spirv;
 mod support;
 mod wgsl;
+mod wgsl_modules;

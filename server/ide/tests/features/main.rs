@@ -47,8 +47,13 @@ fn read(path: &Path) -> String {
     std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
+/// WGSL's imports touch every feature, so they have a file of their own.
+fn fixtures(language: &str) -> impl Iterator<Item = PathBuf> {
+    FEATURES.into_iter().chain((language == "wgsl").then_some("modules")).map(|feature| fixture(language, feature))
+}
+
 fn check(language: &str) {
-    for path in FEATURES.map(|feature| fixture(language, feature)) {
+    for path in fixtures(language) {
         let text = read(&path);
         let answered: Vec<String> = Case::all(&text).map(|case| case.answered()).collect();
         assert!(!answered.is_empty(), "{} has no cases", path.display());

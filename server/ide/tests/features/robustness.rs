@@ -3,7 +3,7 @@
 use ide::{File, Goal, HintKind, Host, TextRange};
 
 use crate::case::Case;
-use crate::{FEATURES, LANGUAGES, fixture, read};
+use crate::{LANGUAGES, fixtures, read};
 
 fn ask_everything(host: &Host, file: File, text: &str, offset: u32) {
     let is_in_text = |range: TextRange| text.get(range.start as usize..range.end as usize).is_some();
@@ -27,7 +27,7 @@ fn ask_everything(host: &Host, file: File, text: &str, offset: u32) {
 fn every_feature_answers_in_text_that_is_cut_short_or_has_a_hole() {
     /// A prime, so that the cuts fall in all parts of tokens.
     const STRIDE: usize = 53;
-    for path in LANGUAGES.iter().flat_map(|language| FEATURES.map(|feature| fixture(language, feature))) {
+    for path in LANGUAGES.into_iter().flat_map(fixtures) {
         for mut case in Case::all(&read(&path)) {
             let (file, _, whole) = case.files[0].clone();
             let path = case.host.path(file).to_owned();
