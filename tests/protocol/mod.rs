@@ -11,3 +11,4 @@ mod projects;
 mod session;
 mod spvasm;
 mod unused;
+mod wgsl_modules;

@@ -60,8 +60,9 @@ fn judge(project: &Project, arguments: &str, spans: &[Span], verdict: &str) -> R
     let Some(number) = verdict.strip_prefix("stores ") else { return Ok(()) };
     project.assert_compiles_validly("vulkan1.3", &format!("{arguments} -O0"));
     let listing = project.output(&format!("compile {arguments} --emit spvasm"));
-    let is_store = |line: &str| line.contains("OpStore") && line.ends_with(&format!(" %uint_{number}"));
-    if listing.lines().any(is_store) { Ok(()) } else { Err(listing) }
+    let mut stored = listing.lines().filter(|line| line.contains("OpStore")).filter_map(|line| line.rsplit(' ').next());
+    let is_right = stored.any(|id| listing.contains(&format!("{id} = OpConstant %uint {number}\n")));
+    if is_right { Ok(()) } else { Err(listing) }
 }
 
 fn run(cases: &str) {

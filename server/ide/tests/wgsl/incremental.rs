@@ -28,6 +28,11 @@ fn shade(n: vec3f) -> f32 {
 
 /// How many heads and bodies are checked, and how many functions analysed for uniformity, after one replacement.
 fn work_after(old: &str, new: &str) -> [usize; 3] {
+    work_in(&[("a.wgsl", SHADER)], old, new)
+}
+
+/// The first file is the root.
+fn work_in(files: &[(&str, &str)], old: &str, new: &str) -> [usize; 3] {
     let (log, executed) = mpsc::channel();
     let observer = move |event: salsa::Event| {
         if let EventKind::WillExecute { database_key } = event.kind {
@@ -35,10 +40,12 @@ fn work_after(old: &str, new: &str) -> [usize; 3] {
         }
     };
     let mut db = Database::observed(SourceOptions::default(), Box::new(observer));
-    assert!(SHADER.contains(old));
-    let [_, names] = [SHADER.to_owned(), SHADER.replace(old, new)].map(|text| {
-        let file = db.set_text(Path::new("a.wgsl"), &text);
-        assert_eq!(problems(&db, file), []);
+    assert!(files.iter().any(|(_, text)| text.contains(old)));
+    let folder = tempfile::tempdir().unwrap();
+    let [_, names] = [old, new].map(|new| {
+        let set = |(name, text): &(&str, &str)| db.set_text(&folder.path().join(name), &text.replace(old, new));
+        let opened = Vec::from_iter(files.iter().map(set));
+        assert_eq!(problems(&db, opened[0]), []);
         executed.try_iter().map(|query| db.ingredient_debug_name(query).into_owned()).collect::<Vec<_>>()
     });
     ["checked_head", "body", "uniformity"].map(|query| names.iter().filter(|name| *name == query).count())
@@ -69,6 +76,31 @@ fn callers_are_analysed_but_not_checked_when_a_function_starts_to_need_uniformit
     assert_eq!(work_after("0.25", "fwidth(n.x)"), [0, 1, 3]);
 }
 
+const MODULES: [(&str, &str); 2] = [
+    (
+        "main.wesl",
+        "import package::lib::{lambert, bias};
+        fn idle() {}
+        @if(FOG) fn fog() -> f32 { return 0.375; }
+        @fragment fn main(@location(0) n: vec3f) -> @location(0) f32 { @if(FOG) _ = fog(); return lambert(n) * 2.5; }",
+    ),
+    ("lib.wesl", "const bias = 0.125; fn other() {} fn lambert(n: vec3f) -> f32 { return max(n.x + bias, 0.25); }"),
+];
+
+#[test]
+fn across_modules_an_edit_in_a_function_checks_only_that_function() {
+    assert_eq!(work_in(&MODULES, "0.25", "0.5 * 0.75"), [0, 1, 1]);
+    assert_eq!(work_in(&MODULES, "2.5", "1 + 1.5"), [0, 1, 1]);
+}
+
+#[test]
+fn moving_the_imports_or_editing_an_inactive_branch_checks_nothing() {
+    assert_eq!(work_in(&MODULES, "import", "// Lighting.\nimport"), [0, 0, 0]);
+    assert_eq!(work_in(&MODULES, "0.375", "0.5 + 0.25"), [0, 0, 0]);
+}
+
+const MARKUP: &str = r#"(import |#import |\n#ifdef A\n|\n#else\n|\n#endif\n|@if\(A\) |@else |::|#\{|#|"|é|super|lib|bias|,|;|\{|\}|\(|\)|/\*|fn |\n){0,3}"#;
+
 const PIECES: &str = r"(bias|light|shade\(n\)|fn |const |dpdx|;|\{|\}|\(|\)|/\*|\*/|\n|<|>|@|1| ){0,3}";
 
 proptest! {
@@ -82,6 +114,22 @@ proptest! {
             db.set_text(Path::new("a.wgsl"), &text);
             let (fresh, fresh_file) = open(&text);
             prop_assert_eq!(sema::wgsl::diagnostics(&db, file), sema::wgsl::diagnostics(&fresh, fresh_file));
+        }
+    }
+
+    #[test]
+    fn so_do_edits_of_modules(edits in prop::collection::vec((0..2usize, 0..250usize, 0..8usize, MARKUP), 1..8)) {
+        let folder = tempfile::tempdir().unwrap();
+        let check = |db: &mut Database, texts: &[String; 2]| {
+            let [root, _] = [0, 1].map(|it| db.set_text(&folder.path().join(MODULES[it].0), &texts[it]));
+            codegen::wgsl::shader(db, root).diagnostics()
+        };
+        let (mut texts, mut db) = (MODULES.map(|(_, text)| text.to_owned()), Database::new(SourceOptions::default()));
+        for (file, at, length, replacement) in edits {
+            let text = &mut texts[file];
+            let start = text.floor_char_boundary(at % (text.len() + 1));
+            text.replace_range(start..text.floor_char_boundary(start + length), &replacement);
+            prop_assert_eq!(check(&mut db, &texts), check(&mut Database::new(SourceOptions::default()), &texts));
         }
     }
 }
