@@ -5,7 +5,7 @@ use serde_json::json;
 use super::compile::origin_of;
 use crate::support::client::Client;
 
-const MAIN: &str = "import package::lib::tint;
+const MAIN: &str = "import package::paint::tint;
 @fragment fn main(@location(0) x: f32) -> @location(0) f32 {
     return cos(tint(x));
 }
@@ -20,22 +20,22 @@ fn with_main_open(files: &[(&str, &str)]) -> Client {
 
 #[test]
 fn the_source_map_leads_to_each_instructions_own_file() {
-    let mut client = with_main_open(&[("lib.wesl", LIBRARY)]);
+    let mut client = with_main_open(&[("paint.wesl", LIBRARY)]);
     let result = client.ask("shaderlens/compile", "main.wesl", json!({ "optimize": true, "sourceMap": true }));
-    assert_eq!(origin_of(&result, " Sqrt "), (client.uri("lib.wesl"), 3));
+    assert_eq!(origin_of(&result, " Sqrt "), (client.uri("paint.wesl"), 3));
     assert_eq!(origin_of(&result, " Cos "), (client.uri("main.wesl"), 2));
 }
 
 #[test]
 fn a_modules_buffer_counts_and_its_mistakes_show_at_the_import() {
-    let mut client = with_main_open(&[("lib.wesl", LIBRARY)]);
-    client.open_as("lib.wesl", "wesl", LIBRARY);
-    client.replace("lib.wesl", "sqrt", "nothing");
+    let mut client = with_main_open(&[("paint.wesl", LIBRARY)]);
+    client.open_as("paint.wesl", "wesl", LIBRARY);
+    client.replace("paint.wesl", "sqrt", "nothing");
     let error = client.await_diagnostics("main.wesl", 1).remove(0);
-    assert_eq!(error["range"], client.range_of("main.wesl", "lib"));
-    let place = json!({ "uri": client.uri("lib.wesl"), "range": client.range_of("lib.wesl", "nothing") });
+    assert_eq!(error["range"], client.range_of("main.wesl", "paint"));
+    let place = json!({ "uri": client.uri("paint.wesl"), "range": client.range_of("paint.wesl", "nothing") });
     assert_eq!(error["relatedInformation"][0]["location"], place);
-    client.close("lib.wesl");
+    client.close("paint.wesl");
     client.await_diagnostics("main.wesl", 0);
 }
 
@@ -43,7 +43,7 @@ fn a_modules_buffer_counts_and_its_mistakes_show_at_the_import() {
 fn modules_and_manifests_on_the_disk_take_effect_at_once() {
     let mut client = with_main_open(&[]);
     assert_eq!(client.diagnostics("main.wesl")[0]["code"], "missing-module");
-    client.project.write("lib.wesl", LIBRARY);
+    client.project.write("paint.wesl", LIBRARY);
     client.await_diagnostics("main.wesl", 0);
 
     client.replace("main.wesl", "package", "tones");
@@ -51,7 +51,7 @@ fn modules_and_manifests_on_the_disk_take_effect_at_once() {
     client.project.write("wesl.toml", "[dependencies]\ntones = { path = '.' }\n[package]\nroot = '.'");
     client.await_diagnostics("main.wesl", 0);
 
-    std::fs::remove_file(client.project.path("lib.wesl")).unwrap();
+    std::fs::remove_file(client.project.path("paint.wesl")).unwrap();
     assert_eq!(client.await_diagnostics("main.wesl", 1)[0]["code"], "missing-module");
 }
 
@@ -60,13 +60,13 @@ fn an_import_path_counts_as_soon_as_it_is_written() {
     let mut client = Client::new(&[]);
     client.open("main.wgsl", &MAIN.replace("import package::", "#import kit::"));
     assert_eq!(client.diagnostics("main.wgsl")[0]["code"], "missing-module");
-    let library = format!("#define_import_path kit::lib\n{LIBRARY}");
+    let library = format!("#define_import_path kit::paint\n{LIBRARY}");
     client.project.write("far/away.wgsl", &library);
     client.await_diagnostics("main.wgsl", 0);
 
     client.open("far/away.wgsl", &library);
-    client.replace("far/away.wgsl", "kit::lib", "kit::other");
+    client.replace("far/away.wgsl", "kit::paint", "kit::other");
     client.await_diagnostics("main.wgsl", 1);
-    client.replace("far/away.wgsl", "kit::other", "kit::lib");
+    client.replace("far/away.wgsl", "kit::other", "kit::paint");
     client.await_diagnostics("main.wgsl", 0);
 }

@@ -17,7 +17,8 @@ use serde_json::Value;
 
 use crate::support::Project;
 
-const OUTPUT: &str = "@group(0) @binding(0) var<storage, read_write> output: u32; @compute @workgroup_size(1) fn main()";
+const OUTPUT: &str =
+    "@group(0) @binding(0) var<storage, read_write> output: u32; @compute @workgroup_size(1) fn main()";
 
 /// The file, the line, and the first and the last column.
 type Span = (String, u64, u64, u64);
@@ -54,7 +55,9 @@ fn judge(project: &Project, arguments: &str, spans: &[Span], verdict: &str) -> R
     if found.len() != expected.len() || spans.len() < expected.len() || !is_met {
         return Err(format!("found {}", Value::from(found)));
     }
-    if expected.iter().any(|it| !it.starts_with("warning")) && project.run(&format!("compile {arguments} -o a.spv")).status != 1 {
+    if expected.iter().any(|it| !it.starts_with("warning"))
+        && project.run(&format!("compile {arguments} -o a.spv")).status != 1
+    {
         return Err("it compiles".to_owned());
     }
     let Some(number) = verdict.strip_prefix("stores ") else { return Ok(()) };
@@ -130,6 +133,7 @@ fn a_locked_crate_is_found_where_cargo_unpacked_it() {
         ("home/registry/src/index/fog-kit-2.1.0/src/old/x.wgsl", "#define_import_path fog_kit::haze\nconst depth = 5;"),
     ]);
     let mut command = project.command("check --format json assets");
-    let outcome = crate::support::finish(command.current_dir(project.path("game")).env("CARGO_HOME", project.path("home")), "");
+    let outcome =
+        crate::support::finish(command.current_dir(project.path("game")).env("CARGO_HOME", project.path("home")), "");
     assert_eq!((outcome.status, outcome.stdout.trim()), (0, "[]"));
 }

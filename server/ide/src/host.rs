@@ -100,6 +100,11 @@ impl Host {
         file.id(&self.db)
     }
 
+    /// What a file says about where WGSL's imports lead. A change to it may concern any document.
+    pub fn import_routing(&self, file: File) -> Option<String> {
+        workspace::wesl::routing(&self.db, file)
+    }
+
     /// Whether searches pass over a file.
     pub fn is_excluded(&self, path: &Path) -> bool {
         workspace::configuration::is_excluded(&self.db, path)

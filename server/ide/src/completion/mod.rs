@@ -85,7 +85,8 @@ fn completions(program: &Program<'_>, offset: u32) -> Completions {
     if program.is_in_comment(offset) || follows_literal(LexemeKind::Number) || follows_literal(LexemeKind::String) {
         return Completions::default();
     }
-    let has_arguments = matches!(text.spelling(index + usize::from(word.is_some())), "(" | "<" | "=");
+    let has_arguments = matches!(text.spelling(index + usize::from(word.is_some())), "(" | "<" | "=")
+        || program.importable(index).is_some();
     let mut list =
         List { program, index, offset, has_arguments, expected: Vec::new(), items: Vec::new(), described: 0 };
     let mut result = Completions { replaces, ..Completions::default() };
@@ -111,7 +112,7 @@ struct List<'a> {
     /// The lexeme that is being typed, or that would come after it.
     index: usize,
     offset: u32,
-    /// What follows is what a snippet would add.
+    /// What follows is what a snippet would add, or it is an import and nothing may follow.
     has_arguments: bool,
     expected: Vec<TypeId>,
     items: Vec<(Conversion, Completion)>,

@@ -45,10 +45,13 @@ impl Program<'_> {
         matches!(self.text.before(index), "." | "::")
     }
 
+    pub fn importable(&self, index: usize) -> Option<Vec<EntityId>> {
+        self.model.importable(self.file, self.text.range(index.checked_sub(1)?).end)
+    }
+
     /// What can stand at `index`, if a `.` or `::` comes before it, or it is in an import.
     pub fn qualified_names(&self, index: usize) -> Option<Vec<EntityId>> {
-        let after = self.text.range(index.checked_sub(1)?).end;
-        if let Some(importable) = self.model.importable(self.file, after) {
+        if let Some(importable) = self.importable(index) {
             return Some(importable);
         }
         let owner = index.checked_sub(2);

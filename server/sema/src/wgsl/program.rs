@@ -34,7 +34,9 @@ pub fn program_problems<'db>(db: &'db dyn Db, root: Module<'db>) -> Vec<(ItemKey
             let first = named(db, module, key.name).map(|first| global(db, first).anchor());
             problems.extend(first.map(|first| (key, redefinition(key.name, at, first))));
         }
-        match head_cuts(db, module).get(&key).or(call_cuts(db, module).get(&key)) {
+        // Each module has its own idea of where a cycle starts.
+        let cut_in = |module| head_cuts(db, module).get(&key).or(call_cuts(db, module).get(&key));
+        match cut_in(root).or_else(|| (module != root).then(|| cut_in(module))?) {
             Some(Cut::Cycle(between)) => {
                 problems.push((key, Problem::new(codes::RECURSION, at, cycle(key.name, between))))
             }

@@ -240,9 +240,11 @@ impl State {
             };
         }
         let source = document.source.clone();
+        let routing = self.host.import_routing(file);
         self.host.set_source(file, source);
         if !is_listing {
-            self.recheck_readers_of(file, ide::is_configuration(self.host.path(file)));
+            let reroutes = routing != self.host.import_routing(file);
+            self.recheck_readers_of(file, reroutes || ide::is_configuration(self.host.path(file)));
         }
         Ok(())
     }

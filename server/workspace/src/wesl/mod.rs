@@ -23,6 +23,15 @@ pub fn markup(db: &dyn Db, file: File) -> Markup {
     Markup::of(&file.source(db).text())
 }
 
+/// The part of a file that steers the paths of others: all of a manifest, or what `#define_import_path` says.
+pub fn routing(db: &dyn Db, file: File) -> Option<String> {
+    match file.path(db) {
+        path if path.ends_with("wesl.toml") || path.ends_with("Cargo.toml") => Some(file.source(db).text()),
+        path if namespace::is_module(path) => markup(db, file).import_path.map(|path| path.to_string()),
+        _ => None,
+    }
+}
+
 pub fn joined(segments: &[Segment]) -> Symbol {
     Symbol::new(&segments.iter().map(|segment| segment.name.as_str()).collect::<Vec<_>>().join("::"))
 }
