@@ -7,6 +7,9 @@ use syntax::{TextRange, TokenRange};
 /// gets a warning from us and not an error.
 pub(super) const PRELUDE: &str = "enable wgpu_f64;";
 
+/// Goes in front of a linked program as well. naga_oil's modules need no directive for these.
+pub(super) const LINKED_PRELUDE: &str = "enable wgpu_binding_array, wgpu_ray_query;";
+
 /// The text that enables `subgroups`. naga has those functions, yet rejects the directive.
 pub(super) fn subgroups(item: &PlacedItem) -> Vec<TextRange> {
     let tokens = &item.lexed.tokens;

@@ -7,7 +7,7 @@ use syntax::preprocess::FileRange;
 use syntax::wgsl::Outline;
 use syntax::{TextRange, TokenRange};
 
-use super::directives::{PRELUDE, subgroups};
+use super::directives::{LINKED_PRELUDE, PRELUDE, subgroups};
 
 pub(super) struct LinkedText {
     pub text: String,
@@ -44,6 +44,7 @@ impl LinkedText {
 
     pub fn of(excerpts: &[Excerpt]) -> LinkedText {
         let mut linked = LinkedText::new();
+        linked.text += LINKED_PRELUDE;
         for Excerpt { outline, index, replacements } in excerpts {
             let item = &outline.items[*index];
             let range = item.range(TokenRange::new(0, item.lexed.tokens.len() as u32));

@@ -6,7 +6,7 @@ use syntax::{ItemKey, Problem, Severity, Symbol, TokenRange};
 use workspace::Db;
 
 use super::extensions::{DERIVATIVE_RULE, Extensions, Filter, SUBGROUP_RULE};
-use super::module::{Inherited, Module, is_for_wgpu};
+use super::module::{Inherited, Module, has_directives, is_for_wgpu};
 use super::queries::{head_tree, items};
 
 #[derive(Default, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub fn directives<'db>(db: &'db dyn Db, module: Module<'db>) -> Directives {
             continue;
         }
         // naga_oil moves them to the top.
-        if is_late && !module.markup(db).has_directives {
+        if is_late && !has_directives(db, module.file(db)) {
             report(TokenRange::single(0), "a directive must come before all declarations");
         }
         let (tree, declaration) = head_tree(db, item);
@@ -56,6 +56,10 @@ pub fn directives<'db>(db: &'db dyn Db, module: Module<'db>) -> Directives {
     directives.stated = Inherited { extensions: directives.extensions, filters: directives.filters.clone() };
     directives.extensions |= module.inherited(db).extensions;
     directives.filters.splice(..0, module.inherited(db).filters.iter().copied());
+    // naga_oil runs on versions of wgpu that had these without a directive.
+    if has_directives(db, module.file(db)) {
+        directives.extensions |= Extensions::WGPU_BINDING_ARRAY | Extensions::WGPU_RAY_QUERY;
+    }
     // Code that uses subgroups without the directive is for wgpu, which lets them diverge.
     if !directives.extensions.intersects(Extensions::SUBGROUPS | Extensions::SUBGROUP_SIZE_CONTROL) {
         directives.filters.insert(0, Filter { rule: Symbol::new(SUBGROUP_RULE), severity: Some(Severity::Warning) });

@@ -59,6 +59,12 @@ pub fn unresolved(db: &dyn Db, module: Module<'_>, used: &FxHashSet<Symbol>) -> 
     found
 }
 
+/// The first `#import name` that leads nowhere.
+pub fn bare_and_missing(db: &dyn Db, module: Module<'_>) -> Option<Symbol> {
+    let bare = active(db, module).filter(|import| module.markup(db).has_directives && import.path == [import.name]);
+    bare.map(|import| import.name.name).find(|&name| matches!(follow(db, module, name), Found::Nothing(_)))
+}
+
 /// The names that are imported, and also declared or imported as something else. naga_oil allows that.
 pub fn clashes(db: &dyn Db, module: Module<'_>) -> Vec<Diagnostic> {
     let place = |range| FileRange { file: module.id(db).file(), range };

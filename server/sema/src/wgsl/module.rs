@@ -42,11 +42,17 @@ pub fn is_plain(db: &dyn Db, file: File) -> bool {
     markup(db, file).is_plain()
 }
 
+/// Whether it is written for naga_oil.
+#[salsa::tracked(returns(copy))]
+pub fn has_directives(db: &dyn Db, file: File) -> bool {
+    markup(db, file).has_directives
+}
+
 /// Whether it is a module that goes through naga_oil or a crate's WESL linker, and so is meant for wgpu.
 #[salsa::tracked(returns(copy))]
 pub fn is_for_wgpu(db: &dyn Db, file: File) -> bool {
     let is_module = !is_plain(db, file) || file.path(db).extension().is_some_and(|extension| extension == "wesl");
-    is_module && (markup(db, file).has_directives || wesl::is_in_crate(db, file))
+    is_module && (has_directives(db, file) || wesl::is_in_crate(db, file))
 }
 
 #[salsa::tracked(returns(copy))]

@@ -90,7 +90,14 @@ fn in_module<'db>(db: &'db dyn Db, module: Module<'db>, items: &[Item<'db>]) -> 
         let message = "naga_oil's `override fn` is not supported";
         found.extend(overriding.map(|&range| Diagnostic::new(codes::NOT_SUPPORTED, at(range), message.to_owned())));
         let used = items.iter().flat_map(|&item| parts(db, item)).flat_map(|part| &part.lost_imports);
-        found.extend(imports::unresolved(db, module, &used.copied().collect()));
+        let mut used: FxHashSet<Symbol> = used.copied().collect();
+        // Such an import may be a preprocessor's that pastes a file in, and then any name may come from it.
+        if let Some(bare) = imports::bare_and_missing(db, module) {
+            let count = found.len();
+            found.retain(|found| found.code != codes::UNKNOWN_NAME);
+            used.extend((found.len() < count).then_some(bare));
+        }
+        found.extend(imports::unresolved(db, module, &used));
         found.extend(imports::clashes(db, module));
     }
     found

@@ -4,6 +4,7 @@ mod cargo;
 mod defined;
 mod manifest;
 mod namespace;
+mod npm;
 mod packages;
 
 use std::collections::VecDeque;
@@ -26,7 +27,9 @@ pub fn markup(db: &dyn Db, file: File) -> Markup {
 /// The part of a file that steers the paths of others: all of a manifest, or what `#define_import_path` says.
 pub fn routing(db: &dyn Db, file: File) -> Option<String> {
     match file.path(db) {
-        path if path.ends_with("wesl.toml") || path.ends_with("Cargo.toml") => Some(file.source(db).text()),
+        path if ["wesl.toml", "Cargo.toml", "package.json"].iter().any(|name| path.ends_with(name)) => {
+            Some(file.source(db).text())
+        }
         path if namespace::is_module(path) => markup(db, file).import_path.map(|path| path.to_string()),
         _ => None,
     }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use toml::Value;
 
-use super::cargo;
 use super::manifest::Manifest;
 use super::namespace::exists;
+use super::{cargo, npm};
 use crate::{Db, File, normalise, options};
 
 const MANIFEST: &str = "wesl.toml";
@@ -58,14 +58,6 @@ pub fn is_in_crate(db: &dyn Db, file: File) -> bool {
     file.path(db).ancestors().skip(1).find_map(manifest) == Some(0)
 }
 
-/// npm's packages often hold their shaders only as JavaScript.
-fn installed(db: &dyn Db, from: File, name: &str) -> Option<Package> {
-    let mut folders = from.path(db).ancestors().skip(1).map(|folder| folder.join("node_modules").join(name));
-    let folder = folders.find(|folder| exists(db, db.file(&folder.join("package.json"))))?;
-    let has_sources = roots_in(db, &folder).iter().any(|root| !super::defined::modules_below(db, root).is_empty());
-    Some(if has_sources { Package::Folder(folder) } else { Package::Unavailable })
-}
-
 /// What `wesl.toml` lists under this name.
 pub(super) fn listed(db: &dyn Db, from: File, name: &str) -> Option<Package> {
     let manifest = Manifest::above(db, from.path(db), MANIFEST).next()?;
@@ -74,15 +66,12 @@ pub(super) fn listed(db: &dyn Db, from: File, name: &str) -> Option<Package> {
         return Some(Package::Folder(normalise(&manifest.folder.join(path))));
     }
     let package = entry.get("package").and_then(Value::as_str).unwrap_or(name);
-    Some(cargo::find(db, from, package).or_else(|| installed(db, from, package)).unwrap_or(Package::Unavailable))
+    Some(managed(db, from, package).unwrap_or(Package::Unavailable))
 }
 
 /// What a package manager has under this name.
 pub(super) fn managed(db: &dyn Db, from: File, name: &str) -> Option<Package> {
-    // WESL spells npm's `@scope/some-name` as `scope__some_name`.
-    let scoped = name.split_once("__").map_or(name.to_owned(), |(scope, rest)| format!("@{scope}/{rest}"));
-    let in_npm = || [scoped.clone(), scoped.replace('_', "-")].iter().find_map(|name| installed(db, from, name));
-    cargo::find(db, from, name).or_else(in_npm)
+    cargo::find(db, from, name).or_else(|| npm::find(db, from, name))
 }
 
 /// The names that may be packages, in any order.
