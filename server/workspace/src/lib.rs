@@ -17,6 +17,7 @@ pub mod pairing;
 mod program;
 mod sections;
 mod source_options;
+pub mod wesl;
 
 pub use configuration::options;
 pub use database::{Database, Db, File, Folder, Input};
