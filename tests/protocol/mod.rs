@@ -12,3 +12,4 @@ mod session;
 mod spvasm;
 mod stages;
 mod unused;
+mod wgsl_modules;

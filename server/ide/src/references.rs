@@ -146,7 +146,7 @@ impl Subject {
         if self.is_built_in(own) || matches!(self.entity.kind, Kind::Local | Kind::Parameter) {
             return result;
         }
-        let reads_others = |text: &str| text.contains("include") || text.contains("import");
+        let reads_others = |text: &str| ["include", "import", "::"].iter().any(|sign| text.contains(sign));
         let db = own.db;
         // A prelude is read by shaders that never say so.
         let has_preludes = !workspace::options(db, own.root).preludes.is_empty();

@@ -14,6 +14,15 @@ pub struct ItemKey {
     pub name: Symbol,
     /// How many earlier items have the same name.
     pub ordinal: u32,
+    /// Only WGSL has more than one in a program.
+    pub module: crate::wgsl::ModuleId,
+}
+
+impl ItemKey {
+    /// Whether it has a name, and no earlier item has the same.
+    pub fn is_first_declaration(self) -> bool {
+        self.ordinal == 0 && self.name != Symbol::empty()
+    }
 }
 
 /// A shared slice of tokens, which compares at once with another view of the same memory.

@@ -45,8 +45,15 @@ impl Program<'_> {
         matches!(self.text.before(index), "." | "::")
     }
 
-    /// What can stand at `index`, if a `.` or `::` comes before it.
+    pub fn importable(&self, index: usize) -> Option<Vec<EntityId>> {
+        self.model.importable(self.file, self.text.range(index.checked_sub(1)?).end)
+    }
+
+    /// What can stand at `index`, if a `.` or `::` comes before it, or it is in an import.
     pub fn qualified_names(&self, index: usize) -> Option<Vec<EntityId>> {
+        if let Some(importable) = self.importable(index) {
+            return Some(importable);
+        }
         let owner = index.checked_sub(2);
         let names = match self.text.before(index) {
             "." => owner.and_then(|owner| self.operand_type(owner)).map(|ty| self.model.members(ty)),

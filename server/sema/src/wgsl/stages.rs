@@ -6,6 +6,7 @@ use syntax::{Anchor, ItemKey, Problem, Symbol, TokenRange};
 use workspace::{Db, File, Stage};
 
 use super::checked::{Global, Io};
+use super::module::root;
 use super::queries::{Item, global};
 use super::report::place;
 use super::types::{Member, Scalar, Space, TextureClass, Ty};
@@ -16,16 +17,16 @@ use crate::{qualifiers, types as shared};
 
 pub(crate) fn shaders(db: &dyn Db, file: File) -> Vec<Shader> {
     let draws = |&item: &Item<'_>| matches!(global(db, item).stage(), Some(Stage::Vertex | Stage::Fragment));
-    entry_points(db, file).filter(draws).filter_map(|item| shader(db, file, item)).collect()
+    entry_points(db, root(db, file)).filter(draws).filter_map(|item| shader(db, item)).collect()
 }
 
 pub(crate) fn locate(db: &dyn Db, file: File, anchor: Anchor) -> Option<FileRange> {
     let problem = Problem::new(crate::codes::UNUSED, anchor.tokens, String::new());
-    Some(place(db, file, anchor.item, &problem)?.at)
+    Some(place(db, root(db, file), anchor.item, &problem)?.at)
 }
 
-fn shader<'db>(db: &'db dyn Db, file: File, item: Item<'db>) -> Option<Shader> {
-    let (function, reached) = (global(db, item), reached(db, file, [item]));
+fn shader<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Shader> {
+    let (function, reached) = (global(db, item), reached(db, item.module(db), [item]));
     let signature = function.signature()?;
     let inputs = signature.parameters.iter().flat_map(|parameter| {
         varyings(declaration(parameter.name, parameter.ty, function.item, parameter.token), parameter.ty, parameter.io)

@@ -5,12 +5,14 @@ mod glsl;
 mod hlsl;
 
 use syntax::Severity;
+use syntax::codes::MISSING_INCLUDE;
 use syntax::preprocess::FileRange;
 use workspace::{Db, Diagnostic, File, Language, language, stage_roots};
 
 use super::shader::{Place, Shader};
 use crate::codes::UNSUPPORTED_DIALECT;
 use crate::wgsl;
+use crate::wgsl::codes::{SWITCHED_OFF, UNAVAILABLE_PACKAGE, UNSET_CONSTANT};
 
 /// The entry points that draw.
 #[salsa::tracked(returns(deref))]
@@ -30,8 +32,8 @@ pub(super) fn may_hold_several(db: &dyn Db, file: File) -> bool {
 
 /// Whether a program that has this diagnostic may declare more, or other things, than it seems to.
 pub fn obscures_interface(diagnostic: &Diagnostic) -> bool {
-    diagnostic.severity == Severity::Error
-        || [syntax::codes::MISSING_INCLUDE, UNSUPPORTED_DIALECT].contains(&diagnostic.code)
+    let gaps = [MISSING_INCLUDE, UNSUPPORTED_DIALECT, UNAVAILABLE_PACKAGE, UNSET_CONSTANT, SWITCHED_OFF];
+    diagnostic.severity == Severity::Error || gaps.contains(&diagnostic.code)
 }
 
 /// Whether [`shaders`] tells the whole truth.
