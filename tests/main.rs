@@ -10,3 +10,4 @@ mod reflect;
 mod spirv;
 mod support;
 mod wgsl;
+mod wgsl_modules;

@@ -11,6 +11,7 @@ use crate::{Answer, Cancellable, Request, Snapshot};
 pub const CODES: &[(&str, &[&[&Code]])] = &[
     ("GLSL and HLSL", &[syntax::codes::ALL, sema::codes::ALL]),
     ("Lints", &[sema::lints::codes::ALL]),
+    ("Stages", &[sema::stages::codes::ALL]),
     ("Projects", &[configuration::codes::ALL, workspace::hosts::codes::ALL]),
     ("WGSL", &[codegen::wgsl::codes::ALL]),
     ("SPIR-V", &[codegen::spirv_source::codes::ALL]),

@@ -12,6 +12,7 @@ use workspace::configuration::is_configuration;
 use workspace::{Db, Diagnostic, File, Language};
 
 use crate::configuration::{apply_levels, problems};
+use crate::stages::Stages;
 use crate::{Answer, Cancellable, Snapshot, includers};
 
 /// Waits for a slower judge, with no snapshot held. Returns whether the diagnostics should be asked for again.
@@ -48,13 +49,13 @@ impl Snapshot {
         })?;
         let mut answer = match borrowed {
             Some(answer) => answer,
-            None => self.dispatch(
+            None => self.look(|db, project| Stages::of(db, project, file))?.added_to(self.dispatch(
                 file,
                 |db| of_each_stage(db, file, with_lints),
                 wgsl,
                 |source| source.diagnostics().to_vec(),
                 |db, language| unsupported_note(db, file, language),
-            )?,
+            )?),
         };
         apply_levels(&levels, &mut answer.value);
         Ok(answer)

@@ -100,6 +100,11 @@ impl Host {
         file.id(&self.db)
     }
 
+    /// What a file says about where WGSL's imports lead. A change to it may concern any document.
+    pub fn import_routing(&self, file: File) -> Option<String> {
+        workspace::wesl::routing(&self.db, file)
+    }
+
     /// Whether searches pass over a file.
     pub fn is_excluded(&self, path: &Path) -> bool {
         workspace::configuration::is_excluded(&self.db, path)
@@ -230,7 +235,7 @@ impl Snapshot {
             let db = &{ self }.db;
             match workspace::language(db, file) {
                 Language::Glsl | Language::Hlsl => (Progress::Done(glsl(db)), sources_of_stages(db, file)),
-                Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::single(db, file)),
+                Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::with_includes(db, file)),
                 Language::SpirvAssembly | Language::SpirvBinary => {
                     (Progress::Spirv(spirv_source(db, file)), Sources::single(db, file))
                 }

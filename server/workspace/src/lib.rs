@@ -13,9 +13,11 @@ pub mod hlsl;
 pub mod hosts;
 pub mod includes;
 pub mod index;
+pub mod pairing;
 mod program;
 mod sections;
 mod source_options;
+pub mod wesl;
 
 pub use configuration::options;
 pub use database::{Database, Db, File, Folder, Input};

@@ -82,6 +82,11 @@ pub(super) fn decide(layout: &mut Layout) {
     }
 }
 
+/// WESL's `@else` is an attribute.
+fn is_else(lexeme: &Lexeme) -> bool {
+    lexeme.text == "else" && lexeme.role == Role::Keyword
+}
+
 impl Indenter<'_, '_> {
     fn deeper(&self, margin: Margin) -> Margin {
         margin.deeper(self.layout.indent)
@@ -170,7 +175,7 @@ impl Indenter<'_, '_> {
         match previous {
             _ if is_access => frame.outer,
             _ if self.is_label(index) => frame.inner,
-            _ if lexeme.text == "else" => self.open_if().map_or(self.body(frame), |(margin, _)| margin),
+            _ if is_else(lexeme) => self.open_if().map_or(self.body(frame), |(margin, _)| margin),
             // The braces of a `case`, and a `break` after them, may be level with it.
             Some(previous) if opens_body && previous.role == Role::LabelColon && is_flush => frame.statement,
             Some(previous) if lexeme.text == "break" && previous.text == "}" && is_flush && frame.follows_label => {
@@ -180,9 +185,9 @@ impl Indenter<'_, '_> {
             _ if opens_body => frame.statement,
             _ if self.continues(index) => self.continued(column, self.deeper(frame.statement)),
             // An `else if` on two lines, as when a directive comes between.
-            Some(previous) if previous.text == "else" && lexeme.text == "if" && is_flush => frame.statement,
+            Some(previous) if is_else(previous) && lexeme.text == "if" && is_flush => frame.statement,
             Some(previous)
-                if previous.role == Role::Close(Bracket::Header) || matches!(previous.text, "else" | "do") =>
+                if previous.role == Role::Close(Bracket::Header) || is_else(previous) || previous.text == "do" =>
             {
                 self.deeper(frame.statement)
             }
@@ -290,7 +295,7 @@ impl Indenter<'_, '_> {
         let lexeme = &self.lexemes[index];
         let follows_separator =
             self.frame.previous.is_some_and(|previous| self.lexemes[previous].role == Role::Separator);
-        if lexeme.text == "else" {
+        if is_else(lexeme) {
             let (margin, outer_if) = self.open_if().unwrap_or((self.body(&self.frame), None));
             (self.frame.statement, self.frame.open_if) = (margin, outer_if);
         } else if lexeme.starts_statement {
