@@ -59,6 +59,8 @@ syntax::codes! {
     IGNORED_INITIALISER: Warning = "ignored-initialiser";
     /// A uniform has a first value. OpenGL sets it; the host of a SPIR-V module must do so itself.
     HOST_INITIALISER: Warning = "host-initialiser";
+    /// A loop in GLSL ES 1.00 has a form that the language lets a device refuse, as WebGL 1 does.
+    OPTIONAL_LOOP: Warning = "optional-loop";
     /// A qualifier is allowed here, but has no effect.
     IGNORED_QUALIFIER: Warning = "ignored-qualifier";
     /// A derivative or an implicit level of detail is asked for in a stage that has none. It counts as zero.

@@ -76,6 +76,8 @@ bitflags::bitflags! {
         const BLOCK = 1 << 27;
         /// A global that holds resources among other things, each of which is a variable of its own.
         const SPLIT = 1 << 28;
+        /// Barriers and atomic operations order its accesses, though those do not make themselves seen.
+        const NON_PRIVATE = 1 << 31;
     }
 }
 

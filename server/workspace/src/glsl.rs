@@ -83,7 +83,7 @@ pub fn is_offered(extension: &str, version: Version) -> bool {
         texture_cube_map_array";
     match extension.strip_prefix("GL_").and_then(|name| name.split_once('_')) {
         Some(("ARB" | "AMD", _)) | Some(("EXT", "texture_array" | "draw_instanced")) => !version.is_es(),
-        Some(("OES", _)) => version.is_es(),
+        Some(("OES" | "ANDROID" | "ANGLE", _)) => version.is_es(),
         Some(("EXT", name)) => version.is_es() || FOR_ES.split(' ').all(|for_es| for_es != name),
         _ => true,
     }

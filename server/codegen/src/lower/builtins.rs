@@ -337,7 +337,12 @@ impl Lowerer<'_> {
     fn united(&mut self, call: &Call<'_>, names: &str) -> Id {
         let bits = names.split('|').filter_map(|name| call.id(name)).map(|id| self.literal(id));
         match bits.collect::<Option<Vec<u32>>>() {
-            Some(bits) => self.b.constant_u32(bits.into_iter().fold(0, |all, bits| all | bits)),
+            Some(bits) => {
+                let all = MemorySemantics::from_bits_retain(bits.into_iter().fold(0, |all, bits| all | bits));
+                let orders = MemorySemantics::ACQUIRE | MemorySemantics::RELEASE | MemorySemantics::ACQUIRE_RELEASE;
+                // What orders nothing may name no storage.
+                self.b.constant_u32(if all.intersects(orders) { all } else { all & MemorySemantics::VOLATILE }.bits())
+            }
             None => self.unsupported("a specialisation constant as memory semantics"),
         }
     }

@@ -98,7 +98,10 @@ impl Lowerer<'_> {
             (ImageOperands::MIN_LOD, call.id("lodClamp")),
         ];
         let present = candidates.iter().filter_map(|(bit, id)| Some((bit.bits(), (*id)?)));
-        let image = call.arguments[0].place.as_ref().filter(|_| name.ends_with("Read") || name.ends_with("Write"));
+        let image = call.arguments[0]
+            .place
+            .as_ref()
+            .filter(|_| name.ends_with("Read") || name.ends_with("Fetch") || name.ends_with("Write"));
         let (modelled, scope) =
             image.map_or((ImageOperands::NONE, None), |image| self.modelled_texel(image, name.ends_with("Write")));
         let mask = present.clone().fold(modelled.bits(), |mask, (bit, _)| mask | bit);

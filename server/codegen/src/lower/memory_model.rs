@@ -47,6 +47,11 @@ impl Lowerer<'_> {
         };
         let shares = if is_store { MemoryAccess::MAKE_POINTER_AVAILABLE } else { MemoryAccess::MAKE_POINTER_VISIBLE };
         let mut mask = scope.map_or(MemoryAccess::NONE, |_| shares | MemoryAccess::NON_PRIVATE_POINTER);
+        if place.flags.contains(Flags::NON_PRIVATE)
+            && matches!(place.class, Uniform | StorageBuffer | PhysicalStorageBuffer)
+        {
+            mask |= MemoryAccess::NON_PRIVATE_POINTER;
+        }
         mask.set(MemoryAccess::VOLATILE, place.flags.contains(Flags::VOLATILE));
         (mask, scope)
     }
@@ -54,7 +59,8 @@ impl Lowerer<'_> {
     /// The same for reading or writing a storage image.
     pub fn modelled_texel(&mut self, image: &Place, is_store: bool) -> (ImageOperands, Option<Id>) {
         if !self.follows_vulkan_model() || !image.flags.intersects(Flags::COHERENT | Flags::VOLATILE) {
-            return (ImageOperands::NONE, None);
+            let is_ordered = self.follows_vulkan_model() && image.flags.contains(Flags::NON_PRIVATE);
+            return (if is_ordered { ImageOperands::NON_PRIVATE_TEXEL } else { ImageOperands::NONE }, None);
         }
         let shares = if is_store { ImageOperands::MAKE_TEXEL_AVAILABLE } else { ImageOperands::MAKE_TEXEL_VISIBLE };
         let mut mask = shares | ImageOperands::NON_PRIVATE_TEXEL;

@@ -190,7 +190,8 @@ impl Lowerer<'_> {
                     ExprKind::Global(global) => global.qualifiers.flags,
                     _ => Flags::empty(),
                 };
-                let flags = holder & (Flags::COHERENT | Flags::VOLATILE);
+                let flags = (holder | self.referent_flags(self.body[*reference].ty))
+                    & (Flags::COHERENT | Flags::VOLATILE | Flags::NON_PRIVATE);
                 Place {
                     align: Some(align),
                     flags,

@@ -213,6 +213,11 @@ impl Lowerer<'_> {
         (Form { layout: Some(Layout::new(packing)), ..Form::default() }, align)
     }
 
+    pub fn referent_flags(&self, reference: Ty) -> Flags {
+        let TyKind::Reference(name) = reference.kind() else { return Flags::empty() };
+        self.interface.referent(*name).map_or(Flags::empty(), |referent| referent.qualifiers.flags)
+    }
+
     /// The struct that an instruction with two results gives.
     pub fn pair_type(&mut self, types: [Ty; 2]) -> Id {
         let members = types.map(|ty| ir::Member { ty: self.ty(ty), ..ir::Member::default() });

@@ -212,7 +212,8 @@ fn opengl_source(stage: Stage, for_es: bool) -> String {
     names.sort_unstable();
     for builtin in names.into_iter().filter_map(|name| dialect.library().get(name)) {
         for overload in builtin.overloads.iter().filter(|overload| is_here(overload.name, &overload.availability)) {
-            if overload.recipe != "unsupported" && !overload.name.contains("Rect") {
+            // Counters need a newer version, and have tests of their own.
+            if !overload.name.contains("tomicCounter") {
                 shader.call(overload);
             }
         }
@@ -222,7 +223,9 @@ fn opengl_source(stage: Stage, for_es: bool) -> String {
     }
     let (version, extensions) = match for_es {
         true => ("100", "EXT_frag_depth EXT_blend_func_extended EXT_shader_texture_lod EXT_shadow_samplers"),
-        false => ("400 compatibility", "ARB_shader_texture_lod ARB_draw_instanced EXT_texture_array"),
+        false => {
+            ("400 compatibility", "ARB_texture_rectangle ARB_shader_texture_lod ARB_draw_instanced EXT_texture_array")
+        }
     };
     let extensions: String = extensions.split(' ').map(|name| format!("#extension GL_{name} : enable\n")).collect();
     let declare = |(declaration, name): (&String, &String)| {

@@ -14,7 +14,7 @@ use crate::definitions::{DefinitionKind, Global};
 use crate::dialect::{Latitude, Versioned};
 use crate::hir::{ExprId, ExprKind, Operation, Target};
 use crate::modes::Aspect;
-use crate::qualifiers::{Flags, Storage};
+use crate::qualifiers::{Flags, Storage, Subject};
 use crate::types::{Scalar, Ty, TyKind};
 use workspace::Stage;
 
@@ -186,6 +186,14 @@ impl Checker<'_> {
             global.ty
         };
         let value = global.value.clone().filter(|_| global.is_folded());
-        self.push(value.map_or(ExprKind::Global(global), ExprKind::Value), ty, name.range())
+        let has_whole_centres =
+            matches!(global.qualifiers.subject.as_deref(), Some(Subject::Origin { is_integer: true, .. }));
+        let used = self.push(value.map_or(ExprKind::Global(global), ExprKind::Value), ty, name.range());
+        if !has_whole_centres || ty != Ty::vector(Scalar::F32, 4) {
+            return used;
+        }
+        let half = self
+            .push_known(Const::new(ty, [0.5, 0.5, 0.0, 0.0].map(|part| Lane::float(Scalar::F32, part))), name.range());
+        self.operate(Operation::Binary(tree::BinaryOp::Sub), &[used, half], ty, name.range())
     }
 }

@@ -23,7 +23,10 @@ pub(super) fn declare(checker: &mut Checker<'_>, block: &tree::Block, written: &
         }
         _ => true,
     };
-    if matches!(block.name.text.as_str(), "gl_PerVertex" | "gl_MeshPerVertexEXT" | "gl_MeshPerPrimitiveEXT") {
+    if matches!(
+        block.name.text.as_str(),
+        "gl_PerVertex" | "gl_PerFragment" | "gl_MeshPerVertexEXT" | "gl_MeshPerPrimitiveEXT"
+    ) {
         return redeclarations::redeclare_block(checker, block, &qualifiers);
     }
     let at = block.name.range();
@@ -89,6 +92,11 @@ fn complete_qualifiers(checker: &mut Checker<'_>, qualifiers: &mut Qualifiers, n
             "push constants and shader records have no `set` or `binding`"
         }
         _ if qualifiers.has(Flags::PRECISION) => "a block has no precision; give one to its members",
+        _ if checker.features.settings.version.is_es()
+            && qualifiers.has(Flags::INTERPOLATION | Flags::CENTROID | Flags::INVARIANT) =>
+        {
+            "in GLSL ES, only a block's members can have this qualifier"
+        }
         _ if storage.is_laid_out() && qualifiers.get(Slot::Location).is_some() => {
             "only input and output blocks have a `location`"
         }

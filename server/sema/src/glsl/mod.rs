@@ -7,6 +7,7 @@ mod builtin_calls;
 mod directives;
 mod globals;
 mod layouts;
+mod loop_limits;
 mod memory_semantics;
 mod narrow_types;
 mod old_names;
@@ -232,6 +233,10 @@ impl Rules for Glsl {
         range: TokenRange,
     ) -> Option<ExprId> {
         sampler_structs::enter_member(checker, base, index, range)
+    }
+
+    fn check_syntax(&self, checker: &mut Checker<'_>) {
+        loop_limits::check(checker);
     }
 
     fn prototype_flags(&self) -> Flags {

@@ -241,11 +241,12 @@ impl Review<'_> {
 
     fn overlapping_locations(&mut self) {
         const MOST_LOCATIONS: u32 = 4096;
+        let mut kinds = FxHashMap::default();
         let mut taken: FxHashMap<(Storage, u32, u32, u32), &Variable> = FxHashMap::default();
         let is_vulkan = self.features.settings.target_env.is_some_and(TargetEnv::is_vulkan);
         for variable in self.interface.variables.iter().filter(|variable| variable.is_user_varying()) {
             let (storage, index) = (variable.qualifiers.storage, variable.qualifiers.get(Slot::Index).unwrap_or(0));
-            let mut clash = None;
+            let (mut clash, mut misfit) = (None, None);
             for (first, ty, qualifiers) in self.interface.located_parts(variable) {
                 let start = qualifiers.get(Slot::Component).unwrap_or(0);
                 let width = ty
@@ -254,11 +255,24 @@ impl Review<'_> {
                     .map_or(4, |vector| u32::from(vector.rows) * vector.scalar.bits().div_ceil(32));
                 let cells = (first..first.saturating_add(locations(ty).min(MOST_LOCATIONS)))
                     .flat_map(|at| (start..4.min(start + width)).map(move |c| (at, c)));
+                let kind = (
+                    ty.innermost().scalar().map(|scalar| (scalar.is_float(), scalar.bits())),
+                    qualifiers.flags & (Flags::FLAT | Flags::NO_PERSPECTIVE | Flags::AUXILIARY),
+                );
                 for (location, component) in cells {
+                    misfit = misfit.or(kinds
+                        .insert((storage, index, location), kind)
+                        .filter(|&other| other != kind)
+                        .map(|_| location));
                     clash = clash.or(taken
                         .insert((storage, index, location, component), variable)
                         .map(|other| (location, other)));
                 }
+            }
+            if let (None, Some(location)) = (clash, misfit) {
+                let message =
+                    format!("all that shares location {location} needs one kind of number and one interpolation");
+                self.report(codes::INVALID_LAYOUT, variable.declared.at, message);
             }
             let Some((location, other)) = clash else { continue };
             if variable.declared.builtin.is_some() {

@@ -101,7 +101,7 @@ const KEYWORDS: &[Keyword] = {
         added("workgroupcoherent", Scoped, SCOPES, &[]),
         added("subgroupcoherent", Scoped, SCOPES, &[]),
         added("shadercallcoherent", Scoped, SCOPES, &[]),
-        added("nonprivate", Scoped, SCOPES, &[]),
+        added("nonprivate", Sets(Flags::NON_PRIVATE), SCOPES, &[]),
         Keyword { stages: &[Vertex], ..core("attribute", Removed, Gate::OPEN) },
         core("varying", Removed, Gate::OPEN),
         core("subroutine", Subroutine, Gate::since(400, NEVER).or("GL_ARB_shader_subroutine")),
@@ -123,7 +123,9 @@ fn allowed_flags(site: Site) -> Flags {
     match site {
         Site::Global => Flags::all(),
         Site::Block | Site::BlockMember | Site::BuiltinMember => Flags::all() - Flags::CONST - Flags::NON_UNIFORM,
-        Site::Local | Site::Parameter => anywhere | Flags::CONST | Flags::NON_UNIFORM | Flags::MEMORY,
+        Site::Local | Site::Parameter => {
+            anywhere | Flags::CONST | Flags::NON_UNIFORM | Flags::MEMORY | Flags::NON_PRIVATE
+        }
         Site::Result => anywhere | Flags::NON_UNIFORM,
         Site::StructMember => anywhere,
         Site::Defaults => Flags::PER_PRIMITIVE | Flags::PATCH,

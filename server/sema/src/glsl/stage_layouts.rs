@@ -113,7 +113,9 @@ pub(super) fn apply(
     }
     match word {
         "pixel_center_integer" => {
-            checker.report(codes::NOT_EXPRESSIBLE, at, "Vulkan has no `pixel_center_integer`".into());
+            if checker.features.settings.target_env.is_some_and(workspace::TargetEnv::is_vulkan) {
+                checker.report(codes::WRONG_TARGET, at, "`pixel_center_integer` exists only for OpenGL".into());
+            }
             return Some(true);
         }
         _ if word.starts_with("blend_support_") => {

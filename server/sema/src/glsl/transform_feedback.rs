@@ -16,10 +16,11 @@ fn buffer(qualifiers: &Qualifiers) -> u32 {
 }
 
 pub(super) fn check(interface: &Interface) -> Vec<(Option<Anchor>, Problem)> {
+    // Collected last first, so that the first stride of each buffer stands.
     let stated =
         interface.defaults.iter().chain(interface.variables.iter().map(|variable| &variable.declared.qualifiers));
     let strides: FxHashMap<u32, u32> =
-        stated.filter_map(|stated| Some((buffer(stated), stated.get(Slot::XfbStride)?))).collect();
+        stated.rev().filter_map(|stated| Some((buffer(stated), stated.get(Slot::XfbStride)?))).collect();
     let (mut taken, mut problems) = (FxHashMap::<u32, Vec<Range<u32>>>::default(), Vec::new());
     for variable in &interface.variables {
         let (own, Some(at)) = (&variable.declared.qualifiers, variable.declared.at) else { continue };

@@ -104,3 +104,11 @@ fn a_rectangle_texture_is_addressed_in_texels() {
     let sum = |x, y, at: usize| texel(x, y, 0)[at] + 10.0 * texel(y, x, 0)[at] + 100.0 * texel(3, 3, 0)[at];
     check(source, |x, y| std::array::from_fn(|at| sum(x, y, at)));
 }
+
+#[test]
+fn pixels_centred_on_integers() {
+    let source = "#version 150
+        layout(origin_upper_left, pixel_center_integer) in vec4 gl_FragCoord;
+        void main() { gl_FragColor = gl_FragCoord.xyxy; }";
+    check(source, |x, y| [x, y, x, y].map(|part| part as f32));
+}
