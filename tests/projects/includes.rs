@@ -88,3 +88,26 @@ fn a_file_not_named_as_a_header_is_one_if_it_is_no_whole_shader() {
     assert_eq!(findings(&project, "."), NONE);
     assert_eq!(findings(&project, "--stage compute body.glsl"), ["body.glsl:1 error unknown-name"]);
 }
+
+#[test]
+fn a_header_of_statements_is_checked_only_inside_a_function() {
+    let main = "#version 450\nvoid main() {\n#ifdef FOG\n#include \"fog.glsl\"\n#endif\n}";
+    let project = Project::new(&[
+        ("a.frag", main),
+        ("fog.glsl", "float depth = gl_FragCoord.z;\nif (depth > 0.5) { discard; }\ndepth *= thickness;"),
+        ("stray.glsl", "float f(float x) { x = 1.0; }\nreturn x;"),
+    ]);
+    assert_eq!(findings(&project, "fog.glsl"), NONE);
+    assert_eq!(findings(&project, "-DFOG fog.glsl"), ["fog.glsl:3 error unknown-name"]);
+    assert_ne!(findings(&project, "stray.glsl"), NONE);
+}
+
+#[test]
+fn a_distant_shader_counts_for_more_than_many_near_headers() {
+    let project = Project::new(&[
+        ("shaders/far/a.frag", &shader("#define TYPE float\n#include \"../../lib/f.glsl\"", "f()")),
+        ("lib/f.glsl", "TYPE f() { return vec2(1.0); }"),
+    ]);
+    (0..80).for_each(|number| project.write(&format!("lib/user{number}.glsl"), "#include \"f.glsl\""));
+    assert_eq!(findings(&project, "lib/f.glsl"), ["lib/f.glsl:1 error type-mismatch"]);
+}

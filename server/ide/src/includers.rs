@@ -57,17 +57,15 @@ impl Project {
         if !is_fragment(db, file) {
             return None;
         }
+        // Headers are set aside first, as there may be many of them nearer than any shader.
+        let shaders = self.candidates(db, file).filter(|&it| is_preprocessed(db, it) && !is_fragment(db, it));
+        let shader = shaders.take(MOST_TRIED).find_map(|shader| reader(db, shader, file));
         // Where no shader leads here, the header that brings most with it is the next best.
-        let mut readers = self.candidates(db, file).take(MOST_TRIED).filter_map(|shader| reader(db, shader, file));
-        let mut widest = None;
-        let shader = readers.find(|&root| {
-            let width = preprocessed(db, root).included_at.len();
-            if widest.is_none_or(|(_, most)| width > most) && reader(db, file, root).is_none() {
-                widest = Some((root, width));
-            }
-            !is_fragment(db, root)
-        });
-        shader.or(widest.map(|(root, _)| root))
+        shader.or_else(|| {
+            let readers = self.candidates(db, file).take(MOST_TRIED).filter_map(|header| reader(db, header, file));
+            let outer = readers.filter(|&root| reader(db, file, root).is_none());
+            outer.min_by_key(|&root| std::cmp::Reverse(preprocessed(db, root).included_at.len()))
+        })
     }
 
     /// Open documents first, then by distance.

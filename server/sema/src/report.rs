@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use syntax::preprocess::Preprocessed;
-use syntax::{Anchor, Problem, Severity};
+use syntax::{Anchor, Problem, Severity, TokenKind};
 use workspace::{Db, Diagnostic, File, TargetEnv, items, preprocessed};
 
 use crate::call_graph::call_graph;
@@ -27,6 +27,9 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         of_directives.iter().cloned().partition(|found| found.code == codes::UNSUPPORTED_DIALECT);
     let mut found: Vec<Diagnostic> = program.problems.iter().map(Diagnostic::from).chain(of_directives).collect();
     found.iter_mut().for_each(|diagnostic| features.rules().soften(diagnostic));
+    if features.settings.is_header && is_list_of_statements(program) {
+        return found;
+    }
     for (&item, (key, _)) in items.iter().zip(&program.items) {
         for body in own_bodies(db, item) {
             found.extend(
@@ -82,6 +85,21 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         }
     });
     found
+}
+
+/// Whether a header is meant to be included inside a function, so that only an includer can check it.
+fn is_list_of_statements(program: &Preprocessed) -> bool {
+    let (mut has_statement, mut has_function) = (false, false);
+    for (_, item) in &program.items {
+        let [first, second, ..] = &item.tokens[..] else { continue };
+        let is_assignment =
+            first.kind == TokenKind::Word && matches!(second.spelling(), "=" | "+=" | "-=" | "*=" | "/=" | ".");
+        let is_statement =
+            is_assignment || matches!(first.spelling(), "if" | "else" | "for" | "while" | "switch" | "return");
+        has_statement |= is_statement;
+        has_function |= item.body_start.is_some() && !is_statement && second.kind == TokenKind::Word;
+    }
+    has_statement && !has_function
 }
 
 /// What no single item shows: first what is wrong, then what is missing.
