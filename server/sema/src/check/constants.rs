@@ -26,9 +26,26 @@ impl Checker<'_> {
 
     /// Adds an operation, or its result if the operands are known.
     pub fn operate(&mut self, operation: Operation, operands: &[ExprId], ty: Ty, range: TokenRange) -> ExprId {
+        if operation == Operation::Convert
+            && ty.is_integer_scalar()
+            && let Some(address) = self.known_address(operands[0])
+        {
+            return self.operate(operation, &[address], ty, range);
+        }
         match self.all_known(operands).and_then(|known| constant::apply(operation, ty, &known)) {
             Some(result) => self.push_known(result, range),
             None => self.push(ExprKind::Operation(operation, Operands::from_slice(operands)), ty, range),
+        }
+    }
+
+    /// The constant from which a reference was made. Its arithmetic is how shaders get the size of a block.
+    fn known_address(&self, reference: ExprId) -> Option<ExprId> {
+        match &self.body[reference].kind {
+            ExprKind::Operation(Operation::Convert, from) if self.ty(reference).is_reference() => {
+                let is_address = self.known(from[0]).is_some_and(|known| known.ty.is_integer_scalar());
+                if is_address { Some(from[0]) } else { self.known_address(from[0]) }
+            }
+            _ => None,
         }
     }
 

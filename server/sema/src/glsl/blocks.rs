@@ -186,7 +186,7 @@ fn spread_locations(checker: &mut Checker<'_>, members: &mut [Member], block: &Q
 }
 
 /// An `xfb_offset` on the block captures every member, one after another.
-fn spread_capture_offsets(members: &mut [Member], block: &Qualifiers) {
+pub(super) fn spread_capture_offsets(members: &mut [Member], block: &Qualifiers) {
     let Some(mut next) = block.get(Slot::XfbOffset) else { return };
     for member in members {
         let extent = Layout::new(Packing::Scalar).extent(member.ty);

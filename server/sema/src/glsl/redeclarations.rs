@@ -159,6 +159,8 @@ pub(super) fn redeclare_block(checker: &mut Checker<'_>, block: &tree::Block, ou
         let kept = Qualifiers { subject: Some(Box::new(subject)), ..Qualifiers::of(outer.storage, Flags::empty()) };
         checker.declared.ambient.push(Ambient::Defaults(kept));
     }
+    let mut members = members;
+    blocks::spread_capture_offsets(&mut members, outer);
     for (mut member, name) in members.into_iter().zip(names) {
         let builtin = checker.builtin_variable(instance.unwrap_or(name), instance.map(|_| name.text));
         let element = |ty: Ty| if instance.is_some() { ty.part(0).unwrap_or(ty) } else { ty };

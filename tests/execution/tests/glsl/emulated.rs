@@ -78,3 +78,13 @@ fn the_vulkan_memory_model() {
         .buffer(execution::Usage::Storage, pack(vec![0; 5]), pack(vec![0, 1, 4, 9, 6]))
         .check();
 }
+
+#[test]
+fn the_size_of_a_referenced_block_is_a_constant() {
+    let source = "
+        #extension GL_EXT_buffer_reference2 : require
+        layout(buffer_reference, buffer_reference_align = 8) buffer Node { vec4 at; int next; };
+        int bytes[int(uint64_t(Node(0ul) + 1))];
+        void main() { emit(bytes.length()); }";
+    emits(source, &[0], &[24]).check();
+}
