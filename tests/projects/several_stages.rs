@@ -61,3 +61,11 @@ fn a_feature_s_switch_is_no_stage() {
         assert_eq!(stages(&project, ""), ["Fragment"]);
     }
 }
+
+#[test]
+fn the_body_of_several_shaders_is_checked_through_them() {
+    let body =
+        "#ifdef VERTEX\nvoid main() { gl_Position = vec4(cameraPosition, SCALE); }\n#else\nvoid main() {}\n#endif";
+    let top = "#version 130\n#define VERTEX\n#define SCALE 2\nuniform vec3 cameraPosition;\n#include \"body.glsl\"";
+    assert_eq!(findings(&Project::new(&[("body.glsl", body), ("a.vsh", top)]), "."), NONE);
+}

@@ -113,7 +113,11 @@ fn glsl_settings(db: &dyn Db, file: File) -> Settings {
     let stated_version = glsl::stated_version(&source);
     let stated_stage =
         options.stage.or_else(|| stage_of_pragma(&source)).or_else(|| named_stage(file.path(db))).or(in_sections);
-    let host = options.host.unwrap_or_else(|| hosts::detect(&source, stated_version.is_some()));
+    let host = options.host.unwrap_or_else(|| match hosts::detect(&source, stated_version.is_some()) {
+        // three.js takes one stage a file, and other engines have the same names for their uniforms.
+        HostPreset::Three if in_sections.is_some() => HostPreset::None,
+        host => host,
+    });
     let has_main =
         || hosts::mentions(&source, "main") || (host == HostPreset::Shadertoy && hosts::lacks_only_main(&source));
     let is_header = options.stage.is_none()

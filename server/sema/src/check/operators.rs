@@ -156,7 +156,15 @@ impl Checker<'_> {
         let TyKind::Reference(name) = ty.kind() else { return None };
         let referent = self.referent(*name).filter(|referent| !referent.block.contains(&Ty::is_unsized_array))?;
         self.require_construct(Construct::ReferenceArithmetic, "arithmetic on a reference", at);
-        let size = Layout::new(referent.qualifiers.packing.unwrap_or(Packing::Std430)).extent(referent.block).size;
+        // The size ends with the last member, short of the padding that a struct would have.
+        let (layout, block) =
+            (Layout::new(referent.qualifiers.packing.unwrap_or(Packing::Std430)), referent.block.as_struct()?);
+        let ends = block
+            .members
+            .iter()
+            .zip(layout.offsets(block))
+            .map(|(member, offset)| offset.saturating_add(layout.of_member(member).extent(member.ty).size));
+        let size = ends.max().unwrap_or(0);
         let stride =
             u64::from(size).next_multiple_of(referent.qualifiers.get(Slot::ReferenceAlign).unwrap_or(16).into());
         Some(self.push_known(Const::new(Scalar::I64.ty(), [Lane(stride)]), at))
