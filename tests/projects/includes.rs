@@ -88,3 +88,11 @@ fn a_file_not_named_as_a_header_is_one_if_it_is_no_whole_shader() {
     assert_eq!(findings(&project, "."), NONE);
     assert_eq!(findings(&project, "--stage compute body.glsl"), ["body.glsl:1 error unknown-name"]);
 }
+
+#[test]
+fn a_missing_include_hides_what_may_follow_from_it() {
+    let top =
+        "#include \"macros.glsl\"\nBLOCK(Frame, 0) { float time; };\nUNIFORM(1) Light light;\nint wrong = vec2(1);";
+    let project = Project::new(&[("a.frag", &shader(top, "time * light.power"))]);
+    assert_eq!(findings(&project, "."), ["a.frag:2 error missing-include", "a.frag:5 error type-mismatch"]);
+}

@@ -68,11 +68,25 @@ fn with_lints(db: &dyn Db, root: File) -> Vec<Diagnostic> {
         found.extend(lints);
         in_order(db, root, &mut found);
     }
+    drop_consequences(&mut found);
     // A host's declarations are not the user's to improve.
     found.retain(|it| {
         it.severity == Severity::Error || it.severity == Severity::Note || !db.file_by_id(it.at.file).is_built_in(db)
     });
     found
+}
+
+/// A missing file's macros and declarations can make nearly anything after it look wrong, but not two known types.
+fn drop_consequences(in_order: &mut Vec<Diagnostic>) {
+    use sema::codes::{INVALID_CONSTRUCTOR, INVALID_OPERANDS, NOT_ASSIGNABLE, TYPE_MISMATCH};
+    use syntax::codes::MISSING_INCLUDE;
+    let mut is_after_it = false;
+    in_order.retain(|it| {
+        is_after_it |= it.code == MISSING_INCLUDE;
+        !is_after_it
+            || [MISSING_INCLUDE, TYPE_MISMATCH, INVALID_OPERANDS, INVALID_CONSTRUCTOR, NOT_ASSIGNABLE]
+                .contains(&it.code)
+    });
 }
 
 /// What lies in an included file counts as standing at its `#include`.

@@ -210,11 +210,16 @@ impl CallGraph {
                 })
             })?;
             if fault.cycle.is_empty() {
-                let mut problem = Problem::new(
-                    codes::UNDEFINED_FUNCTION,
-                    call.tokens,
-                    format!("`{}` is called, but never defined", callee.key),
-                );
+                let found = &entry_points(db, file).found;
+                let is_library = features(db, file).settings.hlsl.is_library
+                    || found.iter().all(|entry| entry.wrapper.is_some() && entry.stage.is_ray_tracing());
+                let (code, message) = match is_library {
+                    true => {
+                        (codes::NOT_SUPPORTED, "is left to another library, and linking libraries is not supported")
+                    }
+                    false => (codes::UNDEFINED_FUNCTION, "is called, but never defined"),
+                };
+                let mut problem = Problem::new(code, call.tokens, format!("`{}` {message}", callee.key));
                 problem.related(callee.at, "declared here");
                 return Some((Some(call), problem));
             }

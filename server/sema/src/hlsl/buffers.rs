@@ -27,7 +27,7 @@ pub(super) fn uniform(c: &mut Checker<'_>, mut global: Global, name: Name, decla
     if !ty.is_error() {
         check_attributes(c, ty, declared, name);
     }
-    c.check_new_name(name);
+    super::variables::check_name(c, name);
     match (global.qualifiers.storage, object) {
         (Storage::PushConstant | Storage::ShaderRecord, _) => {
             global.ty = ty.object().map_or(ty, |object| object.element);
@@ -220,7 +220,7 @@ pub(super) fn declare(c: &mut Checker<'_>, block: &tree::Block, qualifiers: &[tr
     c.refer(block.name.token, crate::hir::Target::Type(ty));
     let global = if names.is_empty() { Arc::new(global) } else { c.add_global(global, None) };
     for (name, index) in names.into_iter().zip(0..) {
-        c.check_new_name(name);
+        super::variables::check_name(c, name);
         c.define(name, DefinitionKind::BlockMember(global.clone(), index));
     }
     for written in block.members.iter().filter(|written| matches!(written.kind, DeclarationKind::Function(_))) {

@@ -31,6 +31,13 @@ pub(super) fn number(c: &mut Checker<'_>, text: &str, range: TokenRange) -> Expr
         }
         Number::Float(value) => Const::new(Scalar::F64.ty(), [Lane::float(Scalar::F64, value)]),
     };
+    if let Some(binary) = text.strip_prefix("0b").or_else(|| text.strip_prefix("0B"))
+        && let (digits, suffix) = binary.split_at(binary.find(|it| !matches!(it, '0' | '1')).unwrap_or(binary.len()))
+        && let Ok(value) = u64::from_str_radix(digits, 2)
+        && suffix.chars().all(|letter| "uUlL".contains(letter))
+    {
+        return number(c, &format!("{value:#x}{suffix}"), range);
+    }
     // `1.xxx` is one token, but an integer and a swizzle.
     let swizzled = text.split_once('.').filter(|(_, letters)| letters.starts_with(['x', 'r']));
     match (literal::number(swizzled.map_or(text, |(digits, _)| digits)), swizzled) {

@@ -149,7 +149,9 @@ pub(super) fn is_lacking(name: &str) -> bool {
     const NAMES: &str = "FeedbackTexture2D FeedbackTexture2DArray SAMPLER_FEEDBACK_MIN_MIP SAMPLER_FEEDBACK_MIP_REGION_USED \
         Barrier GetRemainingRecursionLevels EmptyNodeInput BufferPointer SpirvType SpirvOpaqueType ext_type \
         ext_result_id Literal integral_constant GetAttributeAtVertex TriangleObjectPositions ClusterID \
-        GetGroupWaveIndex GetGroupWaveCount DebugBreak IsDebuggerPresent static_cast decltype auto";
+        GetGroupWaveIndex GetGroupWaveCount DebugBreak IsDebuggerPresent static_cast decltype auto HitObject \
+        MaybeReorderThread UAV_MEMORY GROUP_SHARED_MEMORY NODE_INPUT_MEMORY NODE_OUTPUT_MEMORY ALL_MEMORY GROUP_SYNC \
+        GROUP_SCOPE DEVICE_SCOPE REORDER_SCOPE";
     let is_of_work_graphs =
         (name.contains("NodeInputRecord") || name.contains("NodeOutput")) && name.starts_with(char::is_uppercase);
     let is_in_family = [

@@ -114,7 +114,7 @@ pub(super) fn variable(
         if let Some(ExprKind::String(text)) = initial.map(|initial| &c.body[initial].kind) {
             global.key = *text;
         }
-        c.check_new_name(name);
+        check_name(c, name);
         c.define(name, DefinitionKind::Variable(Arc::new(global)));
     } else if is_local && !flags.contains(Flags::STATIC) {
         out.extend(c.local(name, ty, flags, initial).map(|kind| Stmt { kind, range }));
@@ -160,7 +160,7 @@ fn specialisation_constant(c: &mut Checker<'_>, mut global: Global, name: Name, 
     global.qualifiers.flags |= Flags::CONST;
     global.value =
         Some(default.map_or(Value::Error, |default| Value::Specialised(Spec::declared(global.key, id, default))));
-    c.check_new_name(name);
+    check_name(c, name);
     c.add_global(global, Some(name));
 }
 
@@ -199,7 +199,7 @@ fn stored(c: &mut Checker<'_>, mut global: Global, name: Name, mut initial: Opti
         && matches!(c.in_this_scope(name.text), Some((Meaning::Defined(DefinitionKind::Variable(earlier)), at))
         if earlier.ty == ty && at.item != c.item && !earlier.is_folded());
     if !completes {
-        c.check_new_name(name);
+        check_name(c, name);
     }
     let global = c.add_global(global, Some(name));
     let Some(value) = initial else { return };
@@ -237,4 +237,11 @@ fn once(c: &mut Checker<'_>, variable: &Global, initialiser: Stmt, range: TokenR
     let condition = c.operate(Operation::Unary(UnaryOp::Not), &[is_set], boolean, range);
     let then = vec![initialiser, assign(c, flag, yes, range)];
     Stmt { kind: StmtKind::If { condition, then, otherwise: Vec::new(), hint: Hint::None }, range }
+}
+
+/// As in C++, a variable may hide a struct of its own scope: `ConstantBuffer<Frame> Frame`.
+pub(super) fn check_name(c: &mut Checker<'_>, name: Name) {
+    if !matches!(c.in_this_scope(name.text), Some((Meaning::Defined(DefinitionKind::Type(_)), _))) {
+        c.check_new_name(name);
+    }
 }
