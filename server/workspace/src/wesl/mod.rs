@@ -30,7 +30,12 @@ pub fn routing(db: &dyn Db, file: File) -> Option<String> {
         path if ["wesl.toml", "Cargo.toml", "package.json"].iter().any(|name| path.ends_with(name)) => {
             Some(file.source(db).text())
         }
-        path if namespace::is_module(path) => markup(db, file).import_path.map(|path| path.to_string()),
+        path if namespace::is_module(path) => {
+            // It is asked on every edit, and this reads no more than the source keeps at hand.
+            let names_file = |tokens: &Vec<syntax::Token>| tokens.iter().any(|it| it.is_word("define_import_path"));
+            let directive = file.contents(db).as_ref().ok()?.outer_directives().find(names_file)?;
+            Some(directive.iter().map(|token| format!("{} ", token.text)).collect())
+        }
         _ => None,
     }
 }

@@ -1,7 +1,9 @@
 //! Gives each linked declaration a name that means it everywhere. It keeps its own wherever it can.
 
+use std::cell::LazyCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::wgsl::{ModuleId, TokenKind};
+use syntax::wgsl::{ModuleId, Token, TokenKind};
 use syntax::{ItemKey, Problem, Symbol};
 use workspace::{Db, Diagnostic};
 
@@ -11,39 +13,49 @@ use crate::wgsl::module::Module;
 use crate::wgsl::queries::{Item, global, parts};
 use crate::wgsl::report::place;
 
-#[derive(Default)]
-struct Usage {
-    words: FxHashSet<Symbol>,
-    /// The modules in which a word means something predeclared. A declaration elsewhere would hide that.
-    predeclared: FxHashMap<Symbol, FxHashSet<ModuleId>>,
-    /// Those that are named by a path or an alias where a local has their own name.
-    hidden: FxHashSet<ItemKey>,
+/// What an item's words say about the names that declarations can keep.
+#[derive(Default, PartialEq, Eq)]
+struct Wording {
+    /// Those that mean something predeclared. A declaration from another module would hide that.
+    predeclared: FxHashSet<Symbol>,
+    /// What it names by a path or an alias, and has a local of the same name as.
+    hidden: Vec<ItemKey>,
 }
 
-impl Usage {
-    fn add(&mut self, db: &dyn Db, item: Item<'_>) {
-        let tokens = item.definition(db).as_ref().unwrap_or(&item.head(db).0);
-        let locals: FxHashSet<Symbol> = parts(db, item).flat_map(|part| &part.locals).map(|local| local.name).collect();
-        for (word, index) in tokens.iter().zip(0..).filter(|(token, _)| token.kind == TokenKind::Word) {
-            self.words.insert(word.text);
-            let is_attribute = index > 0 && tokens[index as usize - 1].kind == TokenKind::At;
-            match parts(db, item).find_map(|part| part.target(index)) {
-                Some(Target::Global(key)) if key.name != word.text && locals.contains(&key.name) => {
-                    self.hidden.insert(key);
-                }
-                Some(Target::Value(value)) if value.constant.is_none() => {}
-                None | Some(Target::Function(..) | Target::Type(..) | Target::Value(_)) if !is_attribute => {
-                    self.predeclared.entry(word.text).or_default().insert(item.key(db).module);
-                }
-                _ => {}
+fn tokens<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db [Token] {
+    item.definition(db).as_ref().unwrap_or(&item.head(db).0)
+}
+
+#[salsa::tracked]
+fn wording<'db>(db: &'db dyn Db, item: Item<'db>) -> Wording {
+    let (tokens, parts, mut wording) = (tokens(db, item), Vec::from_iter(parts(db, item)), Wording::default());
+    let locals: FxHashSet<Symbol> = parts.iter().flat_map(|part| &part.locals).map(|local| local.name).collect();
+    for (word, index) in tokens.iter().zip(0..).filter(|(token, _)| token.kind == TokenKind::Word) {
+        let is_attribute = index > 0 && tokens[index as usize - 1].kind == TokenKind::At;
+        match parts.iter().find_map(|part| part.target(index)) {
+            Some(Target::Global(key)) if key.name != word.text && locals.contains(&key.name) => {
+                wording.hidden.push(key)
             }
+            Some(Target::Value(value)) if value.constant.is_none() => {}
+            None | Some(Target::Function(..) | Target::Type(..) | Target::Value(_)) if !is_attribute => {
+                wording.predeclared.insert(word.text);
+            }
+            _ => {}
         }
     }
+    wording
+}
 
-    fn allows(&self, key: ItemKey) -> bool {
-        let modules = self.predeclared.get(&key.name).into_iter().flatten();
-        !self.hidden.contains(&key) && modules.copied().all(|module| module == key.module)
+/// The declarations whose names would mean something else somewhere in the linked text.
+fn misread<'db>(db: &'db dyn Db, items: &[Item<'db>]) -> impl Fn(ItemKey) -> bool {
+    let (mut predeclared, mut hidden) =
+        (FxHashMap::<Symbol, FxHashSet<ModuleId>>::default(), FxHashSet::<ItemKey>::default());
+    for &item in items {
+        let (wording, module) = (wording(db, item), item.key(db).module);
+        hidden.extend(&wording.hidden);
+        wording.predeclared.iter().for_each(|&word| _ = predeclared.entry(word).or_default().insert(module));
     }
+    move |key| hidden.contains(&key) || predeclared.get(&key.name).into_iter().flatten().any(|&it| it != key.module)
 }
 
 /// The new names. The note is about one that the host looks up, and that has to change all the same.
@@ -52,19 +64,20 @@ pub(super) fn choose<'db>(
     root: Module<'db>,
     items: &[Item<'db>],
 ) -> (FxHashMap<ItemKey, Symbol>, Option<Diagnostic>) {
-    let (mut usage, mut names, mut obstacle) = (Usage::default(), FxHashMap::default(), None);
-    items.iter().for_each(|&item| usage.add(db, item));
+    let (is_misread, mut names, mut obstacle) = (misread(db, items), FxHashMap::default(), None);
+    let mut words: LazyCell<FxHashSet<Symbol>, _> =
+        LazyCell::new(|| items.iter().flat_map(|&item| tokens(db, item)).map(|token| token.text).collect());
     let is_public = |item: Item<'db>| {
         let declared = global(db, item);
         declared.stage().is_some() || matches!(declared.kind, GlobalKind::Override { .. })
     };
     let mut declarations: Vec<Item<'db>> =
         items.iter().copied().filter(|it| it.key(db).is_first_declaration()).collect();
-    declarations.sort_by_key(|&item| !is_public(item));
+    declarations.sort_by_cached_key(|&item| !is_public(item));
     let mut taken = FxHashSet::default();
     for item in declarations {
         let key = item.key(db);
-        if usage.allows(key) && taken.insert(key.name) {
+        if !is_misread(key) && taken.insert(key.name) {
             continue;
         }
         if is_public(item) && obstacle.is_none() {
@@ -75,7 +88,7 @@ pub(super) fn choose<'db>(
         let stem = item.module(db).file(db).path(db).file_stem().unwrap_or_default().to_string_lossy();
         let base = format!("{}_in_{}", key.name, stem.replace(|it: char| !it.is_ascii_alphanumeric(), "_"));
         let candidates = std::iter::once(base.clone()).chain((2u32..).map(|number| format!("{base}_{number}")));
-        let free = candidates.map(|name| Symbol::new(&name)).find(|&name| usage.words.insert(name));
+        let free = candidates.map(|name| Symbol::new(&name)).find(|&name| words.insert(name));
         names.extend(free.map(|name| (key, name)));
     }
     (names, obstacle)

@@ -41,7 +41,7 @@ pub struct Markup {
     /// What is no part of the WGSL under any defines.
     markers: Vec<TextRange>,
     branches: Vec<Branch>,
-    /// The names that seem to be declared, in order: variables, members and parameters too.
+    /// The names that seem to be declared in some branch, in order: variables, members and parameters too.
     declared: Vec<TextRange>,
 }
 
@@ -53,6 +53,18 @@ struct Branch {
     previous: Option<usize>,
     /// Its brackets match, so it can stand beside its alternatives.
     is_whole: bool,
+}
+
+fn merged(mut ranges: Vec<TextRange>) -> Vec<TextRange> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            *earlier = earlier.cover(*later);
+        }
+        overlaps
+    });
+    ranges
 }
 
 impl Markup {
@@ -89,15 +101,7 @@ impl Markup {
             settled.push(is_late || holds);
             ranges.extend(((is_late || !holds) && counts(branch) && !branch.range.is_empty()).then_some(branch.range));
         }
-        ranges.sort_by_key(|range| range.start);
-        ranges.dedup_by(|later, earlier| {
-            let overlaps = later.start < earlier.end;
-            if overlaps {
-                *earlier = earlier.cover(*later);
-            }
-            overlaps
-        });
-        ranges
+        merged(ranges)
     }
 
     /// Where names are declared within a range.
@@ -149,6 +153,11 @@ impl Reader<'_> {
             };
         }
         self.close_conditionals();
+        let conditional = merged(self.out.branches.iter().map(|branch| branch.range).collect());
+        let names =
+            conditional.iter().flat_map(|&it| self.pieces.within(it)).filter_map(|it| self.pieces.declared_by(it));
+        self.out.declared = names.map(|name| self.pieces.range(name)).collect();
+        self.out.declared.dedup();
         self.out
     }
 
@@ -171,7 +180,6 @@ impl Reader<'_> {
             _ => {}
         }
         self.has_declarations = true;
-        self.out.declared.extend(self.pieces.declared_by(index).map(|name| self.pieces.range(name)));
         index + 1
     }
 

@@ -12,9 +12,11 @@ pub(super) fn may_have_markup(text: &str) -> bool {
         let name = text[at + 1..].trim_start();
         name.starts_with("if") || name.starts_with("el")
     };
-    let words =
-        ["::", "import", "virtual fn", "override fn"].into_iter().flat_map(|word| memmem::find_iter(bytes, word));
-    let mut signs = memchr_iter(b'#', bytes).chain(memchr_iter(b'@', bytes).filter(is_conditional)).chain(words);
+    let is_import = |&at: &usize| !text[at + "import".len()..].starts_with(is_word_character);
+    // A file with naga_oil's `virtual` or `override fn` has a directive too.
+    let mut signs = (memchr_iter(b'#', bytes).chain(memchr_iter(b'@', bytes).filter(is_conditional)))
+        .chain(memmem::find_iter(bytes, "::"))
+        .chain(memmem::find_iter(bytes, "import").filter(is_import));
     // The bound keeps one long line from being read over and over.
     signs.any(|at| {
         let before = &text[text.ceil_char_boundary(at.saturating_sub(200))..at];
@@ -37,7 +39,7 @@ pub(super) struct Pieces<'a> {
 }
 
 pub(super) fn is_word_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || unicode_ident::is_xid_continue(character)
+    unicode_ident::is_xid_continue(character)
 }
 
 fn piece_length(rest: &str, first: char) -> usize {
@@ -52,9 +54,22 @@ fn piece_length(rest: &str, first: char) -> usize {
     }
 }
 
+/// Takes note of the piece that is about to be added. A parenthesis that is never closed disturbs no braces.
+fn pair_bracket(all: &mut [Piece], open: &mut Vec<(char, usize)>, bracket: char) {
+    let opener = match bracket {
+        '(' | '{' => return open.push((bracket, all.len())),
+        ')' => open.pop_if(|(opener, _)| *opener == '('),
+        '}' => std::iter::from_fn(|| open.pop()).find(|(opener, _)| *opener == '{'),
+        _ => None,
+    };
+    if let Some((_, index)) = opener {
+        all[index].closer = Some(all.len() as u32);
+    }
+}
+
 impl<'a> Pieces<'a> {
     pub fn of(source: &'a str) -> Pieces<'a> {
-        let (mut all, mut at, mut starts_line) = (Vec::new(), 0, true);
+        let (mut all, mut open, mut at, mut starts_line) = (Vec::with_capacity(source.len() / 3), Vec::new(), 0, true);
         while let Some(first) = source[at..].chars().next() {
             let rest = &source[at..];
             starts_line |= is_line_break(first);
@@ -67,30 +82,12 @@ impl<'a> Pieces<'a> {
             } else {
                 let length = piece_length(rest, first);
                 let range = TextRange::new(at as u32, (at + length) as u32);
+                pair_bracket(&mut all, &mut open, first);
                 all.push(Piece { range, starts_line: std::mem::take(&mut starts_line), closer: None });
                 length
             };
         }
-        let mut pieces = Pieces { source, all };
-        pieces.pair_brackets();
-        pieces
-    }
-
-    /// A parenthesis that is never closed does not disturb the braces around it.
-    fn pair_brackets(&mut self) {
-        let mut open: Vec<usize> = Vec::new();
-        for index in 0..self.len() {
-            let opener = match self.text(index) {
-                "(" | "{" => {
-                    open.push(index);
-                    None
-                }
-                ")" => open.pop_if(|&mut opener| self.text(opener) == "("),
-                "}" => std::iter::from_fn(|| open.pop()).find(|&opener| self.text(opener) == "{"),
-                _ => None,
-            };
-            opener.into_iter().for_each(|opener| self.all[opener].closer = Some(index as u32));
-        }
+        Pieces { source, all }
     }
 
     pub fn len(&self) -> usize {
@@ -101,6 +98,11 @@ impl<'a> Pieces<'a> {
     pub fn range(&self, index: usize) -> TextRange {
         let end = self.source.len() as u32;
         self.all.get(index).map_or(TextRange::new(end, end), |piece| piece.range)
+    }
+
+    pub fn within(&self, range: TextRange) -> std::ops::Range<usize> {
+        let first_from = |offset| self.all.partition_point(|piece| piece.range.start < offset);
+        first_from(range.start)..first_from(range.end)
     }
 
     /// With no pieces, the end of the one before.
