@@ -8,5 +8,6 @@ vim.filetype.add({
     hlsl = "hlsl",
     hlsli = "hlsl",
     spvasm = "spvasm",
+    wesl = "wgsl",
   },
 })
