@@ -1,7 +1,7 @@
 ---@type vim.lsp.Config
 return {
   cmd = { "shaderlens", "lsp" },
-  filetypes = { "glsl", "hlsl", "wgsl", "wesl", "spvasm" },
+  filetypes = { "glsl", "hlsl", "wgsl", "spvasm" },
   root_markers = { ".git" },
   -- The server keeps up with typing, and drops the work that an edit overtakes.
   flags = { debounce_text_changes = 0 },
