@@ -133,7 +133,7 @@ fn latest_outline<'db>(db: &'db dyn Db, reading: Reading<'db>) -> Mutex<Arc<Outl
 #[salsa::tracked(no_eq)]
 fn outline<'db>(db: &'db dyn Db, reading: Reading<'db>) -> Arc<Outline> {
     let file = reading.file(db);
-    let text = markup(db, file).translate(file.source(db).text(), left_out(db, reading));
+    let text = markup(db, file).translate(wesl::text(db, file), left_out(db, reading));
     let mut latest = latest_outline(db, reading).lock().unwrap_or_else(PoisonError::into_inner);
     *latest = Arc::new(Outline::new(text, &latest));
     latest.clone()

@@ -63,7 +63,7 @@ fn omitted(db: &dyn Db, module: Module<'_>, source: &str, item: &PlacedItem) -> 
 /// In the order of the outline's.
 #[salsa::tracked(returns(deref))]
 pub fn items<'db>(db: &'db dyn Db, module: Module<'db>) -> Vec<Item<'db>> {
-    let source = (!module.left_out(db).is_empty()).then(|| module.file(db).source(db).text());
+    let source = (!module.left_out(db).is_empty()).then(|| workspace::wesl::text(db, module.file(db)));
     let item = |placed: &PlacedItem| {
         let (lexed, has_body) = (&placed.lexed, placed.lexed.has_body());
         let omitted = source.as_ref().map(|source| omitted(db, module, source, placed)).unwrap_or_default();

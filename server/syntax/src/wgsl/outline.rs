@@ -47,7 +47,7 @@ impl PlacedItem {
 #[derive(Debug, Default)]
 pub struct Outline {
     pub module: ModuleId,
-    pub text: String,
+    pub text: Arc<String>,
     pub items: Vec<PlacedItem>,
     indices: FxHashMap<ItemKey, usize>,
 }
@@ -58,7 +58,8 @@ impl Outline {
     }
 
     /// A newer text of the same module. `previous` otherwise only saves lexing what the two texts share.
-    pub fn new(text: String, previous: &Outline) -> Outline {
+    pub fn new(text: impl Into<Arc<String>>, previous: &Outline) -> Outline {
+        let text = text.into();
         let unchanged = Unchanged::between(&previous.text, &text);
         let is_untouched = |item: &&PlacedItem| item.start + item.lexed.examined <= unchanged.prefix;
         let mut lexed: Vec<_> = previous.items.iter().take_while(is_untouched).map(|item| item.lexed.clone()).collect();
@@ -79,7 +80,7 @@ impl Outline {
         Outline::of_items(previous.module, text, lexed)
     }
 
-    fn of_items(module: ModuleId, text: String, lexed: Vec<Arc<LexedItem>>) -> Outline {
+    fn of_items(module: ModuleId, text: Arc<String>, lexed: Vec<Arc<LexedItem>>) -> Outline {
         let mut counts = FxHashMap::with_capacity_and_hasher(lexed.len(), Default::default());
         let mut end = 0;
         let place = |lexed: Arc<LexedItem>| {
@@ -164,7 +165,7 @@ mod tests {
         fn edits_give_the_items_of_a_fresh_start(edits in prop::collection::vec((0..200usize, 0..9usize, PIECES), 1..12)) {
             let mut outline = Outline::default();
             for (at, length, replacement) in edits {
-                let mut text = outline.text.clone();
+                let mut text = outline.text.to_string();
                 let start = text.floor_char_boundary(at % (text.len() + 1));
                 text.replace_range(start..text.floor_char_boundary(start + length), &replacement);
                 outline = Outline::new(text.clone(), &outline);

@@ -8,6 +8,7 @@ mod npm;
 mod packages;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 pub use namespace::{Namespace, Route, Step, first_segments, route};
 pub use packages::is_in_crate;
@@ -18,10 +19,16 @@ use syntax::{Symbol, TextRange};
 
 use crate::{Db, File};
 
+/// In one piece. For plain WGSL, this is the only copy that an edit makes.
+#[salsa::tracked(no_eq)]
+pub fn text(db: &dyn Db, file: File) -> Arc<String> {
+    Arc::new(file.source(db).text())
+}
+
 /// For a file with no markup, it stays the same through every edit.
 #[salsa::tracked]
 pub fn markup(db: &dyn Db, file: File) -> Markup {
-    Markup::of(&file.source(db).text())
+    Markup::of(text(db, file))
 }
 
 /// The part of a file that steers the paths of others: all of a manifest, or what `#define_import_path` says.

@@ -9,6 +9,8 @@ mod directives;
 mod imports;
 mod pieces;
 
+use std::sync::Arc;
+
 use condition::Condition;
 pub use imports::{Import, Segment, Slot};
 use pieces::Pieces;
@@ -111,17 +113,17 @@ impl Markup {
     }
 
     /// The text with blanks for the markup and for the ranges. Its lines stay.
-    pub fn translate(&self, text: String, left_out: &[TextRange]) -> String {
+    pub fn translate(&self, text: &Arc<String>, left_out: &[TextRange]) -> Arc<String> {
         if self.markers.is_empty() {
-            return text;
+            return text.clone();
         }
-        let mut bytes = text.into_bytes();
+        let mut bytes = text.as_bytes().to_vec();
         for range in self.markers.iter().chain(left_out) {
             let blanked = bytes[range.start as usize..range.end as usize].iter_mut();
             blanked.filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
         }
         // Each range starts and ends between characters.
-        String::from_utf8(bytes).unwrap_or_default()
+        Arc::new(String::from_utf8(bytes).unwrap_or_default())
     }
 }
 
