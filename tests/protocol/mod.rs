@@ -10,5 +10,6 @@ mod navigation;
 mod projects;
 mod session;
 mod spvasm;
+mod stages;
 mod unused;
 mod wgsl_modules;

@@ -30,12 +30,14 @@ impl SourceFile {
 pub struct Sources {
     root: FileId,
     files: FxHashMap<FileId, SourceFile>,
+    /// The programs of the other stages, which diagnostics point into.
+    partners: Vec<Sources>,
 }
 
 impl Sources {
     /// For a language that has no includes.
     pub fn single(db: &dyn Db, root: File) -> Sources {
-        let mut sources = Sources { root: root.id(db), files: FxHashMap::default() };
+        let mut sources = Sources { root: root.id(db), files: FxHashMap::default(), partners: Vec::new() };
         sources.add(db, root, None);
         sources
     }
@@ -68,6 +70,10 @@ impl Sources {
         );
     }
 
+    pub fn with_partners(self, partners: Vec<Sources>) -> Sources {
+        Sources { partners, ..self }
+    }
+
     pub fn root_id(&self) -> FileId {
         self.root
     }
@@ -78,11 +84,17 @@ impl Sources {
 
     /// A file that is no part of the program stands for the root.
     pub fn get(&self, id: FileId) -> &SourceFile {
-        self.files.get(&id).unwrap_or_else(|| self.root())
+        let of_partner = || self.partners.iter().find_map(|partner| partner.files.get(&id));
+        self.files.get(&id).or_else(of_partner).unwrap_or_else(|| self.root())
     }
 
     pub fn contains(&self, id: FileId) -> bool {
         self.files.contains_key(&id)
+    }
+
+    /// Whether it is part of the program or of a partner's.
+    pub fn depends_on(&self, id: FileId) -> bool {
+        self.contains(id) || self.partners.iter().any(|partner| partner.contains(id))
     }
 
     /// With the files of another program that has the same root.

@@ -29,6 +29,7 @@ impl Snapshot {
         self.at(range.start).analyse(file, |program| {
             let mut diagnostics = crate::host::front_end_diagnostics(program.db, program.root);
             diagnostics.extend(lints::diagnostics(program.db, program.root));
+            diagnostics.extend(sema::stages::diagnostics(program.db, file));
             diagnostics.retain(|it| it.at.file == program.file && touches(it.at.range, range));
             diagnostics.dedup();
             diagnostics.iter().flat_map(|diagnostic| fixes(program, diagnostic)).collect()
@@ -51,7 +52,8 @@ fn fixes(program: &Program<'_>, diagnostic: &Diagnostic) -> Vec<Fix> {
         _ => Vec::new(),
     };
     let mend_count = mends.len();
-    let silence = lints::codes::ALL.contains(&diagnostic.code).then(|| silence(program, diagnostic));
+    let can_be_silenced = [lints::codes::ALL, sema::stages::codes::ALL].iter().any(|it| it.contains(&diagnostic.code));
+    let silence = can_be_silenced.then(|| silence(program, diagnostic));
     let fix = |(index, (title, range, new_text)): (usize, Change)| Fix {
         title,
         edit: TextEdit { at: program.place(range), new_text },

@@ -11,7 +11,7 @@ mod memory_semantics;
 mod narrow_types;
 mod old_names;
 mod precision;
-mod program;
+pub(crate) mod program;
 mod qualifiers;
 mod redeclarations;
 mod restrictions;

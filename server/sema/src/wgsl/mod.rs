@@ -26,6 +26,7 @@ mod predeclared;
 mod program;
 mod queries;
 mod report;
+pub(crate) mod stages;
 mod types;
 mod uniformity;
 mod unused;
