@@ -9,6 +9,5 @@ vim.filetype.add({
     hlsli = "hlsl",
     wesl = "wesl",
     spvasm = "spvasm",
-    wesl = "wgsl",
   },
 })
