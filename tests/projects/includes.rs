@@ -111,3 +111,11 @@ fn a_distant_shader_counts_for_more_than_many_near_headers() {
     (0..80).for_each(|number| project.write(&format!("lib/user{number}.glsl"), "#include \"f.glsl\""));
     assert_eq!(findings(&project, "lib/f.glsl"), ["lib/f.glsl:1 error type-mismatch"]);
 }
+
+#[test]
+fn a_missing_include_hides_what_may_follow_from_it() {
+    let top =
+        "#include \"macros.glsl\"\nBLOCK(Frame, 0) { float time; };\nUNIFORM(1) Light light;\nint wrong = vec2(1);";
+    let project = Project::new(&[("a.frag", &shader(top, "time * light.power"))]);
+    assert_eq!(findings(&project, "."), ["a.frag:2 error missing-include", "a.frag:5 error type-mismatch"]);
+}

@@ -9,6 +9,8 @@ mod directives;
 mod imports;
 mod pieces;
 
+use std::sync::Arc;
+
 use condition::Condition;
 pub use imports::{Import, Segment, Slot};
 use pieces::Pieces;
@@ -41,7 +43,7 @@ pub struct Markup {
     /// What is no part of the WGSL under any defines.
     markers: Vec<TextRange>,
     branches: Vec<Branch>,
-    /// The names that seem to be declared, in order: variables, members and parameters too.
+    /// The names that seem to be declared in some branch, in order: variables, members and parameters too.
     declared: Vec<TextRange>,
 }
 
@@ -53,6 +55,18 @@ struct Branch {
     previous: Option<usize>,
     /// Its brackets match, so it can stand beside its alternatives.
     is_whole: bool,
+}
+
+fn merged(mut ranges: Vec<TextRange>) -> Vec<TextRange> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            *earlier = earlier.cover(*later);
+        }
+        overlaps
+    });
+    ranges
 }
 
 impl Markup {
@@ -89,15 +103,7 @@ impl Markup {
             settled.push(is_late || holds);
             ranges.extend(((is_late || !holds) && counts(branch) && !branch.range.is_empty()).then_some(branch.range));
         }
-        ranges.sort_by_key(|range| range.start);
-        ranges.dedup_by(|later, earlier| {
-            let overlaps = later.start < earlier.end;
-            if overlaps {
-                *earlier = earlier.cover(*later);
-            }
-            overlaps
-        });
-        ranges
+        merged(ranges)
     }
 
     /// Where names are declared within a range.
@@ -107,17 +113,17 @@ impl Markup {
     }
 
     /// The text with blanks for the markup and for the ranges. Its lines stay.
-    pub fn translate(&self, text: String, left_out: &[TextRange]) -> String {
+    pub fn translate(&self, text: &Arc<String>, left_out: &[TextRange]) -> Arc<String> {
         if self.markers.is_empty() {
-            return text;
+            return text.clone();
         }
-        let mut bytes = text.into_bytes();
+        let mut bytes = text.as_bytes().to_vec();
         for range in self.markers.iter().chain(left_out) {
             let blanked = bytes[range.start as usize..range.end as usize].iter_mut();
             blanked.filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
         }
         // Each range starts and ends between characters.
-        String::from_utf8(bytes).unwrap_or_default()
+        Arc::new(String::from_utf8(bytes).unwrap_or_default())
     }
 }
 
@@ -149,6 +155,11 @@ impl Reader<'_> {
             };
         }
         self.close_conditionals();
+        let conditional = merged(self.out.branches.iter().map(|branch| branch.range).collect());
+        let names =
+            conditional.iter().flat_map(|&it| self.pieces.within(it)).filter_map(|it| self.pieces.declared_by(it));
+        self.out.declared = names.map(|name| self.pieces.range(name)).collect();
+        self.out.declared.dedup();
         self.out
     }
 
@@ -171,7 +182,6 @@ impl Reader<'_> {
             _ => {}
         }
         self.has_declarations = true;
-        self.out.declared.extend(self.pieces.declared_by(index).map(|name| self.pieces.range(name)));
         index + 1
     }
 
