@@ -152,10 +152,14 @@ vim.fn.writefile(vim.fn.readfile(folder .. "/lit.frag"), folder .. "/other.frag"
 vim.cmd("silent write | edit " .. vim.fn.fnameescape(header))
 await("the header's includer, once the new files are seen", function()
   local client, params = vim.lsp.get_clients({ bufnr = 0 })[1], { textDocument = { uri = vim.uri_from_bufnr(0) } }
+  ---@param method string
+  local function ask(method)
+    return assert(client:request_sync(method, params, 60000)).result
+  end
   return client ~= nil
     and (vim.b.shaderlens_status or ""):find("included by .*lit%.frag") ~= nil
-    and #assert(client:request_sync("shaderlens/includers", params, 60000)).result == 2
-    and #assert(client:request_sync("shaderlens/context", params, 60000)).result.variants == 1
+    and #ask("shaderlens/includers") == 2
+    and #ask("shaderlens/context").variants == 1
 end)
 choose("Shaderlens includer", "other.frag", "included by .*other%.frag")
 choose("Shaderlens variant", "broken", "variant broken")

@@ -51,6 +51,7 @@ function M.refresh(buffer)
       vim.b[buffer].shaderlens_status = table.concat(parts, ", ")
     end
   end
+  ---@diagnostic disable-next-line: param-type-mismatch (the annotation lists only the standard methods)
   client:request("shaderlens/context", { textDocument = { uri = vim.uri_from_bufnr(buffer) } }, use, buffer)
 end
 
