@@ -41,9 +41,13 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         }
     }
 
-    let (wrong, missing) = whole_program_diagnostics(db, file);
+    let (wrong, mut missing) = whole_program_diagnostics(db, file);
     // A syntax error or a missing include may have hidden what seems to be missing.
     let hides_text = |found: &Diagnostic| found.severity == Severity::Error && syntax::codes::ALL.contains(&found.code);
+    // What we lack may be what defines a function, as inline SPIR-V does.
+    if found.iter().any(|found| found.code == codes::NOT_SUPPORTED) {
+        missing.retain(|missing| missing.code != codes::UNDEFINED_FUNCTION);
+    }
     let settings = features.settings;
     if !settings.is_header && !found.iter().any(hides_text) {
         // OpenGL links several files into one stage, so another may have it.

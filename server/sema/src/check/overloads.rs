@@ -149,7 +149,10 @@ impl Checker<'_> {
         let (mut at, mut help) = (range, None);
         let message = match (nearest, counts.split_last()) {
             (None, Some((&most, fewer))) => {
-                let fewer: String = fewer.iter().map(|count| format!("{count} or ")).collect();
+                let fewer: String = match fewer {
+                    [least, _, ..] if most - least == fewer.len() => format!("{least} to "),
+                    _ => fewer.iter().map(|count| format!("{count} or ")).collect(),
+                };
                 format!("`{}` takes {fewer}{}, but is given {}", name.text, counted(most, "argument"), types.len())
             }
             (Some(only), _)
