@@ -35,6 +35,15 @@ fn a_header_has_an_includer_that_is_not_open_and_can_be_given_another() {
 }
 
 #[test]
+fn shaders_that_state_no_version_are_includers_too() {
+    let web = "#include \"f.glsl\"\nvoid main() { gl_FragColor = vec4(f()); }";
+    let mut client = Client::new(&[("f.glsl", HEADER), ("a.glsl", web), ("b.glsl", web)]);
+    client.open("f.glsl", HEADER);
+    let expected = json!([client.uri("a.glsl"), client.uri("b.glsl")]);
+    assert_eq!(client.ask("shaderlens/includers", "f.glsl", json!({})), expected);
+}
+
+#[test]
 fn a_header_follows_its_includer_s_buffer_and_new_includers() {
     let mut client = Client::new(&[("f.glsl", HEADER)]);
     client.open("f.glsl", HEADER);

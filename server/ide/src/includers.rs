@@ -14,7 +14,7 @@ impl Snapshot {
     /// The shaders that include a file, the nearest first.
     pub fn includers(self, file: File) -> Cancellable<Vec<File>> {
         self.search(|db, project| {
-            let is_shader = |it: &File| reader(db, *it, file).is_some_and(|root| !is_fragment(db, root));
+            let is_shader = |it: &File| reader(db, *it, file).is_some_and(|root| !settings(db, root).is_header);
             let mut all: Vec<File> = project.candidates(db, file).filter(is_shader).collect();
             all.extend(project.includer_of(db, file).map(|root| root.whole(db)).filter(|active| !all.contains(active)));
             all
