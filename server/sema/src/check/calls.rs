@@ -135,7 +135,8 @@ impl Checker<'_> {
             self.opaque_argument(argument, parameter, is_user);
             return argument;
         }
-        if parameter.passing.reads() {
+        // glslang lets an atomic operation change a `writeonly` buffer, and shaders rely on that.
+        if parameter.passing.reads() && parameter.passing != Passing::Place {
             self.read(argument);
         }
         match parameter.passing {

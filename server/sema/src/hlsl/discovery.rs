@@ -44,6 +44,10 @@ pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
             }
             _ if function.name == "main" => (stage_of(function, &options, calls).or(Some(Stage::Fragment)), true),
             _ if !has_semantics(function) || is_helper(function, &functions, calls) => continue,
+            // `SkyPS.hlsl` is its `main`, whatever else its headers hold.
+            _ if has_main && options.likely_stage.is_some() && stage_of_name(function.name.as_str()).is_none() => {
+                continue;
+            }
             _ => (stage_of(function, &options, calls), false),
         };
         let Some(stage) =
