@@ -109,7 +109,7 @@ impl Job {
         self.link().map(|(linked, _)| reflect(&linked.module))
     }
 
-    fn link(self) -> Result<(Linked, Request), Failure> {
+    pub(crate) fn link(self) -> Result<(Linked, Request), Failure> {
         let Job { program, sources, request, builtins } = self;
         let is_module = program.is_whole_module();
         let takes_all = is_module && request.entry_point.is_none() && request.stage.is_none();

@@ -8,9 +8,11 @@ mod job;
 mod joined;
 pub mod lower;
 mod optimise;
+pub mod preview;
 pub mod reflect;
 mod sources;
 pub mod spirv_source;
+pub mod targets;
 pub mod wgsl;
 
 pub use emit::{Artifact, Emit, SourceRun};

@@ -1,0 +1,1 @@
+//! What the editors show beside the listing.

@@ -1,0 +1,1 @@
+//! Languages other than SPIR-V that a module is written in.
