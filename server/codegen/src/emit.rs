@@ -3,12 +3,14 @@
 use std::fmt::Write;
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::atomic::AtomicBool;
 
 use ir::DebugInfo;
 use rustc_hash::FxHashMap;
 use syntax::Encoding;
 use syntax::preprocess::FileRange;
 
+use crate::targets::{self, Target};
 use crate::{Failure, Linked, Request, Sources};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,21 +22,28 @@ pub enum Emit {
     C,
     /// The source with its includes and macros expanded. No job makes it.
     Preprocessed,
+    /// The source of another language.
+    Source(Target),
+}
+
+const KINDS: [(&str, Emit); 4] =
+    [("spv", Emit::Binary), ("spvasm", Emit::Assembly), ("c", Emit::C), ("preprocessed", Emit::Preprocessed)];
+
+impl Emit {
+    /// Every kind that has a name.
+    pub fn all() -> impl Iterator<Item = (&'static str, Emit)> {
+        KINDS.into_iter().chain(Target::ALL.map(|target| (target.name(), Emit::Source(target))))
+    }
 }
 
 impl FromStr for Emit {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Emit, String> {
-        let complaint = match name {
-            "spv" => return Ok(Emit::Binary),
-            "spvasm" => return Ok(Emit::Assembly),
-            "c" => return Ok(Emit::C),
-            "preprocessed" => return Ok(Emit::Preprocessed),
-            "glsl" | "hlsl" | "msl" | "wgsl" | "agal" | "descriptor-map" => "is not supported yet",
-            _ => "is unknown",
-        };
-        Err(format!("the output kind `{name}` {complaint}; choose spv, spvasm, c or preprocessed"))
+        Emit::all().find(|(known, _)| *known == name).map(|(_, kind)| kind).ok_or_else(|| {
+            let names: Vec<_> = Emit::all().map(|(name, _)| name).collect();
+            format!("the output kind `{name}` is unknown; choose among {}", names.join(", "))
+        })
     }
 }
 
@@ -53,13 +62,14 @@ pub struct SourceRun {
     pub from: FileRange,
 }
 
-pub(crate) fn emit(linked: Linked, request: &Request) -> Result<Artifact, Failure> {
+pub(crate) fn emit(linked: Linked, request: &Request, cancelled: &AtomicBool) -> Result<Artifact, Failure> {
     let debug = if request.debug_root.is_some() { DebugInfo::Emit } else { DebugInfo::Omit };
     let words = || ir::write(&linked.module, debug).map_err(|error| Failure::Uncompilable(error.to_string()));
     Ok(match request.emit {
         Emit::Binary => Artifact::Binary(ir::to_bytes(&words()?)),
         Emit::C => Artifact::Text(initialiser_list(&words()?), Vec::new()),
         Emit::Preprocessed => return Err(Failure::Internal("a module has no preprocessed text".into())),
+        Emit::Source(target) => Artifact::Text(targets::from_spirv(linked.module, target, cancelled)?, Vec::new()),
         Emit::Assembly => {
             let listing = ir::print(&linked.module, debug);
             let runs = if request.source_map { source_runs(&listing.positions, &linked) } else { Vec::new() };

@@ -8,6 +8,7 @@ use syntax::preprocess::FileRange;
 use workspace::Stage;
 
 use crate::reflect::{Builtin, Reflection, record_builtins, reflect};
+use crate::targets::{self, Target};
 use crate::{Artifact, Emit, Optimisation, Sources, emit};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +47,11 @@ pub trait Program: Send {
     /// Whether it is a module already, which needs no entry point and carries its own debug information.
     fn is_whole_module(&self) -> bool {
         false
+    }
+
+    /// For a WGSL source, naga's own module with just `entry_points`.
+    fn naga_module(&self, _entry_points: &[EntryPoint]) -> Option<Result<naga::Module, Failure>> {
+        None
     }
 
     /// The module with just `entry_points`. Positions may be left out unless `with_positions`.
@@ -98,10 +104,20 @@ impl Job {
     pub fn run(self, cancelled: &AtomicBool) -> Result<Artifact, Failure> {
         let proceed = || if cancelled.load(Ordering::Relaxed) { Err(Failure::Cancelled) } else { Ok(()) };
         proceed()?;
+        if let Some(text) = self.as_wgpu_would() {
+            return Ok(Artifact::Text(text?, Vec::new()));
+        }
         let (mut linked, request) = self.link()?;
         request.optimisation.apply(&mut linked.module, request.preserve_bindings, cancelled)?;
         proceed()?;
-        emit::emit(linked, &request)
+        emit::emit(linked, &request, cancelled)
+    }
+
+    /// A WGSL source goes to other languages without SPIR-V, except where its names must survive for WebGL.
+    fn as_wgpu_would(&self) -> Option<Result<String, Failure>> {
+        let Emit::Source(target) = self.request.emit else { return None };
+        let entry_points = self.request.select(self.program.entry_points()).ok().filter(|_| target != Target::Essl)?;
+        Some(self.program.naga_module(&entry_points)?.and_then(|module| targets::from_naga(&module, target)))
     }
 
     /// The interface as declared: nothing is optimised.

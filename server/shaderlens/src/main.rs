@@ -10,11 +10,19 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     // The main thread's stack is too small for deeply nested shaders, and cannot be chosen portably.
-    let worker = std::thread::Builder::new().name("shaderlens".into()).stack_size(ide::STACK_BYTES).spawn(cli::run);
+    let worker = std::thread::Builder::new().name("shaderlens".into()).stack_size(ide::STACK_BYTES).spawn(run);
     let status = match worker.map(|worker| worker.join()) {
-        Ok(Ok(status)) => status,
+        Ok(Ok(code)) => return code,
         Ok(Err(_panic)) => cli::Fault::internal("this is a bug in shaderlens, not a mistake in the shader").report(),
         Err(error) => cli::Fault::internal(format!("cannot start a thread: {error}")).report(),
     };
     ExitCode::from(status as u8)
+}
+
+fn run() -> ExitCode {
+    #[cfg(feature = "spirv-cross")]
+    if let Some(code) = cross::start() {
+        return code;
+    }
+    ExitCode::from(cli::run() as u8)
 }

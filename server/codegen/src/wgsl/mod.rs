@@ -29,6 +29,8 @@ use crate::Program;
 use linked::LinkedText;
 use memory::Memory;
 pub use sema::wgsl::codes;
+pub(crate) use translate::stage;
+pub(crate) use validation::root_cause;
 
 /// One version of a WGSL file, with what it imports.
 pub struct Shader {

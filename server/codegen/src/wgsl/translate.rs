@@ -1,10 +1,11 @@
 //! naga's module to ours, by way of SPIR-V.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use naga::ShaderStage;
+use naga::{Module, ShaderStage};
 use naga::back::spv::{self, WriterFlags};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use workspace::Stage;
 
 use super::positions::Statements;
@@ -23,18 +24,13 @@ impl Program for Translation {
         declared.map(|entry| EntryPoint { name: entry.name.clone(), stage: stage(entry.stage) }).collect()
     }
 
+    fn naga_module(&self, entry_points: &[EntryPoint]) -> Option<Result<Module, Failure>> {
+        Some(narrowed(&self.0, entry_points).map(|(module, _)| module.into_owned()))
+    }
+
     fn link(self: Box<Self>, entry_points: &[EntryPoint], with_positions: bool) -> Result<Linked, Failure> {
         let shader = self.0;
-        let whole = shader.checked().ok_or_else(|| Failure::Internal("the source has errors".into()))?;
-        // naga drops what is unused both when it narrows a module and when it applies overrides.
-        let is_compacted = entry_points.len() < whole.module.entry_points.len() || !whole.module.overrides.is_empty();
-        let part = is_compacted.then(|| with_only(entry_points, whole.module.clone())).transpose()?;
-        let Checked { module, info } = part.as_ref().unwrap_or(whole);
-        let (mut module, info) =
-            overrides::resolve(&shader, module, info).map_err(|note| Failure::Uncompilable(note.message))?;
-        if is_compacted {
-            module.to_mut().entry_points.truncate(entry_points.len());
-        }
+        let (mut module, info) = narrowed(&shader, entry_points)?;
         let statements = with_positions.then(|| Statements::number(module.to_mut()));
 
         let options = spv::Options {
@@ -65,8 +61,23 @@ impl Program for Translation {
     }
 }
 
+/// With just `entry_points`, and with values for the overrides.
+fn narrowed<'a>(shader: &'a Shader, entry_points: &[EntryPoint]) -> Result<(Cow<'a, Module>, Cow<'a, ModuleInfo>), Failure> {
+    let whole = shader.checked().ok_or_else(|| Failure::Internal("the source has errors".into()))?;
+    if entry_points.len() == whole.module.entry_points.len() && whole.module.overrides.is_empty() {
+        return Ok((Cow::Borrowed(&whole.module), Cow::Borrowed(&whole.info)));
+    }
+    // naga drops what is unused both when it narrows a module and when it applies overrides.
+    let part = with_only(entry_points, whole.module.clone())?;
+    let (module, info) =
+        overrides::resolve(shader, &part.module, &part.info).map_err(|note| Failure::Uncompilable(note.message))?;
+    let mut module = module.into_owned();
+    module.entry_points.truncate(entry_points.len());
+    Ok((Cow::Owned(module), Cow::Owned(info.into_owned())))
+}
+
 /// Also adds, at the end, entry points that hold on to the resources. The caller removes them.
-fn with_only(entry_points: &[EntryPoint], mut module: naga::Module) -> Result<Checked, Failure> {
+fn with_only(entry_points: &[EntryPoint], mut module: Module) -> Result<Checked, Failure> {
     module.entry_points.retain(|entry| entry_points.iter().any(|wanted| wanted.name == entry.name));
     let resources = module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
     module.entry_points.extend(resources.map(|(handle, _)| holder(handle)));
@@ -93,7 +104,7 @@ fn holder(resource: naga::Handle<naga::GlobalVariable>) -> naga::EntryPoint {
     }
 }
 
-fn stage(stage: ShaderStage) -> Stage {
+pub(crate) fn stage(stage: ShaderStage) -> Stage {
     match stage {
         ShaderStage::Vertex => Stage::Vertex,
         ShaderStage::Task => Stage::Task,

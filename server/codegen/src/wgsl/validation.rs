@@ -17,8 +17,12 @@ pub(super) fn describe(shader: &Shader, error: &WithSpan<ValidationError>) -> (F
     // The spans go from the declaration inwards.
     let innermost = error.spans().last().map(|(span, _)| shader.at_span(*span));
     let at = innermost.unwrap_or_else(|| shader.at(entry_point_name(shader, error.as_inner()).unwrap_or_default()));
-    let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&error| error.source());
-    (at, without_handles(&causes.last().map(ToString::to_string).unwrap_or_default()))
+    (at, root_cause(error.as_inner()))
+}
+
+pub(crate) fn root_cause(error: &dyn Error) -> String {
+    let causes = std::iter::successors(Some(error), |&error| error.source());
+    without_handles(&causes.last().map(ToString::to_string).unwrap_or_default())
 }
 
 /// An entry point has no span of its own.
