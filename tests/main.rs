@@ -9,5 +9,6 @@ mod protocol;
 mod reflect;
 mod spirv;
 mod support;
+mod targets;
 mod wgsl;
 mod wgsl_modules;

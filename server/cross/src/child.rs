@@ -17,7 +17,12 @@ pub fn serve_if_child() -> Option<ExitCode> {
         Err(reason) => (reason, ExitCode::from(REFUSED)),
     };
     let mut output = io::stdout().lock();
-    Some(output.write_all(text.as_bytes()).and_then(|()| output.flush()).map_or(ExitCode::from(REFUSED + 1), |()| status))
+    Some(
+        output
+            .write_all(text.as_bytes())
+            .and_then(|()| output.flush())
+            .map_or(ExitCode::from(REFUSED + 1), |()| status),
+    )
 }
 
 fn read_module() -> Result<Vec<u32>, String> {

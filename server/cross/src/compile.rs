@@ -3,9 +3,9 @@
 use codegen::targets::Target;
 use spirv_cross2::compile::glsl::GlslVersion;
 use spirv_cross2::compile::hlsl::HlslShaderModel;
-use spirv_cross2::compile::msl::MslVersion;
+use spirv_cross2::compile::msl::{ArgumentBuffersTier, MslVersion};
 use spirv_cross2::compile::{CompilableTarget, glsl};
-use spirv_cross2::spirv::Capability;
+use spirv_cross2::spirv::{BuiltIn, Capability};
 use spirv_cross2::targets::{Glsl, Hlsl, Msl};
 use spirv_cross2::{Compiler, Module, SpirvCrossError};
 
@@ -24,9 +24,17 @@ pub fn compile(words: &[u32], target: Target) -> Result<String, String> {
         // These wrap its own sentence in a verdict on the module that is seldom right.
         SpirvCrossError::InvalidSpirv(reason)
         | SpirvCrossError::UnsupportedSpirv(reason)
-        | SpirvCrossError::InvalidArgument(reason) => reason.trim_end_matches('.').to_owned(),
+        | SpirvCrossError::InvalidArgument(reason) => reworded(&reason),
         other => other.to_string(),
     })
+}
+
+fn reworded(reason: &str) -> String {
+    let number = reason.strip_prefix("Unsupported builtin in HLSL: ").and_then(|number| number.parse().ok());
+    match number.and_then(BuiltIn::from_u32) {
+        Some(builtin) => format!("it has no built-in {builtin:?}"),
+        None => reason.trim_end().trim_end_matches('.').to_owned(),
+    }
 }
 
 fn glsl_options(version: GlslVersion) -> glsl::CompilerOptions {
@@ -68,22 +76,23 @@ fn essl(module: Module) -> Translation {
 }
 
 fn hlsl(module: Module) -> Translation {
-    let compiler = Compiler::<Hlsl>::new(module)?;
+    let mut compiler = Compiler::<Hlsl>::new(module)?;
     let mut options = Hlsl::options();
     options.shader_model = HlslShaderModel::ShaderModel6_8;
     let is_16_bit = |capability: &Capability| {
         matches!(capability, Capability::Float16 | Capability::Int16 | Capability::StorageBuffer16BitAccess)
     };
     options.enable_16bit_types = compiler.declared_capabilities()?.iter().any(is_16_bit);
-    // Direct3D's points are one pixel wide: the size is dropped, and the coordinate is the centre.
-    options.point_size_compat = true;
-    options.point_coord_compat = true;
+    options.point_size_compat = false;
+    // Direct3D has no such built-in, so it comes from a constant buffer.
+    compiler.remap_num_workgroups_builtin();
     Ok(compiler.compile(&options)?.to_string())
 }
 
 fn msl(module: Module) -> Translation {
     let mut options = Msl::options();
     options.version = MslVersion::new(3, 0, 0);
+    options.argument_buffers_tier = ArgumentBuffersTier::Tier2;
     options.texture_buffer_native = true;
     Ok(Compiler::<Msl>::new(module)?.compile(&options)?.to_string())
 }

@@ -2,7 +2,7 @@
 
 use ir::{Id, Inst, Module, NO_ID, Op};
 use rustc_hash::FxHashMap;
-use spirv::{Decoration, StorageClass};
+use spirv::{BuiltIn, Decoration, StorageClass};
 
 pub(super) struct Editor<'a> {
     pub module: &'a mut Module,
@@ -22,7 +22,18 @@ impl<'a> Editor<'a> {
     }
 
     pub fn variables(&self, class: StorageClass) -> Vec<Inst> {
-        self.module.globals.iter().filter(|inst| inst.op == Op::Variable && inst.arg(0) == class as u32).cloned().collect()
+        self.module
+            .globals
+            .iter()
+            .filter(|inst| inst.op == Op::Variable && inst.arg(0) == class as u32)
+            .cloned()
+            .collect()
+    }
+
+    /// Those that are variables of their own.
+    pub fn builtins(&self) -> impl Iterator<Item = BuiltIn> {
+        let variables = self.module.entry_points.iter().flat_map(|entry| &entry.interface);
+        variables.filter_map(|&id| BuiltIn::from_u32(self.number(id, Decoration::BuiltIn)?))
     }
 
     pub fn pointee(&self, pointer_type: Id) -> Id {
@@ -34,6 +45,14 @@ impl<'a> Editor<'a> {
             ty = self.global(ty).arg(0);
         }
         self.global(ty)
+    }
+
+    /// The types of an array's elements or of a struct's members.
+    pub fn parts(&self, ty: Id) -> Vec<Id> {
+        let ty = self.global(ty);
+        // No instruction has room for more, and writing the module will say so.
+        let length = || self.global(ty.arg(1)).arg(0).min(u16::MAX.into()) as usize;
+        if ty.op == Op::TypeArray { vec![ty.arg(0); length()] } else { ty.args.to_vec() }
     }
 
     pub fn declare(&mut self, op: Op, ty: Id, args: &[u32]) -> Id {

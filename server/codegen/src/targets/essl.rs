@@ -1,22 +1,24 @@
 //! What WebGL2 needs besides SPIRV-Cross, which writes much that GLSL ES 3.00 lacks without a complaint.
 
-use ir::{Inst, Module, Op};
-use spirv::{Decoration, Dim, ExecutionModel, GlslStd450Op, SourceLanguage, StorageClass};
+use ir::{Inst, Op};
+use spirv::{BuiltIn, Decoration, Dim, ExecutionModel, GlslStd450Op, SourceLanguage, StorageClass};
 
 use super::editor::Editor;
-use super::{obstacle, std140};
+use super::{discards, obstacle, std140, varyings};
 use crate::Failure;
 
-pub(super) fn adapt(module: &mut Module) -> Result<(), Failure> {
-    let is_vertex = match module.entry_points.first().map(|entry| entry.model) {
+pub(super) fn adapt(editor: &mut Editor) -> Result<(), Failure> {
+    let is_vertex = match editor.module.entry_points.first().map(|entry| entry.model) {
         Some(ExecutionModel::Vertex) => true,
         Some(ExecutionModel::Fragment) => false,
         _ => return Err(obstacle("it has only vertex and fragment shaders")),
     };
-    if let Some(lacking) = module.insts().find_map(|inst| lacking(module, inst)) {
+    let lacking = editor.module.insts().find_map(|inst| lacking(editor, inst)).map(str::to_owned);
+    if let Some(lacking) = lacking.or_else(|| lacking_builtin(editor)) {
         return Err(obstacle(format!("it has no {lacking}")));
     }
-    let editor = &mut Editor::new(module);
+    discards::unify(editor);
+    varyings::make_integer_outputs_flat(editor);
     for variable in [StorageClass::Uniform, StorageClass::PushConstant].map(|it| editor.variables(it)).concat() {
         let block = editor.without_arrays(editor.pointee(variable.ty)).id;
         std140::lay_out(editor, block);
@@ -44,12 +46,30 @@ fn name_varyings(editor: &mut Editor, class: StorageClass) {
     }
 }
 
-fn lacking(module: &Module, inst: &Inst) -> Option<&'static str> {
+fn lacking_builtin(editor: &Editor) -> Option<String> {
+    use BuiltIn::*;
+    let is_there = |builtin: &BuiltIn| {
+        matches!(builtin, Position | PointSize | VertexIndex | InstanceIndex | VertexId | InstanceId)
+            || matches!(builtin, FragCoord | FrontFacing | PointCoord | FragDepth)
+    };
+    editor.builtins().find(|builtin| !is_there(builtin)).map(|builtin| format!("built-in {builtin:?}"))
+}
+
+/// Whether an access chain picks from an array of descriptors by a variable.
+fn picks_descriptor(editor: &Editor, chain: &Inst) -> bool {
+    let base = editor.global(chain.arg(0));
+    editor.global(editor.pointee(base.ty)).op == Op::TypeArray
+        && editor.global(chain.arg(1)).op == Op::Nop
+        && editor.number(base.id, Decoration::Binding).is_some()
+}
+
+fn lacking(editor: &Editor, inst: &Inst) -> Option<&'static str> {
     Some(match inst.op {
         Op::Variable if inst.arg(0) == StorageClass::StorageBuffer as u32 => "storage buffers",
         Op::Decorate if inst.arg(1) == Decoration::BufferBlock as u32 => "storage buffers",
         Op::TypeInt | Op::TypeFloat if inst.arg(0) != 32 => "numbers of another width than 32 bits",
-        Op::TypeRuntimeArray => "arrays without a size",
+        Op::Variable if editor.global(editor.pointee(inst.ty)).op == Op::TypeRuntimeArray => "arrays without a size",
+        Op::AccessChain if picks_descriptor(editor, inst) => "variable indices into arrays of textures or blocks",
         Op::TypeImage => match Dim::from_u32(inst.arg(1))? {
             Dim::DimSubpassData => "input attachments",
             Dim::DimBuffer => "texel buffers",
@@ -61,7 +81,7 @@ fn lacking(module: &Module, inst: &Inst) -> Option<&'static str> {
         Op::BitFieldInsert | Op::BitFieldSExtract | Op::BitFieldUExtract | Op::BitReverse | Op::BitCount => {
             "functions on bit fields"
         }
-        Op::ExtInst if module.import(ir::grammar::GLSL_STD_450) == Some(inst.arg(0)) => {
+        Op::ExtInst if editor.module.import(ir::grammar::GLSL_STD_450) == Some(inst.arg(0)) => {
             use GlslStd450Op::*;
             match GlslStd450Op::from_u32(inst.arg(1))? {
                 FindILsb | FindSMsb | FindUMsb => "functions that find a bit",

@@ -2,21 +2,25 @@
 //!
 //! naga writes WGSL, and a WGSL source as wgpu would. SPIRV-Cross writes the rest, and is not linked here.
 
+mod discards;
 mod editor;
 mod essl;
 mod naga_writers;
+mod spirv_cross;
 mod split_samplers;
 mod std140;
+mod varyings;
 mod wgsl;
+mod wgsl_layout;
 
 use std::fmt;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
 use ir::{DebugInfo, Module};
 
 use crate::Failure;
 pub(crate) use naga_writers::write as from_naga;
+pub use spirv_cross::{CrossCompiler, use_cross_compiler};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -56,33 +60,12 @@ impl fmt::Display for Target {
     }
 }
 
-/// Runs SPIRV-Cross on a binary module with one entry point, and gives up soon after the flag is set.
-pub type CrossCompiler = fn(&[u8], Target, &AtomicBool) -> Result<String, Failure>;
-
-static CROSS_COMPILER: OnceLock<CrossCompiler> = OnceLock::new();
-
-/// For the binary to call as it starts, so that no other crate needs a C++ compiler.
-pub fn use_cross_compiler(compiler: CrossCompiler) {
-    CROSS_COMPILER.get_or_init(|| compiler);
-}
-
 pub(crate) fn from_spirv(module: Module, target: Target, cancelled: &AtomicBool) -> Result<String, Failure> {
     let text = match target {
         Target::Wgsl => wgsl::translate(module, cancelled),
-        _ => cross_compile(module, target, cancelled),
+        _ => spirv_cross::translate(module, target, cancelled),
     };
     text.map_err(|failure| blame(target, failure))
-}
-
-fn cross_compile(mut module: Module, target: Target, cancelled: &AtomicBool) -> Result<String, Failure> {
-    let absent = "this shaderlens was built without its `spirv-cross` feature";
-    let compiler = CROSS_COMPILER.get().ok_or_else(|| obstacle(absent))?;
-    only_one(module.entry_points.iter().map(|entry| (entry.name.as_str(), crate::stage_of(entry.model))))?;
-    if target != Target::Essl {
-        return compiler(&to_bytes(&module)?, target, cancelled);
-    }
-    essl::adapt(&mut module)?;
-    essl::without_extensions(compiler(&to_bytes(&module)?, target, cancelled)?)
 }
 
 fn to_bytes(module: &Module) -> Result<Vec<u8>, Failure> {

@@ -6,7 +6,7 @@ use naga::back::{glsl, hlsl, msl, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module};
 
-use super::{Target, blame, obstacle, only_one};
+use super::{Target, blame, obstacle, only_one, wgsl_layout};
 use crate::Failure;
 use crate::wgsl::{root_cause, stage};
 
@@ -20,7 +20,10 @@ pub(super) fn text(module: &Module, target: Target) -> Result<String, Failure> {
         Target::Glsl | Target::Essl => to_glsl(module, &validate(glsl::supported_capabilities())?),
         Target::Hlsl => to_hlsl(module, &validate(hlsl::supported_capabilities())?),
         Target::Msl => to_msl(module, &validate(msl::supported_capabilities())?),
-        Target::Wgsl => wgsl::write_string(module, &validate(Capabilities::all())?, wgsl::WriterFlags::empty()).map_err(reason),
+        Target::Wgsl => {
+            let text = wgsl::write_string(module, &validate(Capabilities::all())?, wgsl::WriterFlags::empty());
+            wgsl_layout::restore(module, text.map_err(reason)?)
+        }
     }
 }
 
@@ -41,7 +44,8 @@ fn to_glsl(module: &Module, info: &ModuleInfo) -> Result<String, Failure> {
         binding_map: bindings.into_iter().zip(0..=u8::MAX).collect(),
         ..Default::default()
     };
-    let pipeline = glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
+    let pipeline =
+        glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
     let mut text = String::new();
     let writer = glsl::Writer::new(&mut text, module, info, &options, &pipeline, Default::default());
     writer.and_then(|mut writer| writer.write()).map_err(reason)?;

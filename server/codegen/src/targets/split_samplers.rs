@@ -13,10 +13,6 @@ const CLASS: StorageClass = StorageClass::UniformConstant;
 
 /// No function may take a combined sampler as a parameter.
 pub(super) fn split(editor: &mut Editor) {
-    let slot = |editor: &Editor, id| {
-        [Decoration::DescriptorSet, Decoration::Binding].map(|it| editor.number(id, it).unwrap_or_default())
-    };
-    let mut taken: FxHashSet<_> = editor.module.globals.iter().filter(|it| it.is_variable()).map(|it| slot(editor, it.id)).collect();
     // The pointers to the image and to the sampler, for each pointer to both.
     let mut halves: FxHashMap<Id, [Id; 2]> = FxHashMap::default();
     for variable in editor.variables(CLASS) {
@@ -25,8 +21,7 @@ pub(super) fn split(editor: &mut Editor) {
         }
         let pair = pointer_types(editor, variable.ty).map(|ty| editor.declare(Op::Variable, ty, &[CLASS as u32]));
         let ([set, binding], name) = (slot(editor, variable.id), editor.name(variable.id));
-        let free = (binding.saturating_add(SAMPLER_BINDING_OFFSET)..u32::MAX).find(|&it| taken.insert([set, it]));
-        for (id, binding, suffix) in [(pair[0], binding, ""), (pair[1], free.unwrap_or(u32::MAX), "_sampler")] {
+        for (id, suffix) in pair.into_iter().zip(["", "_sampler"]) {
             editor.decorate(id, Decoration::DescriptorSet, &[set]);
             editor.decorate(id, Decoration::Binding, &[binding]);
             editor.rename(id, &format!("{name}{suffix}"));
@@ -47,6 +42,25 @@ pub(super) fn split(editor: &mut Editor) {
         }
         _ => code.push(inst),
     });
+    move_samplers(editor);
+}
+
+fn slot(editor: &Editor, variable: Id) -> [u32; 2] {
+    [Decoration::DescriptorSet, Decoration::Binding].map(|it| editor.number(variable, it).unwrap_or_default())
+}
+
+/// Those that share a binding with something else, as HLSL's `s0` does with `t0`.
+fn move_samplers(editor: &mut Editor) {
+    let is_bound = |inst: &&Inst| inst.is_variable() && editor.number(inst.id, Decoration::Binding).is_some();
+    let (samplers, others): (Vec<_>, Vec<_>) = (editor.module.globals.iter().filter(is_bound))
+        .partition(|variable| editor.without_arrays(editor.pointee(variable.ty)).op == Op::TypeSampler);
+    let [samplers, others] =
+        [samplers, others].map(|it| it.iter().map(|it| (it.id, slot(editor, it.id))).collect::<Vec<_>>());
+    let mut taken: FxHashSet<_> = samplers.iter().chain(&others).map(|(_, slot)| *slot).collect();
+    for (id, [set, binding]) in samplers.into_iter().filter(|(_, slot)| others.iter().any(|other| other.1 == *slot)) {
+        let free = (binding.saturating_add(SAMPLER_BINDING_OFFSET)..u32::MAX).find(|&it| taken.insert([set, it]));
+        editor.decorate(id, Decoration::Binding, &[free.unwrap_or(binding)]);
+    }
 }
 
 fn pointer_types(editor: &mut Editor, pointer: Id) -> [Id; 2] {

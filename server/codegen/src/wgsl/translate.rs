@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use naga::{Module, ShaderStage};
 use naga::back::spv::{self, WriterFlags};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Module, ShaderStage};
 use workspace::Stage;
 
 use super::positions::Statements;
@@ -62,7 +62,10 @@ impl Program for Translation {
 }
 
 /// With just `entry_points`, and with values for the overrides.
-fn narrowed<'a>(shader: &'a Shader, entry_points: &[EntryPoint]) -> Result<(Cow<'a, Module>, Cow<'a, ModuleInfo>), Failure> {
+fn narrowed<'a>(
+    shader: &'a Shader,
+    entry_points: &[EntryPoint],
+) -> Result<(Cow<'a, Module>, Cow<'a, ModuleInfo>), Failure> {
     let whole = shader.checked().ok_or_else(|| Failure::Internal("the source has errors".into()))?;
     if entry_points.len() == whole.module.entry_points.len() && whole.module.overrides.is_empty() {
         return Ok((Cow::Borrowed(&whole.module), Cow::Borrowed(&whole.info)));
