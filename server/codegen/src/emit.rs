@@ -97,7 +97,7 @@ pub(crate) fn record_sources(linked: &mut Linked, sources: &Sources, root: &Path
     table.locations = locations;
 }
 
-fn source_runs(positions: &[ir::Position], linked: &Linked) -> Vec<SourceRun> {
+pub(crate) fn source_runs(positions: &[ir::Position], linked: &Linked) -> Vec<SourceRun> {
     let mut runs: Vec<SourceRun> = Vec::new();
     for (line, &position) in (0..).zip(positions).filter(|(_, position)| **position != ir::NO_POSITION) {
         let Some(from) = (linked.locate)(position) else { continue };
