@@ -33,6 +33,10 @@ pub struct File {
     /// Its text comes with shaderlens, and its path is only a name.
     #[returns(copy)]
     pub is_built_in: bool,
+    /// What the user chose in the editor. It overrides all else.
+    #[default]
+    #[returns(copy)]
+    pub chosen: (Option<Language>, Option<Stage>),
 }
 
 impl File {

@@ -122,6 +122,8 @@ pub fn options(db: &dyn Db, root: File) -> SourceOptions {
     let configured = configuration.map(|it| it.options_for(path, flags.variant.as_deref())).unwrap_or_default();
     let named_commands = configuration.and_then(|it| it.compile_commands.as_deref());
     let built = crate::compile_commands::options(db, path, named_commands).cloned().unwrap_or_default();
-    let merged = flags.over(&configured).over(&built).over(db.editor_settings());
+    let (language, stage) = root.chosen(db);
+    let chosen = SourceOptions { language, stage, ..SourceOptions::default() };
+    let merged = chosen.over(flags).over(&configured).over(&built).over(db.editor_settings());
     SourceOptions { variant: configured.variant, ..merged }
 }
