@@ -5,7 +5,7 @@
 install_conda_tools() {
   local packages=(
     glslang spirv-tools shaderc mesa-lavapipe libvulkan-loader
-    'nvim>=0.11' lua-language-server stylua code-server=4.114 'nodejs>=22.18'
+    'nvim>=0.11' lua-language-server stylua code-server=4.114 'nodejs>=22.18' actionlint shellcheck
   )
   local stamp="$SHADERLENS_TOOLS/.installed"
   [[ -f $stamp && $(<"$stamp") == "${packages[*]}" ]] && return

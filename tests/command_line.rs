@@ -95,13 +95,11 @@ fn options_of_other_languages_are_accepted() {
 
 #[test]
 fn a_wrong_call_says_what_is_wrong() {
-    let project = Project::new(&[SHADERS[0], SHADERS[1], ("a.cl", ""), ("empty/notes.txt", "")]);
+    let project = Project::new(&[SHADERS[0], SHADERS[1], ("empty/notes.txt", "")]);
     for (arguments, complaint) in [
         ("check", "PATH"),
         ("check missing.frag", "cannot read missing.frag: there is no such file"),
-        ("check empty", "no GLSL, HLSL, WGSL or SPIR-V assembly files"),
-        ("check a.cl", "OpenCL C is not supported"),
-        ("check a.frag --language opencl", "OpenCL C is not supported"),
+        ("check empty", "there are no shaders in empty"),
         ("check a.frag --stage pixel", "fragment"),
         ("check a.frag --stage blender", "only SkSL"),
         ("check a.frag --std 455", "not a version of GLSL"),
@@ -111,7 +109,7 @@ fn a_wrong_call_says_what_is_wrong() {
         ("check a.frag -D =1", "does not start with a name"),
         ("check a.wgsl --entry main", "no entry point named `main`; the file has `place` (vertex), `paint` (fragment)"),
         ("compile a.frag --entry other", "the file has `main` (fragment)"),
-        ("compile a.frag --emit msl", "`msl` is not supported yet"),
+        ("compile a.frag --emit dxil", "`dxil` is unknown"),
         ("compile a.frag --emit pdf", "`pdf` is unknown"),
         ("compile a.frag -Ofast", "-Os"),
         ("compile a.frag --passes polish", "no pass named `polish`"),

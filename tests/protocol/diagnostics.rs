@@ -87,14 +87,6 @@ fn any_uri_will_do_and_comes_back_as_it_was_spelled() {
     }
 }
 
-#[test]
-fn a_language_without_a_front_end_gets_one_note() {
-    let mut client = Client::new(&[]);
-    client.open_as("a.cl", "opencl", "kernel void f() {}");
-    let [note] = &client.diagnostics("a.cl")[..] else { panic!("expected one diagnostic") };
-    assert_eq!((&note["severity"], &note["code"]), (&json!(3), &json!("not-supported")));
-}
-
 /// Valid WGSL, but naga takes no pointer into workgroup memory as a parameter.
 const REJECTED_BY_WGPU: &str = "const gain = 1;\nfn add(sum: ptr<workgroup, u32>) { *sum += 1; }";
 

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sema::interface::{Implied, implied_builtins};
 use sema::model::{EntityId, Kind, Occurrence};
 use syntax::Encoding;
 use syntax::preprocess::FileRange;
-use workspace::File;
+use workspace::{File, Language};
 
 use crate::program::{Program, is_builtin, is_function};
 use crate::{Answer, Builtin, BuiltinKind, Cancellable, Place, Snapshot, Sources};
@@ -17,6 +18,7 @@ pub struct BuiltinUse {
     pub signature: String,
     pub spirv: String,
     pub implicit: bool,
+    pub reason: Option<String>,
     pub uses: Vec<FileRange>,
 }
 
@@ -59,13 +61,25 @@ fn listed(program: &Program<'_>, occurrences: &[Occurrence]) -> Vec<BuiltinUse> 
     occurrences.iter().for_each(|occurrence| places.entry(occurrence.entity).or_default().push(occurrence.used_at()));
     let mut found = Vec::new();
     for (id, uses) in places.into_iter().filter(|(id, _)| is_builtin(&model.entity(*id))) {
+        let named = model.entity(id).name;
         for (id, implicit) in std::iter::once((id, false)).chain(model.details(id).implies.map(|id| (id, true))) {
             let (entity, details) = (model.entity(id), model.details(id));
             let kind = if is_function(&entity) { BuiltinKind::Function } else { BuiltinKind::Variable };
             let signature = details.code.trim_start_matches("fn ").to_owned();
-            let (name, uses) = (entity.name, uses.clone());
-            found.extend(details.spirv.map(|spirv| BuiltinUse { name, kind, signature, spirv, implicit, uses }));
+            let (name, uses, reason) = (entity.name, uses.clone(), implicit.then(|| format!("`{named}` reads it")));
+            found.extend(details.spirv.map(|spirv| BuiltinUse {
+                name,
+                kind,
+                signature,
+                spirv,
+                implicit,
+                reason,
+                uses,
+            }));
         }
+    }
+    if workspace::language(program.db, program.root) != Language::Wgsl {
+        found.extend(implied_builtins(program.db, program.root).iter().map(BuiltinUse::implied));
     }
     found.sort_by_cached_key(|it| {
         (it.kind == BuiltinKind::Function, it.name.clone(), it.signature.clone(), it.spirv.clone())
@@ -74,6 +88,7 @@ fn listed(program: &Program<'_>, occurrences: &[Occurrence]) -> Vec<BuiltinUse> 
         let is_same = next.signature == kept.signature && next.spirv == kept.spirv;
         if is_same {
             kept.implicit &= next.implicit;
+            kept.reason.take_if(|_| !kept.implicit);
             kept.uses.append(&mut next.uses);
         }
         is_same
@@ -86,6 +101,18 @@ fn listed(program: &Program<'_>, occurrences: &[Occurrence]) -> Vec<BuiltinUse> 
 }
 
 impl BuiltinUse {
+    fn implied(&Implied { variable, reason, .. }: &Implied) -> BuiltinUse {
+        BuiltinUse {
+            name: variable.name.to_owned(),
+            kind: BuiltinKind::Variable,
+            signature: variable.declaration.to_owned(),
+            spirv: variable.lowering(),
+            implicit: true,
+            reason: Some(reason.to_owned()),
+            uses: Vec::new(),
+        }
+    }
+
     /// The form that a module keeps, with files named from `root`.
     pub fn recorded(self, sources: &Sources, root: &Path) -> Builtin {
         let place = |at: &FileRange| {
@@ -94,7 +121,7 @@ impl BuiltinUse {
                 [at.range.start, at.range.end].map(|offset| file.source.position(offset, Encoding::Utf16));
             Place(file.name_from(root), [start.line, start.column, end.line, end.column])
         };
-        let BuiltinUse { name, kind, signature, spirv, implicit, uses } = self;
-        Builtin { name, kind, signature, spirv, implicit, uses: uses.iter().map(place).collect() }
+        let BuiltinUse { name, kind, signature, spirv, implicit, reason, uses } = self;
+        Builtin { name, kind, signature, spirv, implicit, reason, uses: uses.iter().map(place).collect() }
     }
 }

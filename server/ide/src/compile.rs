@@ -4,7 +4,7 @@ use codegen::{Failure, Program};
 use syntax::Severity;
 use workspace::{Diagnostic, File, stage_roots};
 
-use crate::diagnostics::{of_each_stage, unsupported_note};
+use crate::diagnostics::of_each_stage;
 use crate::{Answer, Cancellable, Request, Snapshot};
 
 pub struct Preparation {
@@ -30,7 +30,7 @@ impl Snapshot {
     pub fn expand(self, file: File) -> Cancellable<Answer<Expansion>> {
         let refusal =
             |reason: &str| Expansion { diagnostics: Vec::new(), text: Some(Err(Failure::BadRequest(reason.into()))) };
-        let lacking = || refusal("only GLSL and HLSL have a preprocessor");
+        let lacking = || refusal("this language has no preprocessor");
         let expand = |db: &dyn workspace::Db| {
             if stage_roots(db, file).len() > 1 {
                 return refusal("the file holds several stages; choose one");
@@ -39,7 +39,7 @@ impl Snapshot {
             let diagnostics: Vec<_> = program.problems.iter().map(Diagnostic::from).collect();
             Expansion { text: (!diagnostics.iter().any(blocks_compilation)).then(|| Ok(program.text())), diagnostics }
         };
-        self.dispatch(file, expand, |_| lacking(), |_| lacking(), |_, _| lacking())
+        self.dispatch(file, expand, |_| lacking(), |_| lacking())
     }
 
     /// Checks and lowers a program. The rest is a [`crate::Job`].
@@ -54,7 +54,6 @@ impl Snapshot {
             },
             |shader| Preparation { diagnostics: shader.diagnostics(), program: shader.program().map(Ok) },
             |source| Preparation { diagnostics: source.diagnostics().to_vec(), program: source.program().map(Ok) },
-            |db, language| Preparation { diagnostics: unsupported_note(db, file, language), program: None },
         )
     }
 }

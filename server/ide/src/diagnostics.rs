@@ -5,11 +5,10 @@ use std::sync::Arc;
 use codegen::Sources;
 use codegen::wgsl::Shader;
 use rustc_hash::FxHashSet;
-use sema::codes::NOT_SUPPORTED;
+use syntax::Severity;
 use syntax::preprocess::FileRange;
-use syntax::{Severity, TextRange};
 use workspace::configuration::is_configuration;
-use workspace::{Db, Diagnostic, File, Language};
+use workspace::{Db, Diagnostic, File};
 
 use crate::configuration::{apply_levels, problems};
 use crate::stages::Stages;
@@ -54,7 +53,6 @@ impl Snapshot {
                 |db| of_each_stage(db, file, with_lints),
                 wgsl,
                 |source| source.diagnostics().to_vec(),
-                |db, language| unsupported_note(db, file, language),
             )?),
         };
         apply_levels(&levels, &mut answer.value);
@@ -127,21 +125,4 @@ fn of_header(db: &dyn Db, root: File, header: File) -> Answer<Vec<Diagnostic>> {
         error.related.extend(way_in.map(|&at| (at, "the file is checked as it is included here".to_owned())));
     }
     Answer { value, sources }
-}
-
-/// What to tell the user, for a language that has no front end.
-pub fn unsupported_language(language: Language) -> Option<String> {
-    let name = match language {
-        Language::Glsl | Language::Hlsl | Language::Wgsl | Language::SpirvAssembly | Language::SpirvBinary => {
-            return None;
-        }
-        Language::Sksl => "SkSL",
-        Language::OpenCl => "OpenCL C",
-    };
-    Some(format!("{name} is not supported as a source yet; GLSL, HLSL, WGSL and SPIR-V are"))
-}
-
-pub(crate) fn unsupported_note(db: &dyn Db, file: File, language: Language) -> Vec<Diagnostic> {
-    let at = FileRange { file: file.id(db), range: TextRange::default() };
-    unsupported_language(language).map(|message| Diagnostic::new(NOT_SUPPORTED, at, message)).into_iter().collect()
 }

@@ -21,7 +21,7 @@ pub const STACK_BYTES: usize = 256 << 20;
 
 /// Each change cancels the questions in progress, and waits until their snapshots are dropped.
 pub struct Host {
-    db: Database,
+    pub(crate) db: Database,
 }
 
 impl Host {
@@ -212,8 +212,7 @@ impl Snapshot {
             })
         })?;
         let assembled = |source: Arc<SpirvSource>| source.text().map(assembly).unwrap_or_default();
-        analysed
-            .map_or_else(|| self.dispatch(file, |_| T::default(), |_| T::default(), assembled, |_, _| T::default()), Ok)
+        analysed.map_or_else(|| self.dispatch(file, |_| T::default(), |_| T::default(), assembled), Ok)
     }
 
     /// Answers with the function for the file's language. naga and the assembler cannot be cancelled,
@@ -221,10 +220,9 @@ impl Snapshot {
     pub(crate) fn dispatch<T>(
         self,
         file: File,
-        glsl: impl FnOnce(&dyn Db) -> T,
+        c_family: impl FnOnce(&dyn Db) -> T,
         wgsl: impl FnOnce(Arc<wgsl::Shader>) -> T,
         spirv: impl FnOnce(Arc<SpirvSource>) -> T,
-        unsupported: impl FnOnce(&dyn Db, Language) -> T,
     ) -> Cancellable<Answer<T>> {
         enum Progress<T> {
             Done(T),
@@ -234,12 +232,13 @@ impl Snapshot {
         let (progress, sources) = salsa::Cancelled::catch(AssertUnwindSafe(move || {
             let db = &{ self }.db;
             match workspace::language(db, file) {
-                Language::Glsl | Language::Hlsl => (Progress::Done(glsl(db)), sources_of_stages(db, file)),
+                Language::Glsl | Language::Hlsl | Language::Sksl | Language::OpenCl => {
+                    (Progress::Done(c_family(db)), sources_of_stages(db, file))
+                }
                 Language::Wgsl => (Progress::Wgsl(wgsl::shader(db, file)), Sources::with_includes(db, file)),
                 Language::SpirvAssembly | Language::SpirvBinary => {
                     (Progress::Spirv(spirv_source(db, file)), Sources::single(db, file))
                 }
-                other => (Progress::Done(unsupported(db, other)), Sources::single(db, file)),
             }
         }))?;
         let value = match progress {

@@ -27,7 +27,7 @@ impl Snapshot {
 }
 
 fn is_preprocessed(db: &dyn Db, file: File) -> bool {
-    matches!(workspace::language(db, file), Language::Glsl | Language::Hlsl)
+    matches!(workspace::language(db, file), Language::Glsl | Language::Hlsl | Language::OpenCl)
 }
 
 /// Whether a file is no whole shader, so that it may rely on what comes before it.

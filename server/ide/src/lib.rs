@@ -38,7 +38,6 @@ pub use compile::{Expansion, Preparation, blocks_compilation};
 pub use completion::{Completion, CompletionKind, Completions};
 pub use configuration::{CODES, Context};
 pub use definition::{BuiltinPage, Destination, Goal};
-pub use diagnostics::unsupported_language;
 pub use fixes::Fix;
 pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
 pub use hover::Hover;
@@ -56,6 +55,6 @@ pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
 pub use workspace::configuration::is_configuration;
 pub use workspace::index::{Index, walk};
 pub use workspace::{
-    BufferLayout, Diagnostic, File, HostPreset, Input, Language, SourceOptions, Stage, Stamp, TargetEnv, glsl, hlsl,
-    normalise, parse_define, parse_standard, stamp,
+    BufferLayout, Diagnostic, Effect, File, HostPreset, Input, Language, SourceOptions, Stage, Stamp, TargetEnv, glsl,
+    hlsl, normalise, parse_define, parse_standard, stamp,
 };

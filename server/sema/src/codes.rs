@@ -61,6 +61,12 @@ syntax::codes! {
     HOST_INITIALISER: Warning = "host-initialiser";
     /// A loop in GLSL ES 1.00 has a form that the language lets a device refuse, as WebGL 1 does.
     OPTIONAL_LOOP: Warning = "optional-loop";
+    /// A runtime effect of SkSL goes past what OpenGL ES 2 guarantees, and does not say `#version 300`.
+    ES2_LIMIT: Error = "es2-limit";
+    /// SkSL lacks this part of GLSL, and has its own way.
+    GLSL_HABIT: Error = "glsl-habit";
+    /// A constant is divided by zero, shifted too far, or does not fit the type that it is given.
+    INVALID_CONSTANT: Error = "invalid-constant";
     /// A qualifier is allowed here, but has no effect.
     IGNORED_QUALIFIER: Warning = "ignored-qualifier";
     /// A derivative or an implicit level of detail is asked for in a stage that has none. It counts as zero.

@@ -17,9 +17,9 @@ use crate::entry_points::EntryPoints;
 use crate::glsl::Glsl;
 use crate::hir::{Exit, ExprId, Hint, Stmt};
 use crate::hlsl::Hlsl;
-use crate::interface::Interface;
+use crate::interface::{Implied, Interface};
 use crate::qualifiers::{Flags, Packing, Qualifiers};
-use crate::types::{Scalar, Ty};
+use crate::types::{Numeric, Scalar, Ty};
 
 /// Extensions of which any one makes a feature available, separated by spaces. Empty if it is core.
 pub type Extensions = &'static str;
@@ -122,10 +122,17 @@ pub(crate) enum Latitude {
     SeparateFunctionNames,
     /// A struct may be defined as the type of a member.
     NestedStructs,
+    /// The shared checker leaves `main`'s parameters and result alone.
+    AnyMain,
 }
 
-/// Implicit conversions that may change a value's shape, or go from any scalar type to any other.
+/// Implicit conversions that depend on more than the scalar types.
 pub(crate) trait Conversions {
+    /// Whether they may change a value's shape, and go from any scalar type to any other.
+    fn are_lax(&self) -> bool {
+        true
+    }
+
     /// As [`Checker::rank`], for different types.
     fn rank(&self, checker: &Checker<'_>, from: Ty, to: Ty) -> Option<u8>;
 
@@ -167,6 +174,36 @@ pub(crate) trait Rules: Dialect {
     }
 
     fn check_signature(&self, _checker: &mut Checker<'_>, _function: &tree::Function, _signature: &Signature) {}
+
+    /// Runs once a function's statements are checked, and may add to them.
+    fn check_body(&self, _checker: &mut Checker<'_>, _signature: &Signature, _written: &[tree::Stmt]) {}
+
+    /// The type that is meant where these qualifiers stand before it.
+    fn qualified_type(&self, _checker: &mut Checker<'_>, ty: Ty, _qualifiers: &Qualifiers, _at: TokenRange) -> Ty {
+        ty
+    }
+
+    /// A swizzle that is more than letters of [`Dialect::component_names`].
+    fn swizzle(
+        &self,
+        _checker: &mut Checker<'_>,
+        _base: ExprId,
+        _vector: Numeric,
+        _name: Name,
+        _range: TokenRange,
+    ) -> Option<ExprId> {
+        None
+    }
+
+    /// The built-in variables that the module has though the source does not name them.
+    fn implied_builtins(&self, _db: &dyn Db, _file: File) -> Vec<Implied> {
+        Vec::new()
+    }
+
+    /// For the message that says that it is missing.
+    fn main_signature(&self, _features: &Features) -> &'static str {
+        "void main()"
+    }
 
     /// For a value that is computed with, rather than only loaded, converted or stored.
     fn check_operand(&self, _checker: &mut Checker<'_>, _ty: Ty, _at: TokenRange) {}

@@ -41,6 +41,17 @@ pub struct Wrapper {
     pub has_derivatives: bool,
     /// It must run in the order of the primitives.
     pub is_ordered: bool,
+    /// The variables are the program's globals, which its functions use too.
+    pub has_globals: bool,
+    /// The inputs that must stay in the module even if nothing depends on them.
+    pub kept: Vec<usize>,
+}
+
+impl EntryPoint {
+    /// Whether its inputs and outputs are its own, so that the program may have other entry points.
+    pub fn has_own_interface(&self) -> bool {
+        self.wrapper.as_ref().is_some_and(|wrapper| !wrapper.has_globals)
+    }
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{Anchor, Symbol};
 use workspace::{Db, File, Item, Stage, items};
 
+use crate::builtins::BuiltinVariable;
 use crate::call_graph::calls;
 use crate::definitions::{Ambient, Global, Referent};
 use crate::hir::{Declared, ExprKind, PayloadUse, UnsizedUse};
@@ -82,6 +83,20 @@ pub(crate) enum Event {
     BlockRedeclared(Storage, Anchor),
 }
 
+/// A built-in variable that a module has though its source does not name it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Implied {
+    pub variable: &'static BuiltinVariable,
+    pub reason: &'static str,
+    /// It must stay in the module even if nothing depends on it.
+    pub is_kept: bool,
+}
+
+#[salsa::tracked(returns(deref))]
+pub fn implied_builtins(db: &dyn Db, file: File) -> Vec<Implied> {
+    features(db, file).rules().implied_builtins(db, file)
+}
+
 /// The highest constant index into an array with no size, or `None` once an index is not constant.
 type HighestIndex = Option<u32>;
 
@@ -130,6 +145,9 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
     for global in used_builtins {
         let source = global.builtin.and_then(|builtin| features(db, file).dialect().library().source_of(builtin));
         interface.entry(&source.map_or_else(|| global.clone(), |source| Arc::new(source.global()))).is_used = true;
+    }
+    for implied in implied_builtins(db, file) {
+        interface.entry(&Arc::new(implied.variable.global())).is_used = true;
     }
     for variable in interface.variables.iter_mut().filter(|variable| !variable.ty.innermost().is_object()) {
         let ty = interface.modes.sized(interface.stage, &variable.qualifiers, variable.ty);
@@ -205,7 +223,7 @@ fn sized_by_use(ty: Ty, qualifiers: &Qualifiers, highest: HighestIndex) -> Ty {
 
 impl Interface {
     /// The key of the block that gathers loose uniforms.
-    const LOOSE_UNIFORMS: &str = "<loose uniforms>";
+    pub(crate) const LOOSE_UNIFORMS: &str = "<loose uniforms>";
 
     fn note_history(&mut self, declared: &Declared, usage: &Usage, highest: &FxHashMap<Symbol, HighestIndex>) {
         for ambient in &declared.ambient {
@@ -232,6 +250,11 @@ impl Interface {
     /// As OpenGL does when it links a program.
     pub(crate) fn complete(&mut self) {
         self.gather_loose_uniforms("gl_DefaultUniformBlock", Packing::Std140);
+        self.assign_places();
+    }
+
+    /// Gives a binding or a location to whatever lacks one.
+    pub(crate) fn assign_places(&mut self) {
         self.assign_bindings();
         self.assign_strides();
         self.assign_locations(Storage::Input);

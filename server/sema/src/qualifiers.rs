@@ -76,6 +76,10 @@ bitflags::bitflags! {
         const BLOCK = 1 << 27;
         /// A global that holds resources among other things, each of which is a variable of its own.
         const SPLIT = 1 << 28;
+        /// A uniform that the host converts to the colour space of the target.
+        const COLOUR = 1 << 29;
+        /// Its precision qualifier is `mediump` or `lowp`.
+        const RELAXED = 1 << 30;
         /// Barriers and atomic operations order its accesses, though those do not make themselves seen.
         const NON_PRIVATE = 1 << 31;
     }

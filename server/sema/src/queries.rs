@@ -57,6 +57,10 @@ impl Grammar for Reader<'_> {
         self.dialect.has_classes()
     }
 
+    fn has_skia_syntax(&self) -> bool {
+        self.dialect.has_skia_syntax()
+    }
+
     fn is_contextual(&self, word: &str) -> bool {
         self.dialect.is_contextual(word)
     }

@@ -120,7 +120,8 @@ fn whole_program_diagnostics(db: &dyn Db, file: File) -> (Vec<Diagnostic>, Vec<D
     }
     if main.is_none() && features(db, file).settings.stage.is_some() {
         let at = program.directives.first().map_or(program.start, |first| first.at);
-        missing.push(Diagnostic::new(codes::INVALID_ENTRY_POINT, at, "this shader has no `void main()`".into()));
+        let signature = features(db, file).rules().main_signature(features(db, file));
+        missing.push(Diagnostic::new(codes::INVALID_ENTRY_POINT, at, format!("this shader has no `{signature}`")));
     }
     (wrong, missing)
 }

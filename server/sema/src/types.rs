@@ -121,6 +121,10 @@ pub enum Guise {
     /// HLSL's `float3x1`.
     Column,
     Enum(Scope),
+    /// SkSL's numbers, and what is computed from them alone, until they meet a type.
+    Literal,
+    /// SkSL's `atomicUint`.
+    Atomic,
 }
 
 impl Numeric {
@@ -151,9 +155,9 @@ impl Numeric {
         (self.columns, self.rows) == (other.columns, other.rows)
     }
 
-    /// The same shape of another scalar type. An enum becomes a number.
+    /// The same shape of another scalar type. An enum or a literal becomes a plain number.
     pub fn with(self, scalar: Scalar) -> Ty {
-        let guise = if matches!(self.guise, Guise::Enum(_)) { Guise::Plain } else { self.guise };
+        let guise = if matches!(self.guise, Guise::Enum(_) | Guise::Literal) { Guise::Plain } else { self.guise };
         Numeric { scalar, guise, ..self }.ty()
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use syntax::{Source, TokenKind};
 
-use crate::{Db, File, HostPreset, Language, Stage, TargetEnv, glsl, hlsl, hosts, sections};
+use crate::{Db, File, HostPreset, Language, Stage, TargetEnv, glsl, hlsl, hosts, sections, sksl};
 
 /// How a program is read. It rarely changes while typing, so queries can depend on all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,7 @@ pub struct Settings {
     /// Neither the file nor the user states the version, so whatever any version has is allowed.
     pub is_version_inferred: bool,
     pub hlsl: hlsl::Options,
+    pub sksl: sksl::Options,
     /// The target that the user named.
     pub target_env: Option<TargetEnv>,
     pub host: HostPreset,
@@ -34,6 +35,7 @@ impl Settings {
             version,
             is_version_inferred: false,
             hlsl,
+            sksl: sksl::Options::default(),
             target_env: None,
             host: HostPreset::None,
             is_header: false,
@@ -45,7 +47,7 @@ impl Settings {
     }
 }
 
-fn extension(path: &Path) -> Option<String> {
+pub(crate) fn extension(path: &Path) -> Option<String> {
     Some(path.extension()?.to_str()?.to_ascii_lowercase())
 }
 
@@ -86,6 +88,7 @@ fn language_of_contents(source: &Source) -> Language {
     let telltale = pairs.find_map(|(token, next)| match (token.spelling(), next.spelling()) {
         ("#", "version") => Some(Language::Glsl),
         ("fn", _) if next.kind == TokenKind::Word => Some(Language::Wgsl),
+        ("uniform", "shader" | "colorFilter" | "blender") | ("sk_FragColor" | "sk_Position", _) => Some(Language::Sksl),
         ("OpCapability" | "OpMemoryModel", _) => Some(Language::SpirvAssembly),
         _ => None,
     });
@@ -94,7 +97,11 @@ fn language_of_contents(source: &Source) -> Language {
 
 #[salsa::tracked(returns(copy))]
 pub fn settings(db: &dyn Db, file: File) -> Settings {
-    if language(db, file) == Language::Hlsl { hlsl_settings(db, file) } else { glsl_settings(db, file) }
+    match language(db, file) {
+        Language::Hlsl => hlsl_settings(db, file),
+        Language::Sksl => sksl::settings(db, file),
+        _ => glsl_settings(db, file),
+    }
 }
 
 fn hlsl_settings(db: &dyn Db, file: File) -> Settings {

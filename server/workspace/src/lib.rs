@@ -16,6 +16,7 @@ pub mod index;
 pub mod pairing;
 mod program;
 mod sections;
+pub mod sksl;
 mod source_options;
 pub mod wesl;
 
@@ -28,5 +29,5 @@ pub use index::workspace_files;
 pub use program::{Item, Surroundings, included_files, items, preprocessed};
 pub use sections::{other_stages_text, stage_roots};
 pub use source_options::{
-    BufferLayout, HostPreset, Language, Level, SourceOptions, Stage, TargetEnv, parse_define, parse_standard,
+    BufferLayout, Effect, HostPreset, Language, Level, SourceOptions, Stage, TargetEnv, parse_define, parse_standard,
 };

@@ -76,6 +76,15 @@ named_values! {
 }
 
 named_values! {
+    /// One of Skia's runtime effects. It is named in place of a stage, and becomes a fragment shader.
+    Effect, "a runtime effect" {
+        Shader = "shader",
+        ColorFilter = "color-filter",
+        Blender = "blender",
+    }
+}
+
+named_values! {
     TargetEnv, "a target" {
         Vulkan10 = "vulkan1.0",
         Vulkan11 = "vulkan1.1",
@@ -162,6 +171,9 @@ impl TargetEnv {
 pub struct SourceOptions {
     pub language: Option<Language>,
     pub stage: Option<Stage>,
+    pub effect: Option<Effect>,
+    pub has_rt_flip: Option<bool>,
+    pub declares_clockwise: Option<bool>,
     /// The language's version, for a file that does not state one.
     pub std: Option<String>,
     pub target_env: Option<TargetEnv>,
@@ -186,6 +198,15 @@ pub struct SourceOptions {
 }
 
 impl SourceOptions {
+    /// Takes the name of a stage or of a runtime effect.
+    pub fn set_stage(&mut self, name: &str) -> Result<(), String> {
+        (self.stage, self.effect) = match name.parse() {
+            Ok(effect) => (None, Some(effect)),
+            Err(_) => (Some(name.parse()?), None),
+        };
+        Ok(())
+    }
+
     /// These options, and those of `below` wherever these are silent. Lists are joined.
     pub fn over(&self, below: &SourceOptions) -> SourceOptions {
         fn joined<T: Clone>(first: &[T], second: &[T]) -> Vec<T> {
@@ -201,6 +222,9 @@ impl SourceOptions {
             language: self.language.or(below.language),
             // A profile names a stage too.
             stage: self.stage.or(below.stage.filter(|_| self.profile.is_none())),
+            effect: self.effect.or(below.effect.filter(|_| self.stage.is_none())),
+            has_rt_flip: self.has_rt_flip.or(below.has_rt_flip),
+            declares_clockwise: self.declares_clockwise.or(below.declares_clockwise),
             std: self.std.clone().or_else(|| below.std.clone()),
             target_env: self.target_env.or(below.target_env),
             defines: by_name(&self.defines, &below.defines),
@@ -232,7 +256,7 @@ pub fn parse_define(text: &str) -> Result<(String, String), String> {
 /// The version of any language.
 pub fn parse_standard(text: &str) -> Result<String, String> {
     const HLSL_AND_OPENCL: [&str; 7] = ["2016", "2017", "2018", "2021", "CL1.2", "CL2.0", "CL3.0"];
-    if !HLSL_AND_OPENCL.contains(&text) {
+    if !HLSL_AND_OPENCL.contains(&text) && text != crate::sksl::UNLIMITED_VERSION {
         text.parse::<crate::glsl::Version>()?;
     }
     Ok(text.to_owned())

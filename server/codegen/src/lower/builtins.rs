@@ -303,7 +303,9 @@ impl Lowerer<'_> {
             self.model_barrier(op, &mut operands, !call.arguments.is_empty());
         }
         let ty = self.ty(result);
-        self.instruction(call.overload, ty, &operands)
+        let id = self.instruction(call.overload, ty, &operands);
+        self.mark_precision(id, result);
+        id
     }
 
     fn operand(&mut self, call: &Call<'_>, text: &str) -> u32 {

@@ -32,7 +32,7 @@ impl Lowerer<'_> {
                 }
                 _ if declared.is_folded() || variable.loose_index.is_some() => {}
                 // The rest may be for other entry points, so each lists only what it uses.
-                _ if entry.wrapper.is_some() => {
+                _ if entry.has_own_interface() => {
                     _ = variable.qualifiers.storage.is_laid_out().then(|| self.global_variable(variable))
                 }
                 _ if variable.qualifiers.storage == Storage::RayPayload && stage == Stage::AnyHit => {}
@@ -40,7 +40,9 @@ impl Lowerer<'_> {
                 _ => listed.push(self.global_variable(variable)),
             }
         }
-        for variable in entry.wrapper.iter().flat_map(|wrapper| &wrapper.variables) {
+        for variable in
+            entry.wrapper.iter().filter(|_| entry.has_own_interface()).flat_map(|wrapper| &wrapper.variables)
+        {
             self.locate(variable.declared.at.unwrap_or(main.at));
             listed.push(self.global_variable(variable));
         }

@@ -5,7 +5,7 @@ use sema::constant::Value;
 use sema::definitions::Global;
 use sema::hir::{BinaryOp, ExprId, ExprKind, Operation};
 use sema::qualifiers::Flags;
-use sema::types::Ty;
+use sema::types::{Scalar, Ty};
 use smallvec::SmallVec;
 use spirv::SelectionControl;
 
@@ -114,7 +114,8 @@ impl Lowerer<'_> {
         };
         let (op, pointer) = (self.opcode(instruction), self.global_variable(source));
         let loaded = self.emit(Op::Load, source.ty, &[pointer]);
-        self.emit(op, global.ty, &[loaded])
+        let own_texel = (op == Op::ImageRead).then(|| self.filled(Scalar::I32, 2, 0));
+        self.emit(op, global.ty, &std::iter::once(loaded).chain(own_texel).collect::<Vec<_>>())
     }
 
     fn operation(&mut self, operation: Operation, ty: Ty, operands: &[ExprId]) -> Id {

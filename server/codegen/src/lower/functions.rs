@@ -198,6 +198,7 @@ impl Lowerer<'_> {
         };
         let variable = self.pointer(&place);
         self.b.name(variable, local.name.as_str());
+        self.mark_precision(variable, local.ty);
         if let Some(value) = first_value {
             self.store(&place, value);
         }

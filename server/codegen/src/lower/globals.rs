@@ -93,9 +93,7 @@ impl Lowerer<'_> {
         if let Some(name) = block_name.or(Some(declared.name)).filter(|&name| name != "") {
             self.b.name(id, &name.as_str().replace("[].", "_"));
         }
-        if variable.ty.innermost().scalar().is_some_and(Scalar::is_relaxed) {
-            self.b.decorate(id, Decoration::RelaxedPrecision, &[]);
-        }
+        self.mark_precision(id, variable.ty);
         if variable.ty.is_unsized_array() {
             self.b.capability(Capability::RuntimeDescriptorArray);
         }

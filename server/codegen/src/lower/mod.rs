@@ -113,6 +113,7 @@ pub fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<d
         Language::Hlsl => {
             (SourceLanguage::HLSL, u32::from(settings.hlsl.model.0) * 100 + u32::from(settings.hlsl.model.1) * 10)
         }
+        Language::Sksl => (SourceLanguage::Unknown, settings.version.number),
         _ if settings.version.is_es() => (SourceLanguage::ESSL, settings.version.number),
         _ => (SourceLanguage::GLSL, settings.version.number),
     };
@@ -123,7 +124,7 @@ pub fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<d
         )
     };
     let descriptors =
-        found.iter().any(|entry| entry.wrapper.is_some()).then(|| legalise::descriptors(interface(db, file)));
+        found.iter().any(|entry| entry.has_own_interface()).then(|| legalise::descriptors(interface(db, file)));
     let entry_points = found.iter().enumerate().map(lower).collect();
     Ok(Box::new(Lowered { entry_points, descriptors, text: preprocessed(db, file).clone(), language }))
 }
@@ -133,7 +134,7 @@ fn units(db: &dyn Db, file: File, index: usize, is_tidied: bool) -> Vec<Arc<Unit
         (items(db, file), call_graph(db, file), calls(db, file), &entry_points(db, file).found[index]);
     let Some(entry_unit) = entry_unit(db, file, index) else { return Vec::new() };
     // Where each entry point has its own stage, a function that none calls belongs to no stage.
-    let keeps_spares = !is_tidied && entry.wrapper.is_none();
+    let keeps_spares = !is_tidied && !entry.has_own_interface();
     let is_spare = |&index: &usize| {
         // A function that takes images is compiled for the formats that its callers pass.
         let stands_alone =

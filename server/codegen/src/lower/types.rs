@@ -11,7 +11,7 @@ use syntax::Symbol;
 
 use super::globals::{memory_decorations, varying_decorations};
 use super::resources::handle_type;
-use super::unit::Lowerer;
+use super::unit::{Lowerer, is_relaxed};
 
 /// What SPIR-V counts as part of a type, and the source says with qualifiers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -141,6 +141,7 @@ impl Lowerer<'_> {
                     decorations.push(Decorated::new(Decoration::MatrixStride, &[layout.matrix_stride(matrix)]));
                 }
             }
+            decorations.extend(is_relaxed(member.ty).then(|| Decorated::new(Decoration::RelaxedPrecision, &[])));
             let ty = self.stored_ty(member.ty, Form { layout, block: None, ..form });
             members.push(ir::Member { ty, name: member.name.to_string(), decorations });
         }

@@ -79,6 +79,10 @@ pub(super) struct Lowerer<'a> {
     pub is_specialising: bool,
 }
 
+pub(super) fn is_relaxed(ty: Ty) -> bool {
+    ty.innermost().scalar().is_some_and(Scalar::is_relaxed)
+}
+
 fn is_arithmetic(op: Op) -> bool {
     (Op::FNegate as u32..=Op::Dot as u32).contains(&(op as u32))
 }
@@ -169,12 +173,19 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn emit(&mut self, op: Op, ty: Ty, operands: &[u32]) -> Id {
-        let (is_relaxed, ty) = (ty.scalar().is_some_and(Scalar::is_relaxed), self.ty(ty));
-        let id = self.emit_typed(op, ty, operands);
-        if is_relaxed && !self.is_specialising && is_arithmetic(op) {
-            self.b.decorate(id, Decoration::RelaxedPrecision, &[]);
+        let type_id = self.ty(ty);
+        let id = self.emit_typed(op, type_id, operands);
+        if !self.is_specialising && is_arithmetic(op) {
+            self.mark_precision(id, ty);
         }
         id
+    }
+
+    /// For a result or a variable of this type.
+    pub fn mark_precision(&mut self, id: Id, ty: Ty) {
+        if is_relaxed(ty) {
+            self.b.decorate(id, Decoration::RelaxedPrecision, &[]);
+        }
     }
 
     pub fn emit_typed(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {

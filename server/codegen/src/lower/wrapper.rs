@@ -1,5 +1,5 @@
-//! The function that an HLSL entry point runs: it reads the inputs, calls the source's function, and writes the
-//! outputs.
+//! The function that an entry point of HLSL or SkSL runs: it reads the inputs, calls the source's function, and
+//! writes the outputs.
 
 use ir::{Id, NO_ID, Op};
 use sema::constant::Value;
@@ -8,7 +8,7 @@ use sema::entry_points::{Connections, Wiring, Wrapper};
 use sema::hir::Swizzle;
 use sema::interface::Variable;
 use sema::types::{Scalar, Ty};
-use spirv::{Scope, SelectionControl};
+use spirv::{MemoryAccess, Scope, SelectionControl};
 
 use super::flatten::Supply;
 use super::functions::{Callee, is_passed};
@@ -25,6 +25,11 @@ impl Lowerer<'_> {
             let place = self.variable_place(&variables[index]);
             self.load(&place)
         });
+        for variable in wrapper.kept.iter().map(|&index| &variables[index]) {
+            // No optimiser may drop a volatile read.
+            let pointer = self.global_variable(variable);
+            self.emit(Op::Load, variable.ty, &[pointer, MemoryAccess::VOLATILE.bits()]);
+        }
         if wrapper.is_ordered {
             self.b.emit_void(Op::BeginInvocationInterlockEXT, &[]);
         }

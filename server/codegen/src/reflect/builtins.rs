@@ -25,6 +25,8 @@ pub struct Builtin {
     pub signature: String,
     pub spirv: String,
     pub implicit: bool,
+    /// Why the module has one that is implicit.
+    pub reason: Option<String>,
     pub uses: Vec<Place>,
 }
 
@@ -82,6 +84,7 @@ pub(super) fn derived(
             signature: signature.clone(),
             spirv,
             implicit: false,
+            reason: None,
             uses: Vec::new(),
         };
         let uses = &mut found.entry((kind, name.into(), signature.clone())).or_insert_with(new).uses;

@@ -48,6 +48,8 @@ fn fixes(program: &Program<'_>, diagnostic: &Diagnostic) -> Vec<Fix> {
         "missing-extension" => Vec::from_iter(directives::extension(program, diagnostic)),
         "type-mismatch" => Vec::from_iter(conversion(program, diagnostic)),
         "unused" | "unused-variable" => Vec::from_iter(removal(program, range)),
+        "glsl-habit" => Vec::from_iter(habit(diagnostic)),
+        "es2-limit" => Vec::from_iter(version(program, diagnostic)),
         "unreachable-code" => Vec::from_iter(dead_code(program, range)),
         _ => Vec::new(),
     };
@@ -71,6 +73,20 @@ fn quoted(text: &str) -> Option<&str> {
 fn missing_token(diagnostic: &Diagnostic) -> Option<Change> {
     let token = quoted(&diagnostic.message).filter(|token| !token.contains(char::is_alphabetic))?;
     diagnostic.at.range.is_empty().then(|| (format!("Insert `{token}`"), diagnostic.at.range, token.to_owned()))
+}
+
+fn habit(diagnostic: &Diagnostic) -> Option<Change> {
+    let (help, range) = (diagnostic.help.as_deref()?, diagnostic.at.range);
+    if help.starts_with("remove it") {
+        return Some(("Remove it".into(), range, String::new()));
+    }
+    let text = quoted(help.strip_prefix("replace it with ")?)?;
+    Some((format!("Replace with `{text}`"), range, text.to_owned()))
+}
+
+fn version(program: &Program<'_>, diagnostic: &Diagnostic) -> Option<Change> {
+    let line = quoted(diagnostic.help.as_deref()?).filter(|_| !program.text.string.contains("#version"))?;
+    Some((format!("Add `{line}`"), TextRange::default(), format!("{line}{}", line_break(program))))
 }
 
 fn conversion(program: &Program<'_>, diagnostic: &Diagnostic) -> Option<Change> {

@@ -111,6 +111,17 @@ impl BuiltinVariable {
         Symbol::new(&format!("{} {stage}", self.key))
     }
 
+    /// What it becomes, such as `BuiltIn FragCoord`.
+    pub fn lowering(&self) -> String {
+        match (self.derived, &self.value) {
+            (Some((instruction, source)), _) => format!("{instruction} of {source}"),
+            (None, Some(value)) if value.lanes.len() > 1 => "OpConstantComposite".into(),
+            (None, Some(_)) => "OpConstant".into(),
+            (None, None) if self.is_emulated() => format!("OpVariable {:?}", self.qualifiers.storage),
+            (None, None) => format!("BuiltIn {}", self.spirv),
+        }
+    }
+
     pub fn documentation(&self) -> String {
         prose(self.comment)
     }

@@ -175,6 +175,9 @@ impl Checker<'_> {
     }
 
     pub fn swizzle(&mut self, base: ExprId, vector: Numeric, name: Name, range: TokenRange) -> ExprId {
+        if let Some(own) = self.rules.swizzle(self, base, vector, name, range) {
+            return own;
+        }
         let (text, sets) = (name.text.as_str(), self.rules.component_names());
         let picked =
             sets.iter().find_map(|set| text.chars().map(|letter| set.find(letter)).collect::<Option<Vec<_>>>());

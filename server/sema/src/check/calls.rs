@@ -76,7 +76,7 @@ impl Checker<'_> {
     }
 
     /// The type that a callee spells, as in `vec3(...)` and `float[2](...)`.
-    fn called_type(&mut self, callee: tree::ExprId) -> Option<Ty> {
+    pub fn called_type(&mut self, callee: tree::ExprId) -> Option<Ty> {
         let mut dimensions = Vec::new();
         let mut written = &self.tree[callee];
         while let tree::ExprKind::Index { base, index } = written.kind {

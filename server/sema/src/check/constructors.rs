@@ -39,7 +39,7 @@ impl Checker<'_> {
         })
     }
 
-    fn stand_in(&mut self, ty: Ty, range: TokenRange) -> ExprId {
+    pub fn stand_in(&mut self, ty: Ty, range: TokenRange) -> ExprId {
         let ty = if ty.contains(&Ty::is_unsized_array) { Ty::error() } else { ty };
         self.push(ExprKind::Value(Value::Error), ty, range)
     }
@@ -52,7 +52,7 @@ impl Checker<'_> {
         is_address(from) && (to_handle || (is_address(to) && (from.is_reference() || to.is_reference())))
     }
 
-    fn construct_numeric(
+    pub fn construct_numeric(
         &mut self,
         target: Numeric,
         arguments: &[ExprId],
@@ -97,7 +97,7 @@ impl Checker<'_> {
     }
 
     /// An array, struct, matrix or vector from exactly its parts, each converted implicitly.
-    fn construct_parts(&mut self, ty: Ty, parts: Operands, range: TokenRange) -> Result<ExprId, String> {
+    pub fn construct_parts(&mut self, ty: Ty, parts: Operands, range: TokenRange) -> Result<ExprId, String> {
         let ty = match (ty.as_array(), parts.first()) {
             (Some((element, length)), Some(&first)) => {
                 let element = if super::conversions::fills(self.ty(first), element) { self.ty(first) } else { element };

@@ -42,7 +42,7 @@ impl Checker<'_> {
         };
         let site = if self.is_at_file_scope() { Site::Global } else { Site::Local };
         let qualifiers = self.rules.qualifiers(self, &declaration.qualifiers, site);
-        let base = self.type_spec(spec);
+        let base = self.qualified_type(spec, &qualifiers);
         for declarator in declarators {
             let (ty, initial) = self.initialised(base, declarator, &qualifiers);
             self.rules.check_declared_type(self, ty, &qualifiers, site, declarator.name.range());
@@ -74,7 +74,7 @@ impl Checker<'_> {
     }
 
     /// Unlike [`Checker::is_constant_expression`], it takes a local constant whose value is left to the shader.
-    fn is_made_of_constants(&self, id: ExprId) -> bool {
+    pub fn is_made_of_constants(&self, id: ExprId) -> bool {
         let all = |operands: &[ExprId]| operands.iter().all(|&operand| self.is_made_of_constants(operand));
         match &self.body[id].kind {
             ExprKind::Local(local) => {

@@ -27,7 +27,7 @@ impl Checker<'_> {
         let name = function.name;
         let qualifiers = self.rules.qualifiers(self, qualifiers, Site::Result);
         let is_precise = qualifiers.has(Flags::PRECISE);
-        let mut result = self.type_spec(&function.result);
+        let mut result = self.qualified_type(&function.result, &qualifiers);
         if result.contains(&|ty| ty.is_unsized_array() || ty.is_opaque()) {
             self.report(
                 codes::INVALID_TYPE,
@@ -60,7 +60,8 @@ impl Checker<'_> {
             statements: None,
         });
 
-        if name.text == "main" && !(signature.parameters.is_empty() && (result.is_void() || result.is_error())) {
+        let is_plain = signature.parameters.is_empty() && (result.is_void() || result.is_error());
+        if name.text == "main" && !is_plain && !self.allows(Latitude::AnyMain) {
             self.report(codes::INVALID_ENTRY_POINT, name.range(), "`main` must be declared as `void main()`".into());
         }
         self.rules.function_attributes(self, &function.attributes);
@@ -70,7 +71,7 @@ impl Checker<'_> {
 
     fn parameter(&mut self, written: &tree::Parameter, earlier: &[Parameter]) -> Parameter {
         let qualifiers = self.rules.qualifiers(self, &written.qualifiers, Site::Parameter);
-        let base = self.type_spec(&written.ty);
+        let base = self.qualified_type(&written.ty, &qualifiers);
         let mut ty = self.with_dimensions(base, &written.dimensions);
         let at = written.name.map_or(written.ty.range, Name::range);
         self.rules.check_declared_type(self, ty, &qualifiers, Site::Parameter, at);

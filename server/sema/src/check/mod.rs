@@ -3,6 +3,7 @@
 //! Whatever has been reported gets the error type, which every rule accepts in silence.
 
 mod access;
+mod blocks;
 mod calls;
 mod constants;
 mod constructors;

@@ -38,7 +38,7 @@ impl Checker<'_> {
         }
     }
 
-    fn invalid_operands(&mut self, op: &str, types: &[Ty], range: TokenRange) -> ExprId {
+    pub fn invalid_operands(&mut self, op: &str, types: &[Ty], range: TokenRange) -> ExprId {
         if !types.iter().any(|ty| ty.is_error()) {
             let names: Vec<_> = types.iter().map(|&ty| self.show(ty)).collect();
             let numerics: Vec<Numeric> = types.iter().filter_map(|ty| ty.numeric()).collect();

@@ -62,6 +62,7 @@ impl Checker<'_> {
                 false => checker.statements(statements),
             }
         });
+        self.rules.check_body(self, signature, statements);
         let Some(state) = self.function.take() else { return };
         for (index, local) in self.body.locals.iter_mut().enumerate() {
             if let Some((element, Length::Unsized)) = local.ty.as_array().filter(|_| !local.ty.innermost().is_object())

@@ -9,6 +9,7 @@ use crate::constant::Value;
 use crate::definitions::DefinitionKind;
 use crate::dialect::{Latitude, Versioned};
 use crate::hir::Target;
+use crate::qualifiers::Qualifiers;
 use crate::types::{Length, Member, Ty};
 
 /// Counts members at every depth, each array dimension as one.
@@ -26,6 +27,11 @@ impl Checker<'_> {
             self.require_version(Versioned::ArrayType, first.range);
         }
         self.with_dimensions(base, &spec.dimensions)
+    }
+
+    pub fn qualified_type(&mut self, spec: &TypeSpec, qualifiers: &Qualifiers) -> Ty {
+        let ty = self.type_spec(spec);
+        self.rules.qualified_type(self, ty, qualifiers, spec.range)
     }
 
     /// As [`Checker::type_of_name`], but it also holds a built-in type to the program's version.
@@ -154,7 +160,7 @@ impl Checker<'_> {
                 self.report(codes::INVALID_DECLARATION, spec.range, "this member has no name".into());
             }
             let qualifiers = self.rules.qualifiers(self, &declaration.qualifiers, site);
-            let base = self.type_spec(spec);
+            let base = self.qualified_type(spec, &qualifiers);
             for tree::Declarator { name, dimensions, initialiser, .. } in declarators {
                 let ty = self.with_dimensions(base, dimensions);
                 let ty = self.non_void(ty, *name);

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use syntax::Symbol;
 use syntax::tree::{self, Name};
 
 use super::globals::{component_fault, flags_fault, inherit_defaults, varying_fault};
 use super::{qualifiers, redeclarations, restrictions, versions};
 use crate::check::{Checker, Meaning, Site};
 use crate::codes;
-use crate::definitions::{Ambient, DefinitionKind, Global, Referent};
+use crate::definitions::{Ambient, DefinitionKind, Referent};
 use crate::layout::{Layout, locations};
 use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage};
 use crate::types::{Member, Ty, TyKind};
@@ -48,7 +47,7 @@ pub(super) fn declare(checker: &mut Checker<'_>, block: &tree::Block, written: &
     }
     let ty = checker.within_limits(Ty::structure(block.name.text, members, true), at);
     if let Some(packing) = qualifiers.packing {
-        check_offsets(checker, ty, &names, packing);
+        checker.check_offsets(ty, &names, packing);
     }
     if is_reference {
         checker.declared.ambient.push(Ambient::Referent(Arc::new(Referent {
@@ -197,37 +196,6 @@ pub(super) fn spread_capture_offsets(members: &mut [Member], block: &Qualifiers)
     }
 }
 
-fn check_offsets(checker: &mut Checker<'_>, ty: Ty, names: &[Name], packing: Packing) {
-    let (Some(block), layout) = (ty.as_struct(), Layout::new(packing)) else { return };
-    let mut placed: Vec<(std::ops::Range<u32>, Symbol)> = Vec::new();
-    for ((member, name), offset) in block.members.iter().zip(names).zip(layout.offsets(block)) {
-        let extent = layout.of_member(member).extent(member.ty);
-        let bytes = offset..offset.saturating_add(extent.size.max(1));
-        let overlapped = placed.iter().find(|(other, _)| other.start < bytes.end && bytes.start < other.end);
-        // Vulkan lets a vector lie anywhere that its components may, within 16 bytes.
-        let vector = member.ty.numeric().filter(|vector| vector.is_vector() && offset % 16 + extent.size <= 16);
-        let align = vector.map_or(extent.align, |vector| vector.scalar.bits() / 8);
-        if bytes.end > i32::MAX as u32 {
-            checker.report(
-                syntax::codes::LIMIT_EXCEEDED,
-                name.range(),
-                "this makes the block larger than 2 GiB".into(),
-            );
-            return;
-        } else if member.qualifiers.get(Slot::Offset).is_some_and(|stated| stated % align != 0) {
-            let message = format!("the offset of `{}` must be a multiple of {}", member.name, extent.align);
-            checker.report(codes::INVALID_LAYOUT, name.range(), message);
-        } else if let Some((_, other)) = overlapped.filter(|_| !member.ty.is_error()) {
-            checker.report(
-                codes::INVALID_LAYOUT,
-                name.range(),
-                format!("at offset {offset}, `{}` overlaps `{other}`", member.name),
-            );
-        }
-        placed.extend((extent.size > 0).then_some((bytes, member.name)));
-    }
-}
-
 fn declare_instance(
     checker: &mut Checker<'_>,
     block: &tree::Block,
@@ -264,33 +232,5 @@ fn declare_instance(
         checker.report(code, block.name.range(), message);
         qualifiers.flags |= Flags::FAULTY;
     }
-    // Blocks of different kinds may share a name.
-    let key = instance.map_or_else(
-        || Symbol::new(&format!("{:?} {} {}", qualifiers.storage, name.text, checker.item.ordinal)),
-        |_| name.text,
-    );
-    let global_name = instance.map_or(Symbol::empty(), |_| name.text);
-    let global = Global {
-        name: global_name,
-        key,
-        ty: full,
-        qualifiers,
-        value: None,
-        builtin: None,
-        at: Some(checker.anchor(block.name.range())),
-    };
-    if instance.is_some() {
-        checker.refer_to_members(ty, names);
-        if checker.check_new_name(name) || checker.in_this_scope(name.text).is_none() {
-            checker.add_global(global, Some(name));
-        }
-        return;
-    }
-    let global = checker.add_global(global, None);
-    for (index, &member) in names.iter().enumerate() {
-        match checker.in_this_scope(member.text) {
-            Some((_, earlier)) => checker.report_redefinition(member, earlier),
-            None => checker.define(member, DefinitionKind::BlockMember(global.clone(), index as u32)),
-        }
-    }
+    checker.add_block(block, full, qualifiers, names);
 }

@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use ide::BufferLayout;
 use ide::format::Indent;
 use ide::hlsl::{Profile, Shift};
-use ide::{Emit, HostPreset, Language, Optimisation, Stage, TargetEnv};
+use ide::{Effect, Emit, HostPreset, Language, Optimisation, Stage, TargetEnv};
 
 /// A language server and SPIR-V compiler for shaders. With no command, it is the language server.
 #[derive(Parser)]
@@ -127,7 +127,7 @@ pub struct Source {
     #[arg(long, value_parser = language())]
     pub language: Option<Language>,
     /// The stage, instead of what the file's name and contents say
-    #[arg(long, value_parser = one_of(Stage::ALL.iter().map(|stage| stage.name()).chain(SKSL_KINDS)))]
+    #[arg(long, value_parser = one_of(Stage::ALL.iter().map(|stage| stage.name()).chain(Effect::ALL.iter().map(|effect| effect.name()))))]
     pub stage: Option<String>,
     /// Only the entry point of this name
     #[arg(long, value_name = "NAME")]
@@ -162,9 +162,13 @@ pub struct Source {
     /// HLSL only: add N to the bindings of one kind of register (b, s, t or u), in one space or in all
     #[arg(long = "shift", value_name = "KIND=N[,SPACE]")]
     pub shifts: Vec<Shift>,
+    /// SkSL only: adjust sk_FragCoord, sk_Clockwise and dFdy by the uniform u_skRTFlip
+    #[arg(long)]
+    pub rt_flip: bool,
+    /// SkSL only: declare sk_Clockwise only where a fragment program uses it
+    #[arg(long)]
+    pub no_clockwise: bool,
 }
-
-const SKSL_KINDS: [&str; 3] = ["shader", "color-filter", "blender"];
 
 /// Exits on a wrong call, and after printing help.
 pub fn parse() -> Command {

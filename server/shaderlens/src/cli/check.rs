@@ -141,17 +141,10 @@ fn check_entry_point(session: &Session, input: &Input) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Those in a language that we check.
 fn shaders_in(folder: &Path, session: &Session) -> Vec<Result<PathBuf, Fault>> {
-    let mut found = folders::shaders_in(folder, &session.host);
-    let is_unsupported =
-        |file: &mut Result<_, _>| matches!(file, Ok((_, it)) if ide::unsupported_language(*it).is_some());
-    let (skipped, name) = (found.extract_if(.., is_unsupported).count(), folder.display());
-    if skipped > 0 {
-        output::to_stderr(&format!("{name}: skipped {skipped} file(s) in languages that are not supported yet\n"));
-    }
+    let (found, name) = (folders::shaders_in(folder, &session.host), folder.display());
     if found.is_empty() {
-        return vec![Err(Fault::bad_call(format!("there are no GLSL, HLSL, WGSL or SPIR-V assembly files in {name}")))];
+        return vec![Err(Fault::bad_call(format!("there are no shaders in {name}")))];
     }
     // `./a.frag` would not match how the same file is named when it is included.
     let plain = |path: PathBuf| path.strip_prefix(".").map(Path::to_owned).unwrap_or(path);

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ide::{Answer, Cancellable, File, Host, Index, Request, SourceOptions};
+use ide::{Answer, Cancellable, File, Host, Index, Language, Request, SourceOptions};
 
 use super::report::Reporter;
 use super::{Fault, arguments, output};
@@ -22,8 +22,6 @@ pub struct Template {
     flags: SourceOptions,
     root: PathBuf,
     index: Arc<Index>,
-    /// A `--stage` that only SkSL has.
-    foreign_stage: Option<String>,
 }
 
 impl Template {
@@ -44,10 +42,10 @@ impl Session {
     pub fn new(source: &arguments::Source) -> Result<Session, Fault> {
         let root = std::env::current_dir()
             .map_err(|error| Fault::bad_call(format!("cannot find the current folder: {error}")))?;
-        let stage = source.stage.as_ref().and_then(|name| name.parse().ok());
-        let flags = SourceOptions {
+        let mut flags = SourceOptions {
             language: source.language,
-            stage,
+            has_rt_flip: source.rt_flip.then_some(true),
+            declares_clockwise: source.no_clockwise.then_some(false),
             std: source.std.clone(),
             target_env: source.target_env,
             defines: source.defines.clone(),
@@ -61,9 +59,9 @@ impl Session {
             variant: source.variant.clone(),
             ..SourceOptions::default()
         };
-        let (index, foreign_stage) =
-            (Arc::new(Index::new(vec![root.clone()])), source.stage.clone().filter(|_| stage.is_none()));
-        Ok(Template { flags, root, index, foreign_stage }.start())
+        source.stage.iter().try_for_each(|name| flags.set_stage(name)).map_err(Fault::bad_call)?;
+        let index = Arc::new(Index::new(vec![root.clone()]));
+        Ok(Template { flags, root, index }.start())
     }
 
     pub fn template(&self) -> &Template {
@@ -102,11 +100,7 @@ impl Session {
         };
         let name = &input.name;
         self.host.contents(input.file).map_err(|reason| Fault::bad_call(format!("cannot read {name}: {reason}")))?;
-        // A note would let a script believe that the file was checked.
-        if let Some(complaint) = ide::unsupported_language(self.host.language(input.file)) {
-            return Err(Fault::bad_call(format!("{name}: {complaint}")));
-        }
-        if let Some(stage) = &self.template.foreign_stage {
+        if let Some(stage) = self.template.flags.effect.filter(|_| self.host.language(input.file) != Language::Sksl) {
             return Err(Fault::bad_call(format!("{name}: only SkSL has the stage `{stage}`")));
         }
         Ok(input)

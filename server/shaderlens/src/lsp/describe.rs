@@ -60,6 +60,7 @@ pub fn builtins(question: Question) -> Result<Attempt, Error> {
                 "signature": builtin.signature,
                 "spirv": builtin.spirv,
                 "implicit": builtin.implicit,
+                "reason": builtin.reason,
                 "uses": builtin.uses.iter().map(|&at| places.location(at)).collect::<Vec<_>>(),
             })
         };

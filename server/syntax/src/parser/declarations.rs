@@ -106,9 +106,10 @@ impl Parser<'_> {
         let is_precision = self.is_name(1) && self.eat_word("precision");
         let qualifiers = self.qualifiers();
         let after_name = if self.is_name(0) { self.nth(1).kind } else { TokenKind::End };
+        let is_bare_block = after_name == TokenKind::OpenBrace && at_file_scope && self.grammar.has_skia_syntax();
         let mut kind = if is_precision {
             DeclarationKind::Precision(self.type_spec())
-        } else if qualifiers.is_empty() || self.nth(0).is_word("struct") {
+        } else if (qualifiers.is_empty() && !is_bare_block) || self.nth(0).is_word("struct") {
             self.typed_declaration(at_file_scope)
         } else if self.is_at(TokenKind::Semicolon) || matches!(after_name, TokenKind::Comma | TokenKind::Semicolon) {
             DeclarationKind::Qualifiers { names: self.names() }

@@ -1,7 +1,7 @@
 //! Expressions.
 
 use super::Parser;
-use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, UnaryOp};
+use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Name, UnaryOp};
 use crate::{Symbol, TokenKind, literal};
 
 fn step_of(token: TokenKind) -> Option<BinaryOp> {
@@ -159,6 +159,8 @@ impl Parser<'_> {
                         return base;
                     }
                 }
+            } else if let Some(name) = self.numbered_swizzle() {
+                ExprKind::Member { base, name }
             } else if let Some(op) = step_of(self.kind()).filter(|_| !(self.nth(0).starts_line && self.is_name(1))) {
                 self.at += 1;
                 ExprKind::Step { op, target: base, is_postfix: true }
@@ -167,6 +169,14 @@ impl Parser<'_> {
             };
             base = self.node(start, kind);
         }
+    }
+
+    /// `.0x` is one token, since it starts as a number does.
+    fn numbered_swizzle(&mut self) -> Option<Name> {
+        let token = Some(self.nth(0)).filter(|token| token.kind == TokenKind::Number)?;
+        let components = token.spelling().strip_prefix('.').filter(|_| self.grammar.has_skia_syntax())?;
+        self.at += 1;
+        Some(Name { text: Symbol::new(components), token: self.at - 1 })
     }
 
     /// What follows a `[`, through the `]`.

@@ -34,6 +34,11 @@ pub trait Grammar {
         false
     }
 
+    /// Whether `v.0x` is a swizzle, and a block needs no qualifier, as in SkSL.
+    fn has_skia_syntax(&self) -> bool {
+        false
+    }
+
     /// Whether a qualifier is also free for use as a name.
     fn is_contextual(&self, _word: &str) -> bool {
         false

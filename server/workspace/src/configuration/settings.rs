@@ -7,7 +7,7 @@ use super::read::{Key, Reader, Value, entries};
 use crate::{Level, SourceOptions};
 use crate::{parse_define, parse_standard};
 
-pub(super) const SOURCE_KEYS: [&str; 16] = [
+pub(super) const SOURCE_KEYS: [&str; 18] = [
     "language",
     "stage",
     "profile",
@@ -17,6 +17,8 @@ pub(super) const SOURCE_KEYS: [&str; 16] = [
     "layout",
     "enable-16bit-types",
     "shifts",
+    "rt-flip",
+    "declare-clockwise",
     "defines",
     "include-dirs",
     "include-prefixes",
@@ -31,7 +33,7 @@ impl Reader {
     pub fn source_option(&mut self, options: &mut SourceOptions, key: &Key<'_>, value: &Value<'_>) -> bool {
         match key.get_ref().as_ref() {
             "language" => options.language = self.parsed(value),
-            "stage" => options.stage = self.parsed(value),
+            "stage" => _ = self.string(value).and_then(|name| self.accepted(value.span(), options.set_stage(name))),
             "profile" => options.profile = self.parsed(value),
             "entry" => options.entry_point = self.parsed(value),
             "std" => {
@@ -39,9 +41,9 @@ impl Reader {
             }
             "target-env" => options.target_env = self.parsed(value),
             "layout" => options.layout = self.parsed(value),
-            "enable-16bit-types" => {
-                options.has_16_bit_types = self.expected(value.get_ref().as_bool(), "`true` or `false`", value);
-            }
+            "enable-16bit-types" => options.has_16_bit_types = self.switch(value),
+            "rt-flip" => options.has_rt_flip = self.switch(value),
+            "declare-clockwise" => options.declares_clockwise = self.switch(value),
             "shifts" => {
                 let shifts = self.strings(value).into_iter();
                 options.shifts = shifts.filter_map(|it| self.accepted(it.span(), it.get_ref().parse())).collect();
@@ -64,6 +66,10 @@ impl Reader {
             _ => return false,
         }
         true
+    }
+
+    fn switch(&mut self, value: &Value<'_>) -> Option<bool> {
+        self.expected(value.get_ref().as_bool(), "`true` or `false`", value)
     }
 
     fn scalar(&mut self, value: &Value<'_>) -> Option<String> {

@@ -164,6 +164,7 @@ fn the_schema_has_the_keys_that_are_read() {
     assert_eq!(keys(&schema), sorted([&settings::SOURCE_KEYS[..], &read::TOP_KEYS].concat()));
     assert_eq!(keys(&schema["definitions"]["section"]), sorted([&settings::SOURCE_KEYS[..], &["glob"]].concat()));
     let values = |key: &str| schema["properties"][key]["enum"].as_array().unwrap().len();
-    let counts = [crate::Language::ALL.len(), Stage::ALL.len(), TargetEnv::ALL.len(), crate::HostPreset::ALL.len()];
+    let stages = Stage::ALL.len() + crate::Effect::ALL.len();
+    let counts = [crate::Language::ALL.len(), stages, TargetEnv::ALL.len(), crate::HostPreset::ALL.len()];
     assert_eq!(["language", "stage", "target-env", "host"].map(values), counts);
 }

@@ -126,7 +126,7 @@ impl<'db> CFamily<'db> {
         Details {
             code: builtin.declaration.to_owned(),
             documentation: Some(builtin.documentation()),
-            spirv: Some(render::variable_spirv(builtin)),
+            spirv: Some(builtin.lowering()),
             link: self.link(builtin.member_name().unwrap_or(builtin.name), &builtin.availability),
             implies: self.dialect.library().source_of(builtin).map(|source| self.id(Thing::variable(source))),
             ..Details::default()

@@ -5,7 +5,7 @@ use workspace::Stage;
 
 use super::definitions::scope_of;
 use crate::Dialect;
-use crate::builtins::{BuiltinVariable, Overload};
+use crate::builtins::Overload;
 use crate::constant::{Const, Value};
 use crate::definitions::{Parameter, Passing, Signature};
 use crate::qualifiers::{Flags, Qualifiers};
@@ -106,15 +106,5 @@ pub(super) fn semantic(qualifiers: Option<&Qualifiers>) -> String {
         None => String::new(),
         Some(semantic) if semantic.index == 0 => format!(" : {}", semantic.name),
         Some(semantic) => format!(" : {}{}", semantic.name, semantic.index),
-    }
-}
-
-pub(super) fn variable_spirv(builtin: &BuiltinVariable) -> String {
-    match (builtin.derived, &builtin.value) {
-        (Some((instruction, source)), _) => format!("{instruction} of {source}"),
-        (None, Some(value)) if value.lanes.len() > 1 => "OpConstantComposite".into(),
-        (None, Some(_)) => "OpConstant".into(),
-        (None, None) if builtin.is_emulated() => format!("OpVariable {:?}", builtin.qualifiers.storage),
-        (None, None) => format!("BuiltIn {}", builtin.spirv),
     }
 }

@@ -116,7 +116,7 @@ impl<'db> CFamily<'db> {
         if from == to {
             return Conversion::Same;
         }
-        if self.features.rules().conversions().is_some() {
+        if self.features.rules().conversions().is_some_and(|conversions| conversions.are_lax()) {
             return lax_conversion(from, to);
         }
         let Some((from, to)) = from.numeric().zip(to.numeric()) else { return Conversion::None };

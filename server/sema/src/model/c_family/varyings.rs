@@ -32,7 +32,7 @@ impl<'db> CFamily<'db> {
         let all = self.varyings.get_or_init(|| {
             let mut varyings = Varyings::default();
             for entry_point in &entry_points(self.db, self.root).found {
-                let Some(wrapper) = &entry_point.wrapper else { continue };
+                let Some(wrapper) = entry_point.wrapper.as_ref().filter(|it| !it.has_globals) else { continue };
                 let patch = wrapper.patch.iter().map(|(function, connections, _)| (function, connections));
                 for (function, connections) in patch.chain([(&entry_point.function, &wrapper.main)]) {
                     let mut add = |key, ty, wiring| connect(&mut varyings, key, ty, wiring, &wrapper.variables);
