@@ -25,6 +25,7 @@ mod rename;
 pub mod selection;
 mod semantic_tokens;
 mod signature_help;
+pub mod sksl;
 mod spvasm;
 mod stages;
 mod symbols;

@@ -19,6 +19,7 @@ use crate::hir::{Exit, ExprId, Hint, Stmt};
 use crate::hlsl::Hlsl;
 use crate::interface::{Implied, Interface};
 use crate::qualifiers::{Flags, Packing, Qualifiers};
+use crate::sksl::Sksl;
 use crate::types::{Numeric, Scalar, Ty};
 
 /// Extensions of which any one makes a feature available, separated by spaces. Empty if it is core.
@@ -397,6 +398,8 @@ impl Features {
         match self.settings.language {
             Language::Hlsl if self.settings.hlsl.has_16_bit_types => &Hlsl { has_16_bit_types: true },
             Language::Hlsl => &Hlsl { has_16_bit_types: false },
+            Language::Sksl if self.settings.sksl.effect.is_some() => &Sksl { is_effect: true },
+            Language::Sksl => &Sksl { is_effect: false },
             _ => &Glsl,
         }
     }

@@ -26,6 +26,7 @@ pub mod qualifiers;
 pub mod queries;
 mod report;
 pub mod scope;
+pub mod sksl;
 pub mod stages;
 pub mod types;
 mod unused;

@@ -19,13 +19,21 @@ pub(super) struct Language {
     pub has_casts: bool,
 }
 
-const LANGUAGES: [Language; 2] = [
+const LANGUAGES: [Language; 3] = [
     Language {
         dialect: "glsl",
         words: include_str!("../../../../../grammar/glsl/vocabulary.txt"),
         extensions: include_str!("../../../../../grammar/glsl/extensions.txt"),
         usual_packings: [Packing::Std140, Packing::Std430],
         has_length: true,
+        has_casts: false,
+    },
+    Language {
+        dialect: "sksl",
+        words: include_str!("../../../../../grammar/sksl/vocabulary.txt"),
+        extensions: "",
+        usual_packings: [Packing::Std140, Packing::Std430],
+        has_length: false,
         has_casts: false,
     },
     Language {
