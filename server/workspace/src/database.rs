@@ -37,6 +37,9 @@ pub struct File {
     #[default]
     #[returns(copy)]
     pub chosen: (Option<Language>, Option<Stage>),
+    #[default]
+    #[returns(copy)]
+    pub chosen_effect: Option<crate::Effect>,
 }
 
 impl File {

@@ -123,7 +123,7 @@ pub fn options(db: &dyn Db, root: File) -> SourceOptions {
     let named_commands = configuration.and_then(|it| it.compile_commands.as_deref());
     let built = crate::compile_commands::options(db, path, named_commands).cloned().unwrap_or_default();
     let (language, stage) = root.chosen(db);
-    let chosen = SourceOptions { language, stage, ..SourceOptions::default() };
+    let chosen = SourceOptions { language, stage, effect: root.chosen_effect(db), ..SourceOptions::default() };
     let merged = chosen.over(flags).over(&configured).over(&built).over(db.editor_settings());
     SourceOptions { variant: configured.variant, ..merged }
 }
