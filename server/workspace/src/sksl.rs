@@ -105,9 +105,7 @@ fn kind_of_contents(source: &Source, is_android: bool) -> (Kind, bool) {
 fn stage_of_word(word: &str) -> Option<Stage> {
     match word {
         "sk_Position" | "sk_PointSize" | "sk_VertexID" | "sk_InstanceID" => Some(Stage::Vertex),
-        "local_size_x" | "local_size_y" | "local_size_z" | "sk_GlobalInvocationID" | "workgroup" => {
-            Some(Stage::Compute)
-        }
+        "local_size_x" | "local_size_y" | "local_size_z" | "sk_GlobalInvocationID" => Some(Stage::Compute),
         "sk_FragColor"
         | "sk_FragCoord"
         | "sk_Clockwise"
@@ -115,9 +113,7 @@ fn stage_of_word(word: &str) -> Option<Stage> {
         | "sk_SecondaryFragColor"
         | "sk_SampleMask"
         | "sk_SampleMaskIn"
-        | "push_constant"
-        | "buffer"
-        | "noperspective" => Some(Stage::Fragment),
+        | "push_constant" => Some(Stage::Fragment),
         _ => None,
     }
 }

@@ -6,4 +6,5 @@ mod support;
 mod glsl;
 mod hlsl;
 mod random;
+mod sksl;
 mod wgsl;

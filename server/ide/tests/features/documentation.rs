@@ -9,13 +9,14 @@ use crate::LANGUAGES;
 
 #[test]
 fn no_builtin_lacks_documentation() {
-    for language in LANGUAGES {
+    // SkSL's full programs have other built-ins than its runtime effects.
+    for (language, text) in LANGUAGES.map(|language| (language, "")).into_iter().chain([("sksl", "sk_FragColor")]) {
         // An empty file is a header, to which every stage's and every extension's built-ins are open.
         let mut db = Database::new(SourceOptions::default());
-        let file = db.set_text(Path::new(&format!("/empty.{language}")), "");
+        let file = db.set_text(Path::new(&format!("/empty.{language}")), text);
         let model = model(&db, file).unwrap();
         let names = model.builtins();
-        assert!(names.len() > 100, "{language} has only {} built-ins", names.len());
+        assert!(names.len() > 50, "{language} has only {} built-ins", names.len());
 
         let types = model
             .vocabulary()

@@ -69,13 +69,27 @@ pub(super) fn check_call(c: &mut Checker<'_>, name: Name, arguments: &[tree::Exp
     match *arguments {
         _ if !is_effect(c) => report(c, name.range(), message, "sample"),
         [image, position] if let tree::ExprKind::Name(image) = c.tree[image].kind => {
-            let at = TokenRange::new(name.token, c.tree[position].range.start);
-            let help = format!("{}; a child's coordinates are in pixels", replacing(&format!("{image}.eval(")));
+            // With the position's first token, the space before that goes too.
+            let first = first_word(c.tree, position);
+            let at = TokenRange::new(name.token, c.tree[position].range.start + u32::from(!first.is_empty()));
+            let help = format!("{}; a child's coordinates are in pixels", replacing(&format!("{image}.eval({first}")));
             c.report(codes::GLSL_HABIT, at, message).help(help);
         }
         _ => _ = c.report(codes::GLSL_HABIT, name.range(), message).help("call `.eval` on a `uniform shader`".into()),
     }
     true
+}
+
+/// Empty if the expression starts with punctuation.
+fn first_word(tree: &tree::Tree, expression: tree::ExprId) -> &'static str {
+    use tree::ExprKind::*;
+    match tree[expression].kind {
+        Name(text) | Number(text) => text.as_str(),
+        Binary(_, first, _) | Call { callee: first, .. } | Member { base: first, .. } | Index { base: first, .. } => {
+            first_word(tree, first)
+        }
+        _ => "",
+    }
 }
 
 pub(super) fn explain_missing(name: &str, features: &Features) -> Option<(&'static Code, String)> {

@@ -30,22 +30,34 @@ pub struct Draw {
 impl Draw {
     /// The target afterwards, row by row. The vertex shader runs for three vertices, without attributes.
     pub fn run(&self, vertex: &Module, fragment: &Module) -> Vec<Texel> {
-        let bytes = self.try_run(vertex, fragment).unwrap_or_else(|error| panic!("the driver failed to draw: {error}"));
+        self.run_with(vertex, fragment, None)
+    }
+
+    /// With `uniforms`, binding 0 is a buffer that holds them, and 1 and 2 are the texture with its sampler.
+    pub fn run_with(&self, vertex: &Module, fragment: &Module, uniforms: Option<&[f32]>) -> Vec<Texel> {
+        let bytes = self
+            .try_run(vertex, fragment, uniforms)
+            .unwrap_or_else(|error| panic!("the driver failed to draw: {error}"));
         let floats: Vec<_> = bytes.as_chunks().0.iter().map(|&float| f32::from_le_bytes(float)).collect();
         floats.as_chunks().0.to_vec()
     }
 
-    fn try_run(&self, vertex: &Module, fragment: &Module) -> VkResult<Vec<u8>> {
+    fn try_run(&self, vertex: &Module, fragment: &Module, uniforms: Option<&[f32]>) -> VkResult<Vec<u8>> {
         let mut run = Run::begin()?;
         let (device, commands) = (run.device, run.commands);
         let texture = self.upload_texture(&mut run)?;
-        let kinds = [
-            vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
-            vk::DescriptorType::SAMPLED_IMAGE,
-            vk::DescriptorType::SAMPLER,
-        ];
-        let layout =
-            run.bind(vk::PipelineBindPoint::GRAPHICS, &kinds.map(|kind| (kind, Descriptor::Image(texture))), &[])?;
+        let image_as = |kind| (kind, Descriptor::Image(texture));
+        let combined = || image_as(vk::DescriptorType::COMBINED_IMAGE_SAMPLER);
+        let descriptors = match uniforms {
+            None => [combined(), image_as(vk::DescriptorType::SAMPLED_IMAGE), image_as(vk::DescriptorType::SAMPLER)],
+            Some(floats) => {
+                let bytes: Vec<_> = floats.iter().flat_map(|float| float.to_le_bytes()).collect();
+                let buffer = run.buffer(&bytes, vk::BufferUsageFlags::UNIFORM_BUFFER)?.handle;
+                let whole = vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE };
+                [(vk::DescriptorType::UNIFORM_BUFFER, Descriptor::Buffer(whole)), combined(), combined()]
+            }
+        };
+        let layout = run.bind(vk::PipelineBindPoint::GRAPHICS, &descriptors, &[])?;
         let area = vk::Rect2D::from(vk::Extent2D { width: self.side, height: self.side });
         let pipeline = pipeline(&mut run, vertex, fragment, layout, area)?;
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
