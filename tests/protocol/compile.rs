@@ -67,7 +67,7 @@ fn options_choose_the_output() {
 
     for params in [
         json!({ "emit": "spv" }),
-        json!({ "emit": "msl" }),
+        json!({ "emit": "dxil" }),
         json!({ "passes": ["polish"] }),
         json!({ "entryPoint": "x" }),
     ] {

@@ -2,11 +2,14 @@
 
 mod builtins;
 mod compile;
+mod cost;
 mod diagnostics;
 mod editing;
 mod includes;
+mod interface;
 mod layout;
 mod navigation;
+mod preview;
 mod projects;
 mod session;
 mod spvasm;

@@ -99,8 +99,8 @@ fn the_variant_is_switched_for_diagnostics_and_listings() {
     for (variant, value) in [("loud", "8.5"), ("quiet", "0.125")] {
         client.request("shaderlens/setVariant", json!({ "variant": variant }));
         client.await_diagnostics("a.frag", 0);
-        let expected = json!({ "includer": null, "variant": variant, "variants": ["quiet", "loud"] });
-        assert_eq!(client.ask("shaderlens/context", "a.frag", json!({})), expected);
+        let context = client.ask("shaderlens/context", "a.frag", json!({}));
+        assert_eq!((&context["variant"], &context["variants"]), (&json!(variant), &json!(["quiet", "loud"])));
         for emit in ["spvasm", "preprocessed"] {
             let compiled = client.ask("shaderlens/compile", "a.frag", json!({ "optimize": true, "emit": emit }));
             assert!(compiled["text"].as_str().unwrap().contains(value), "{compiled}");

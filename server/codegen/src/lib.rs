@@ -18,5 +18,5 @@ pub mod wgsl;
 pub use emit::{Artifact, Emit, SourceRun};
 pub use job::{EntryPoint, Failure, Job, Linked, Program, Request, stage_of};
 pub use joined::join;
-pub use optimise::Optimisation;
+pub use optimise::{Checkpoint, Optimisation};
 pub use sources::{SourceFile, Sources};

@@ -12,15 +12,46 @@ pub enum Optimisation {
     Size,
     /// By the passes' own names, which [`Optimisation::of_passes`] finds.
     Passes(Vec<&'static str>),
+    /// As `Speed`, but it stops there.
+    Until(Checkpoint),
+}
+
+/// The end of one run of a pass in the usual pipeline. Unlike a step's number, it keeps its meaning as the source changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Checkpoint {
+    pass: &'static str,
+    /// Counted from 1.
+    run: u32,
+}
+
+impl Checkpoint {
+    pub fn new(pass: &str, run: u32) -> Result<Checkpoint, String> {
+        Ok(Checkpoint { pass: own_name(pass)?, run })
+    }
+
+    /// How many steps come before this run.
+    pub(crate) fn steps_before(self, module: &ir::Module, options: opt::Options) -> Result<usize, Failure> {
+        let steps = opt::Step::trace(&mut module.clone(), usize::MAX, options)?;
+        let missing =
+            || Failure::Uncompilable(format!("the optimiser has no run {} of `{}` here", self.run, self.pass));
+        steps.iter().position(|step| (step.pass, step.run) == (self.pass, self.run)).ok_or_else(missing)
+    }
+}
+
+impl From<opt::Cancelled> for Failure {
+    fn from(_: opt::Cancelled) -> Failure {
+        Failure::Cancelled
+    }
+}
+
+fn own_name(pass: &str) -> Result<&'static str, String> {
+    let unknown = || format!("there is no pass named `{pass}`; `shaderlens passes` lists them");
+    opt::find_pass(pass).map(|pass| pass.name).ok_or_else(unknown)
 }
 
 impl Optimisation {
     pub fn of_passes(names: &[String]) -> Result<Optimisation, String> {
-        let find = |name: &String| {
-            let unknown = || format!("there is no pass named `{name}`; `shaderlens passes` lists them");
-            opt::find_pass(name).map(|pass| pass.name).ok_or_else(unknown)
-        };
-        names.iter().map(find).collect::<Result<_, _>>().map(Optimisation::Passes)
+        names.iter().map(|name| own_name(name)).collect::<Result<_, _>>().map(Optimisation::Passes)
     }
 
     /// Whether a front end should clean up each function first. Chosen passes see the code as written.
@@ -50,7 +81,11 @@ impl Optimisation {
                 let passes: Vec<_> = names.iter().filter_map(|name| opt::find_pass(name)).collect();
                 opt::run_passes(module, &passes, options).map(drop)
             }
+            Optimisation::Until(checkpoint) => {
+                let steps = checkpoint.steps_before(module, options)? + 1;
+                opt::Step::trace(module, steps, options).map(drop)
+            }
         };
-        outcome.map_err(|opt::Cancelled| Failure::Cancelled)
+        Ok(outcome?)
     }
 }

@@ -5,12 +5,15 @@
 
 mod builtins;
 mod call_hierarchy;
+mod choices;
 mod colours;
 mod compile;
 mod completion;
 mod configuration;
+mod cost;
 mod definition;
 mod diagnostics;
+mod disassemble;
 mod fixes;
 pub mod folding;
 pub mod format;
@@ -18,6 +21,7 @@ mod host;
 mod hover;
 mod includers;
 mod inlay_hints;
+mod interface;
 mod program;
 mod project;
 mod references;
@@ -31,18 +35,25 @@ mod symbols;
 
 pub use builtins::BuiltinUse;
 pub use call_hierarchy::Calls;
+pub use choices::Reading;
+pub use codegen::preview::{BasicBlock, FlowGraph, changed_lines};
 pub use codegen::reflect::{Builtin, BuiltinKind, Place, Reflection};
-pub use codegen::{Artifact, Emit, EntryPoint, Failure, Job, Optimisation, Request, SourceFile, SourceRun, Sources};
+pub use codegen::{
+    Artifact, Checkpoint, Emit, EntryPoint, Failure, Job, Optimisation, Request, SourceFile, SourceRun, Sources,
+};
 pub use colours::Swatch;
 pub use compile::{Expansion, Preparation, blocks_compilation};
 pub use completion::{Completion, CompletionKind, Completions};
 pub use configuration::{CODES, Context};
+pub use cost::{Costs, Definition};
 pub use definition::{BuiltinPage, Destination, Goal};
 pub use diagnostics::unsupported_language;
+pub use disassemble::disassemble;
 pub use fixes::Fix;
 pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
 pub use hover::Hover;
 pub use inlay_hints::{HintKind, InlayHint};
+pub use interface::InterfaceNode;
 pub use opt::PASSES;
 pub use project::{Across, Project};
 pub use references::Occurrence;

@@ -2,7 +2,7 @@
 //!
 //! A name is a stem, or a stem and an ordinal counted among the ids with that stem. Stems come from
 //! debug names, from what a type or constant is, and from the source function and variable that a
-//! value came from. So an edit renames only the values that share a stem with it.
+//! value came from or is computed for. So an edit renames only the values that share a stem with it.
 
 use std::fmt::Write;
 
@@ -30,6 +30,7 @@ struct Name {
     ordinal: u32,
 }
 
+#[derive(Default)]
 pub(crate) struct Names {
     stems: Vec<Stem>,
     stem_index: FxHashMap<String, u32>,
@@ -39,13 +40,9 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    pub fn new(module: &Module, files: &[Id], bound: Id) -> Self {
-        let mut names = Names {
-            stems: Vec::new(),
-            stem_index: FxHashMap::default(),
-            names: vec![None; bound as usize],
-            reserved: FxHashSet::default(),
-        };
+    /// Names the ids of `module` that have no name yet.
+    pub fn add(&mut self, module: &Module, files: &[Id], bound: Id) {
+        self.names.resize(self.names.len().max(bound as usize), None);
         let mut given: FxHashMap<Id, String> = FxHashMap::default();
         for inst in module.names.iter().filter(|inst| inst.op == Op::Name) {
             // A mangled signature adds nothing to a function's name.
@@ -58,16 +55,25 @@ impl Names {
         for entry in module.entry_points.iter().filter(|entry| !entry.name.is_empty()) {
             given.entry(entry.function).or_insert_with(|| sanitised(&entry.name));
         }
-        files.iter().for_each(|&file| names.give(file, "file"));
+        files.iter().for_each(|&file| self.give(file, "file"));
         for function in &module.functions {
-            names.give(function.id(), given.get(&function.id()).map_or("function", String::as_str));
+            self.give(function.id(), given.get(&function.id()).map_or("function", String::as_str));
         }
-        names.name_declarations(module, &given);
-        let mut origins = vec![None; module.origins.len()];
-        for function in &module.functions {
-            names.name_locals(function, module, &given, &mut origins);
-        }
-        names
+        self.name_declarations(module, &given);
+        let mut facts = Facts {
+            debug_names: &given,
+            origins: &module.origins,
+            origin_stems: vec![None; module.origins.len()],
+            purposes: vec![None; bound as usize],
+            is_compiled: module.source.language.is_some(),
+        };
+        module.functions.iter().for_each(|function| self.name_locals(function, &mut facts));
+    }
+
+    fn bare(&self, id: Id) -> String {
+        let mut name = String::new();
+        self.push_bare(id, &mut name);
+        name
     }
 
     #[inline]
@@ -111,6 +117,9 @@ impl Names {
 
     /// Names `id` `text`, or as near to it as is free.
     fn give(&mut self, id: Id, text: &str) {
+        if self.get(id).is_some() {
+            return;
+        }
         let stem = self.stem(text);
         let counted = text.rsplit_once('_').and_then(|(prefix, digits)| Some((prefix, digits.parse::<u32>().ok()?)));
         let counted = counted.map(|(prefix, ordinal)| (self.stem(prefix), ordinal));
@@ -126,6 +135,9 @@ impl Names {
 
     /// Names `id` with the next ordinal of `stem`.
     fn count(&mut self, id: Id, stem: u32) {
+        if self.get(id).is_some() {
+            return;
+        }
         let ordinal = &mut self.stems[stem as usize].last_ordinal;
         *ordinal += 1;
         while self.reserved.contains(&(stem, *ordinal)) {
@@ -221,46 +233,126 @@ impl Names {
         out.truncate(LONGEST_STEM);
     }
 
-    fn name_locals(
-        &mut self,
-        function: &Function,
-        module: &Module,
-        given: &FxHashMap<Id, String>,
-        origins: &mut [Option<u32>],
-    ) {
-        let mut own = String::new();
-        self.push_bare(function.id(), &mut own);
-        let own_stem = self.stem(&own);
-        let mut stem_of = |names: &mut Names, inst: &Inst| match origins.get_mut((inst.origin as usize).wrapping_sub(1))
-        {
-            Some(slot) => {
-                *slot.get_or_insert_with(|| names.stem(&sanitised(&module.origins[inst.origin as usize - 1])))
-            }
-            None => own_stem,
-        };
-        let mut text = String::new();
-        let mut name = |names: &mut Names, id: Id, stem: u32, suffix: Option<&str>| match suffix {
-            Some(suffix) => {
-                text.clear();
-                text.extend([&names.stems[stem as usize].text, "_", suffix]);
-                names.give(id, &text);
-            }
-            None => names.count(id, stem),
-        };
-        let given = |id| given.get(&id).map(String::as_str);
+    fn name_locals(&mut self, function: &Function, facts: &mut Facts<'_>) {
+        let own = self.stem(&self.bare(function.id()));
+        let roles = if facts.is_compiled { block_roles(function) } else { FxHashMap::default() };
+        if facts.is_compiled {
+            self.find_purposes(function, own, facts);
+        }
         for parameter in &function.parameters {
-            name(self, parameter.id, own_stem, given(parameter.id));
+            self.name_local(parameter.id, own, facts.given(parameter.id));
         }
         for block in &function.blocks {
-            let stem = block.insts.last().map_or(own_stem, |terminator| stem_of(self, terminator));
-            name(self, block.label, stem, given(block.label).or(Some("block")));
+            let stem = block.insts.last().map_or(own, |terminator| self.stem_of(terminator, own, facts));
+            let role = roles.get(&block.label).copied().unwrap_or("block");
+            self.name_local(block.label, stem, facts.given(block.label).or(Some(role)));
             for inst in block.insts.iter().filter(|inst| inst.id != NO_ID) {
-                let given = given(inst.id);
-                let stem = if given.is_some() { own_stem } else { stem_of(self, inst) };
-                name(self, inst.id, stem, given);
+                let given = facts.given(inst.id);
+                let stem = if given.is_some() { own } else { self.purposeful_stem(inst, own, facts) };
+                self.name_local(inst.id, stem, given);
             }
         }
     }
+
+    fn name_local(&mut self, id: Id, stem: u32, suffix: Option<&str>) {
+        match suffix {
+            Some(suffix) => self.give(id, &self.suffixed(stem, suffix)),
+            None => self.count(id, stem),
+        }
+    }
+
+    fn suffixed(&self, stem: u32, suffix: &str) -> String {
+        [&self.stems[stem as usize].text, "_", suffix].concat()
+    }
+
+    /// The source function that an instruction came from, perhaps with a variable.
+    fn stem_of(&mut self, inst: &Inst, own: u32, facts: &mut Facts<'_>) -> u32 {
+        let index = (inst.origin as usize).wrapping_sub(1);
+        match facts.origin_stems.get_mut(index) {
+            Some(slot) => *slot.get_or_insert_with(|| self.stem(&sanitised(&facts.origins[index]))),
+            None => own,
+        }
+    }
+
+    /// As [`Names::stem_of`], narrowed by what the value is for. A value never takes another function's name.
+    fn purposeful_stem(&mut self, inst: &Inst, own: u32, facts: &mut Facts<'_>) -> u32 {
+        let stem = self.stem_of(inst, own, facts);
+        let narrows = |purpose: &u32| {
+            let rest = self.stems[*purpose as usize].text.strip_prefix(&self.stems[stem as usize].text);
+            rest.is_some_and(|rest| rest.starts_with('_'))
+        };
+        facts.purposes.get(inst.id as usize).copied().flatten().filter(narrows).unwrap_or(stem)
+    }
+
+    /// Follows each value forward to the variable, result, test or call that it is first computed for. Its ordinal
+    /// is then counted among those alone, and the statements around it can come and go.
+    fn find_purposes(&mut self, function: &Function, own: u32, facts: &mut Facts<'_>) {
+        let is_chain = |inst: &&Inst| matches!(inst.op, Op::AccessChain | Op::InBoundsAccessChain);
+        let mut variables: FxHashMap<Id, Id> = FxHashMap::default();
+        for chain in function.body().filter(is_chain) {
+            variables.insert(chain.id, variables.get(&chain.arg(0)).copied().unwrap_or(chain.arg(0)));
+        }
+        for inst in function.blocks.iter().rev().flat_map(|block| block.insts.iter().rev()) {
+            let has_purpose = facts.purposes.get(inst.id as usize).is_some_and(Option::is_some);
+            let word = match inst.op {
+                Op::Store => facts.given(variables.get(&inst.arg(0)).copied().unwrap_or(inst.arg(0))).or(Some("store")),
+                Op::ReturnValue => Some("result"),
+                Op::BranchConditional | Op::Switch => Some("test"),
+                Op::FunctionCall if !has_purpose => facts.given(inst.arg(0)),
+                _ => None,
+            };
+            let stem = match (facts.given(inst.id), word) {
+                (Some(name), _) => self.stem(&self.suffixed(own, name)),
+                (None, Some(word)) => {
+                    let stem = self.stem_of(inst, own, facts);
+                    self.stem(&self.suffixed(stem, word))
+                }
+                (None, None) => self.purposeful_stem(inst, own, facts),
+            };
+            let mut pass_on = |id: Id| {
+                if let Some(slot) = facts.purposes.get_mut(id as usize).filter(|_| id != NO_ID) {
+                    *slot = Some(stem);
+                }
+            };
+            pass_on(inst.id);
+            inst.for_each_id(pass_on);
+        }
+    }
+}
+
+/// What the names of one module's locals are made from.
+struct Facts<'a> {
+    debug_names: &'a FxHashMap<Id, String>,
+    origins: &'a [String],
+    origin_stems: Vec<Option<u32>>,
+    /// For each value, the stem of what it is computed for.
+    purposes: Vec<Option<u32>>,
+    /// It has a source language, so there are statements and variables to name things after.
+    is_compiled: bool,
+}
+
+impl<'a> Facts<'a> {
+    fn given(&self, id: Id) -> Option<&'a str> {
+        self.debug_names.get(&id).map(String::as_str)
+    }
+}
+
+/// The part that each block plays in a loop or a selection.
+fn block_roles(function: &Function) -> FxHashMap<Id, &'static str> {
+    let mut roles = FxHashMap::default();
+    for block in &function.blocks {
+        let (Some(merge), Some(branch)) = (block.merge(), block.insts.last()) else { continue };
+        match (merge.op, branch.op) {
+            (Op::LoopMerge, _) => {
+                roles.extend([(merge.arg(1), "continue"), (block.label, "loop"), (merge.arg(0), "endloop")])
+            }
+            (_, Op::Switch) => {
+                roles.extend(branch.targets().map(|case| (case, "case")).chain([(merge.arg(0), "endswitch")]))
+            }
+            _ => roles.extend([(branch.arg(1), "then"), (branch.arg(2), "else"), (merge.arg(0), "endif")]),
+        }
+    }
+    roles
 }
 
 /// `name` in the characters that an id may have. A leading digit could clash with an unnamed id.

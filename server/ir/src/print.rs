@@ -15,6 +15,8 @@ pub struct Listing {
     pub text: String,
     /// The position of each line of `text`.
     pub positions: Vec<Position>,
+    /// The line of each `OpLabel`.
+    pub labels: Vec<u32>,
 }
 
 /// Results are right-aligned so that opcodes start in this column. It is fixed, or one longer
@@ -23,37 +25,55 @@ const MARGIN: &str = "                          ";
 
 /// Text that [`crate::assemble`] and `spirv-as` turn into the words that [`crate::write`] gives.
 pub fn print(module: &Module, debug: DebugInfo) -> Listing {
+    print_with(&mut Names::default(), module, debug)
+}
+
+impl Listing {
+    /// A module before and after some passes. An id that both have is named the same in both.
+    pub fn pair(before: &Module, after: &Module) -> [Listing; 2] {
+        let mut names = Names::default();
+        [before, after].map(|module| print_with(&mut names, module, DebugInfo::Omit))
+    }
+}
+
+fn print_with(names: &mut Names, module: &Module, debug: DebugInfo) -> Listing {
     let layout = Layout::new(module, debug);
+    names.add(module, &layout.files, layout.bound);
     let lines = module.code_size() + module.globals.len() + module.names.len() + module.annotations.len() + 64;
     let mut printer = Printer {
-        names: Names::new(module, &layout.files, layout.bound),
+        names,
         sets: module.imports.iter().filter_map(|inst| Some((inst.id, ExtendedSet::named(&inst.string(0))?))).collect(),
         numbers: module.globals.iter().filter_map(|inst| Some((inst.id, NumberType::of(inst)?))).collect(),
         types: vec![NO_ID; layout.bound as usize],
         text: String::with_capacity(lines * 80),
         positions: Vec::with_capacity(lines),
+        labels: Vec::new(),
     };
     _ = write!(printer.text, "; SPIR-V\n; Version: {}\n", module.version);
     printer.positions.extend([NO_POSITION; 2]);
     layout.for_each(&mut |inst| printer.line(inst));
-    Listing { text: printer.text, positions: printer.positions }
+    Listing { text: printer.text, positions: printer.positions, labels: printer.labels }
 }
 
-struct Printer {
-    names: Names,
+struct Printer<'a> {
+    names: &'a Names,
     sets: Vec<(Id, ExtendedSet)>,
     numbers: FxHashMap<Id, NumberType>,
     /// The type of each value printed so far, for the cases of a switch.
     types: Vec<Id>,
     text: String,
     positions: Vec<Position>,
+    labels: Vec<u32>,
 }
 
-impl Printer {
+impl Printer<'_> {
     fn line(&mut self, inst: &Inst) {
         if inst.op == Op::Function {
             self.text.push('\n');
             self.positions.push(NO_POSITION);
+        }
+        if inst.op == Op::Label {
+            self.labels.push(self.positions.len() as u32);
         }
         if inst.id == NO_ID {
             self.text.push_str(MARGIN);

@@ -23,5 +23,5 @@ mod testing;
 mod usage;
 
 pub use passes::{PASSES, Pass, find_pass};
-pub use pipeline::{Cancelled, Goal, Options, optimize, run_passes, tidy};
+pub use pipeline::{Cancelled, Goal, Options, Step, optimize, run_passes, tidy};
 pub use usage::Usage;

@@ -15,6 +15,7 @@ pub struct Abilities {
     pub refresh_diagnostics: bool,
     pub refresh_tokens: bool,
     pub refresh_hints: bool,
+    pub refresh_lenses: bool,
     pub progress: bool,
     prepare_rename: bool,
 }
@@ -35,6 +36,7 @@ impl Abilities {
             refresh_diagnostics: has("/workspace/diagnostics/refreshSupport"),
             refresh_tokens: has("/workspace/semanticTokens/refreshSupport"),
             refresh_hints: has("/workspace/inlayHint/refreshSupport"),
+            refresh_lenses: has("/workspace/codeLens/refreshSupport"),
             progress: has("/window/workDoneProgress"),
             prepare_rename: has("/textDocument/rename/prepareSupport"),
         }
@@ -44,7 +46,7 @@ impl Abilities {
 pub fn offered(client: Abilities) -> Value {
     json!({
         "positionEncoding": if client.utf8 { "utf-8" } else { "utf-16" },
-        "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental },
+        "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental, "save": true },
         "diagnosticProvider": { "interFileDependencies": true, "workspaceDiagnostics": false },
         "hoverProvider": true,
         "completionProvider": { "triggerCharacters": [".", ":", "@", "#", "\"", "<", "/", "%", "|"] },
@@ -66,6 +68,7 @@ pub fn offered(client: Abilities) -> Value {
             "range": true,
         },
         "inlayHintProvider": true,
+        "codeLensProvider": { "resolveProvider": false },
         "colorProvider": true,
         "documentFormattingProvider": true,
         "documentRangeFormattingProvider": true,

@@ -1,31 +1,41 @@
 //! `shaderlens/compile`.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use gen_lsp_types as lsp;
-use ide::{Answer, Artifact, Emit, Failure, File, Job, Optimisation, Preparation, Request, SourceRun};
+use ide::{Artifact, Emit, Failure, File, FileId, Optimisation, Request, SourceRun};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::convert::Places;
-use super::rpc::{self, Error, ErrorCode, Reply};
+use super::program::{self, Subject, invalid};
+use super::rpc::{self, Error, Reply};
 use super::state::{Moment, Shared};
 use super::tasks::Attempt;
 
 /// How many sets of options a document keeps its last good output for.
 const OUTPUTS_KEPT: usize = 4;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+/// Those that only this request has.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Params {
-    text_document: lsp::TextDocumentIdentifier,
-    optimize: Option<bool>,
-    entry_point: Option<String>,
     emit: Option<String>,
-    passes: Option<Vec<String>>,
     source_map: Option<bool>,
-    preserve_bindings: Option<bool>,
+    diff: Option<bool>,
+    changes: Option<bool>,
+    single: Option<bool>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+struct Wanted {
+    request: Request,
+    is_diff: bool,
+    has_changes: bool,
+    /// Of several entry points, the first is taken.
+    is_single: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -34,14 +44,26 @@ struct Output {
     version: i32,
     text: String,
     entry_points: Vec<EntryPoint>,
+    /// The one that `single` came to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entry_point: Option<EntryPoint>,
     #[serde(skip_serializing_if = "Option::is_none")]
     source_map: Option<SourceMap>,
+    /// The first line and the number of lines of each change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Vec<usize>>,
 }
 
 #[derive(Serialize)]
 struct EntryPoint {
     name: String,
     stage: &'static str,
+}
+
+impl From<ide::EntryPoint> for EntryPoint {
+    fn from(entry: ide::EntryPoint) -> EntryPoint {
+        EntryPoint { name: entry.name, stage: entry.stage.name() }
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -62,124 +84,121 @@ struct Response<'a> {
 
 /// A good output, kept for when the source has errors.
 pub struct Compiled {
-    request: Request,
+    wanted: Wanted,
     output: Arc<Output>,
     overtaken: Arc<AtomicBool>,
 }
 
 pub fn compile(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
-    let params: Params = rpc::params(params)?;
-    let file = shared.state.lock().find(&params.text_document.uri)?;
-    let emit =
-        params.emit.map(|name| name.parse()).transpose().map_err(|error| ErrorCode::InvalidParams.with(error))?;
-    if emit == Some(Emit::Binary) {
-        return Err(ErrorCode::InvalidParams.with("`spv` is not text; ask for `c` to get the words"));
+    let (file, request) = program::read_options(shared, &params)?;
+    let Params { emit, source_map, diff, changes, single } = rpc::params(params)?;
+    let emit: Emit = emit.map(|name| name.parse()).transpose().map_err(invalid)?.unwrap_or_default();
+    if emit == Emit::Binary {
+        return Err(invalid("`spv` is not text; ask for `c` to get the words"));
     }
-    let optimisation = match (params.passes, params.optimize) {
-        (Some(passes), _) => Optimisation::of_passes(&passes).map_err(|error| ErrorCode::InvalidParams.with(error))?,
-        (None, Some(false)) => Optimisation::None,
-        (None, _) => Optimisation::Speed,
-    };
-    let request = Request {
-        optimisation,
-        preserve_bindings: params.preserve_bindings.unwrap_or(false),
-        emit: emit.unwrap_or_default(),
-        entry_point: params.entry_point,
-        source_map: params.source_map.unwrap_or(false),
-        ..Request::default()
-    };
+    let is_diff = diff.unwrap_or(false);
+    if is_diff && (emit != Emit::Assembly || !matches!(request.optimisation, Optimisation::Until(_))) {
+        return Err(invalid("`diff` needs `after`, and is only of `spvasm`"));
+    }
+    let request = Request { emit, source_map: source_map.unwrap_or(false), ..request };
+    let wanted = Wanted { request, is_diff, has_changes: changes.unwrap_or(false), is_single: single.unwrap_or(false) };
     let shared = shared.clone();
-    Ok(Box::new(move || attempt(&shared, file, &request)))
+    Ok(Box::new(move || attempt(&shared, file, &wanted)))
 }
 
-fn attempt(shared: &Shared, file: File, asked: &Request) -> Option<Reply> {
-    let mut state = shared.state.lock();
-    let Request { entry_point, stage, .. } = state.host.snapshot().selection(file).ok()?;
-    let request = &Request { entry_point: asked.entry_point.clone().or(entry_point), stage, ..asked.clone() };
-    let kept =
-        state.documents.get(&file).and_then(|document| document.compiled.iter().find(|kept| kept.request == *request));
+fn attempt(shared: &Shared, file: File, wanted: &Wanted) -> Option<Reply> {
+    let state = shared.state.lock();
+    let kept = state.documents.get(&file).and_then(|it| it.compiled.iter().find(|kept| kept.wanted == *wanted));
     let is_current = kept.is_some_and(|kept| !kept.overtaken.load(Ordering::Relaxed));
-    let last_good = kept.map(|kept| kept.output.clone());
-    let begun = state.begin(file);
+    let (last_good, own) = (kept.map(|kept| kept.output.clone()), state.host.id(file));
     drop(state);
-    let (snapshot, moment) = match begun {
-        Ok(begun) => begun,
-        Err(closed) => return Some(Err(closed)),
-    };
     if let Some(output) = last_good.as_deref().filter(|_| is_current) {
-        drop(snapshot);
         return Some(rpc::reply(Response { output, stale: false, reason: None }));
     }
-    let outcome = match request.emit {
-        Emit::Preprocessed => expanded(&moment, snapshot.expand(file).ok()?.value),
-        _ => run(shared, &moment, snapshot.prepare(file, request).ok()?, request),
+    // They are known even if a later step fails, and choosing one may be the way out.
+    let entry_points = Cell::new(Vec::new());
+    let work = |moment: &Moment, subject: Subject| {
+        let mut output = match wanted.request.emit {
+            Emit::Preprocessed => expanded(subject)?,
+            _ => run(shared, moment, subject, wanted, own, &entry_points)?,
+        };
+        output.version = moment.version;
+        output.changes = wanted.has_changes.then(|| changes(last_good.as_deref(), &output));
+        let reply = rpc::reply(Response { output: &output, stale: false, reason: None });
+        keep(shared, moment, wanted, output);
+        Ok(reply)
     };
-    Some(match outcome {
-        Ok(output) => {
-            let reply = rpc::reply(Response { output: &output, stale: false, reason: None });
-            keep(shared, moment, request, output);
-            reply
-        }
-        Err(Failure::Uncompilable(reason)) => {
-            let source_map = request.source_map.then(SourceMap::default);
-            let nothing = Output { version: moment.version, source_map, ..Output::default() };
-            let output = last_good.as_deref().unwrap_or(&nothing);
-            rpc::reply(Response { output, stale: true, reason: Some(&reason) })
-        }
-        Err(Failure::BadRequest(reason)) => Err(ErrorCode::InvalidParams.with(reason)),
-        Err(Failure::Internal(reason)) => Err(ErrorCode::Internal.with(reason)),
-        Err(Failure::Cancelled) => return None,
+    program::attempt(shared, (file, &wanted.request), work, |moment, reason| {
+        let source_map = wanted.request.source_map.then(SourceMap::default);
+        let nothing =
+            Output { version: moment.version, source_map, entry_points: entry_points.take(), ..Output::default() };
+        rpc::reply(Response { output: last_good.as_deref().unwrap_or(&nothing), stale: true, reason: Some(&reason) })
     })
 }
 
-fn obstacle(diagnostics: Vec<ide::Diagnostic>) -> Failure {
-    Failure::Uncompilable(
-        diagnostics.into_iter().find(ide::blocks_compilation).map(|it| it.message).unwrap_or_default(),
-    )
+fn expanded(subject: Subject) -> Result<Output, Failure> {
+    let ide::Expansion { diagnostics, text } =
+        subject.snapshot.expand(subject.root).map_err(|_| Failure::Cancelled)?.value;
+    Ok(Output { text: text.unwrap_or_else(|| Err(program::obstacle(diagnostics)))?, ..Output::default() })
 }
 
-fn expanded(moment: &Moment, ide::Expansion { diagnostics, text }: ide::Expansion) -> Result<Output, Failure> {
+fn run(
+    shared: &Shared,
+    moment: &Moment,
+    subject: Subject,
+    wanted: &Wanted,
+    own: FileId,
+    entry_points: &Cell<Vec<EntryPoint>>,
+) -> Result<Output, Failure> {
+    let mut job = subject.into_job()?;
+    let all = job.program.entry_points();
+    entry_points.set(all.iter().cloned().map(EntryPoint::from).collect());
+    let first = if wanted.is_single { job.request.select(all)?.into_iter().next() } else { None };
+    if let Some(first) = &first {
+        (job.request.entry_point, job.request.stage) = (Some(first.name.clone()), Some(first.stage));
+    }
+    let sources = job.request.source_map.then(|| job.sources.clone());
+    let artifact = if wanted.is_diff { job.diff(&moment.overtaken) } else { job.run(&moment.overtaken) };
+    let Artifact::Text(text, runs) = artifact? else {
+        return Err(Failure::Internal("the output is not text".into()));
+    };
+    let places = sources.as_ref().map(|sources| Places::new(&shared.state.lock(), sources));
+    let source_map = places.map(|places| source_map(&runs, own, &places));
     Ok(Output {
-        version: moment.version,
-        text: text.unwrap_or_else(|| Err(obstacle(diagnostics)))?,
+        text,
+        entry_points: entry_points.take(),
+        entry_point: first.map(EntryPoint::from),
+        source_map,
         ..Output::default()
     })
 }
 
-fn run(shared: &Shared, moment: &Moment, answer: Answer<Preparation>, request: &Request) -> Result<Output, Failure> {
-    let Answer { value: Preparation { diagnostics, program }, sources } = answer;
-    let program = program.unwrap_or_else(|| Err(obstacle(diagnostics)))?;
-    let entry_points = program.entry_points().into_iter();
-    let entry_points = entry_points.map(|entry| EntryPoint { name: entry.name, stage: entry.stage.name() }).collect();
-    let job = Job { program, sources: sources.clone(), request: request.clone(), builtins: Vec::new() };
-    let Artifact::Text(text, runs) = job.run(&moment.overtaken)? else {
-        return Err(Failure::Internal("the output is not text".into()));
-    };
-    let places = request.source_map.then(|| Places::new(&shared.state.lock(), &sources));
-    Ok(Output {
-        version: moment.version,
-        text,
-        entry_points,
-        source_map: places.map(|places| source_map(&runs, &places)),
-    })
+fn changes(earlier: Option<&Output>, output: &Output) -> Vec<usize> {
+    match earlier {
+        None => Vec::new(),
+        // It was compiled again for something that made no difference to it, such as an edit of another shader.
+        Some(earlier) if (earlier.version, &earlier.text) == (output.version, &output.text) => {
+            earlier.changes.clone().unwrap_or_default()
+        }
+        Some(earlier) => {
+            ide::changed_lines(&earlier.text, &output.text).iter().flat_map(|run| [run.start, run.len()]).collect()
+        }
+    }
 }
 
-fn keep(shared: &Shared, moment: Moment, request: &Request, output: Output) {
+fn keep(shared: &Shared, moment: &Moment, wanted: &Wanted, output: Output) {
     let mut state = shared.state.lock();
     let Ok(document) = state.document(moment.file) else { return };
-    document.compiled.retain(|kept| kept.request != *request);
+    document.compiled.retain(|kept| kept.wanted != *wanted);
     if document.compiled.len() == OUTPUTS_KEPT {
         document.compiled.remove(0);
     }
-    document.compiled.push(Compiled {
-        request: request.clone(),
-        output: Arc::new(output),
-        overtaken: moment.overtaken,
-    });
+    let overtaken = moment.overtaken.clone();
+    document.compiled.push(Compiled { wanted: wanted.clone(), output: Arc::new(output), overtaken });
 }
 
-fn source_map(runs: &[SourceRun], places: &Places) -> SourceMap {
-    let (mut files, mut numbers) = (vec![places.sources.root_id()], Vec::with_capacity(7 * runs.len()));
+fn source_map(runs: &[SourceRun], own: FileId, places: &Places) -> SourceMap {
+    let (mut files, mut numbers) = (vec![own], Vec::with_capacity(7 * runs.len()));
     for run in runs.iter().filter(|run| !places.sources.get(run.from.file).is_built_in) {
         let file = files.iter().position(|&file| file == run.from.file).unwrap_or_else(|| {
             files.push(run.from.file);

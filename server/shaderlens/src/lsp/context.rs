@@ -1,13 +1,15 @@
-//! What a document is read with: its includer, its variant and its `shaderlens.toml`.
+//! What a document is read with: its language, stage, includer and variant, and its `shaderlens.toml`.
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use gen_lsp_types as lsp;
-use ide::{Cancellable, File, Snapshot};
+use ide::{Cancellable, File, Host, Language, Snapshot};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::convert::Places;
+use super::program::invalid;
 use super::question::Question;
 use super::rpc::{self, Error, ErrorCode};
 use super::state::{Shared, State};
@@ -35,9 +37,17 @@ fn answer<T: 'static>(
 
 /// `shaderlens/context`.
 pub fn context(question: Question) -> Result<Attempt, Error> {
-    answer(question, Snapshot::context, |context, state| {
+    let ask = |snapshot: Snapshot, file| Ok((snapshot.reading(file)?, snapshot.context(file)?));
+    answer(question, ask, |(reading, context), state| {
         let includer = context.includer.map(|file| uri_of(state, file));
-        json!({ "includer": includer, "variant": context.variant, "variants": context.variants })
+        json!({
+            "includer": includer,
+            "variant": context.variant,
+            "variants": context.variants,
+            "language": reading.language.name(),
+            "stages": reading.stages.iter().map(|stage| stage.name()).collect::<Vec<_>>(),
+            "origin": if reading.has_origin_at_bottom { "bottom-left" } else { "top-left" },
+        })
     })
 }
 
@@ -87,6 +97,37 @@ pub fn set_variant(shared: &Arc<Shared>, params: Value) -> Result<(), Error> {
             return Err(ErrorCode::InvalidParams.with(format!("no open shader has a variant `{name}`")));
         }
         state.host.choose_variant(variant);
+        state.recheck_all();
+        Ok(())
+    })
+}
+
+/// `shaderlens/setLanguage`.
+pub fn set_language(shared: &Shared, params: &Value) -> Result<(), Error> {
+    if params["language"] == Language::SpirvBinary.name() {
+        return Err(invalid("a document is text, so it cannot be `spv`"));
+    }
+    choose(shared, params, "language", Host::choose_language)
+}
+
+/// `shaderlens/setStage`.
+pub fn set_stage(shared: &Shared, params: &Value) -> Result<(), Error> {
+    choose(shared, params, "stage", Host::choose_stage)
+}
+
+fn choose<T: FromStr<Err = String>>(
+    shared: &Shared,
+    params: &Value,
+    key: &str,
+    apply: fn(&mut Host, File, Option<T>),
+) -> Result<(), Error> {
+    let document: lsp::TextDocumentIdentifier = rpc::params(params["textDocument"].clone())?;
+    let name: Option<String> = rpc::params(params[key].clone())?;
+    let choice = name.map(|name| name.parse()).transpose().map_err(invalid)?;
+    shared.change(|state| {
+        let file = state.find(&document.uri)?;
+        state.interrupt();
+        apply(&mut state.host, file, choice);
         state.recheck_all();
         Ok(())
     })

@@ -19,8 +19,8 @@ use super::state::{Edit, Shared, State};
 use super::tasks::{Attempt, Lane, contain_panic};
 use super::transport::Client;
 use super::{
-    compile, completion, context, decorate, describe, diagnostics, edits, indexing, layout, navigate, symbols, uri,
-    watch,
+    compile, completion, context, cost, decorate, describe, diagnostics, edits, indexing, layout, navigate, preview,
+    symbols, uri, watch,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +34,8 @@ pub struct Dispatcher {
     shared: Arc<Shared>,
     quick_lane: Lane,
     compile_lane: Lane,
+    /// For what may lag behind the listing: costs, the interface and the control flow.
+    view_lane: Lane,
     phase: Phase,
     /// From `initializationOptions`. They hold wherever later settings are silent.
     initial_settings: Settings,
@@ -63,7 +65,8 @@ impl Dispatcher {
         Ok(Dispatcher {
             shared,
             quick_lane: Lane::start("requests", client.clone())?,
-            compile_lane: Lane::start("compile", client)?,
+            compile_lane: Lane::start("compile", client.clone())?,
+            view_lane: Lane::start("views", client)?,
             phase: Phase::Uninitialised,
             initial_settings: Settings::default(),
             client_has_settings: false,
@@ -100,7 +103,7 @@ impl Dispatcher {
     /// Returns whether the client asked for a shutdown. If so, it gets its answers first.
     pub fn finish(self) -> bool {
         let was_orderly = self.phase == Phase::ShutDown;
-        for lane in [self.quick_lane, self.compile_lane] {
+        for lane in [self.quick_lane, self.compile_lane, self.view_lane] {
             if was_orderly { lane.finish() } else { lane.cancel_all() }
         }
         // The threads that share the state never end, so it is never dropped.
@@ -127,7 +130,18 @@ impl Dispatcher {
             (_, "shaderlens/setVariant") => {
                 shared.client.respond(Some(id), rpc::reply(context::set_variant(shared, params)?))
             }
+            (_, "shaderlens/setLanguage") => {
+                shared.client.respond(Some(id), rpc::reply(context::set_language(shared, &params)?))
+            }
+            (_, "shaderlens/setStage") => {
+                shared.client.respond(Some(id), rpc::reply(context::set_stage(shared, &params)?))
+            }
             (_, "shaderlens/compile") => self.compile_lane.push(id.clone(), compile::compile(shared, params)?),
+            (_, "shaderlens/passes") => self.compile_lane.push(id.clone(), preview::passes(shared, params)?),
+            (_, "shaderlens/disassemble") => self.compile_lane.push(id.clone(), preview::disassemble(params)?),
+            (_, "shaderlens/controlFlow") => self.view_lane.push(id.clone(), preview::control_flow(shared, params)?),
+            (_, "shaderlens/interface") => self.view_lane.push(id.clone(), preview::interface(shared, params)?),
+            (_, "textDocument/codeLens") => self.view_lane.push(id.clone(), cost::lenses(shared, params)?),
             _ => self.quick_lane.push(id.clone(), quick_request(shared, method, params)?),
         }
         Ok(())
@@ -157,6 +171,14 @@ impl Dispatcher {
                 let Params { text_document: document, content_changes } = rpc::params(params)?;
                 let uri = &document.text_document_identifier.uri;
                 shared.change(|state| state.edit(uri, document.version, &content_changes))?;
+            }
+            "textDocument/didSave" => {
+                let uri = rpc::params::<lsp::DidSaveTextDocumentParams>(params)?.text_document.uri;
+                let mut state = shared.state.lock();
+                state.save(&uri)?;
+                if state.abilities.refresh_lenses {
+                    shared.client.request(&state.next_request_id(), "workspace/codeLens/refresh", None);
+                }
             }
             "textDocument/didClose" => {
                 let uri = rpc::params::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri;
@@ -190,6 +212,7 @@ impl Dispatcher {
             "$/cancelRequest" => {
                 let id = rpc::params(params["id"].clone())?;
                 self.quick_lane.cancel(&id);
+                self.view_lane.cancel(&id);
                 if self.compile_lane.cancel(&id) {
                     shared.state.lock().interrupt();
                 }
@@ -234,9 +257,8 @@ impl Dispatcher {
     fn configure(&self, value: &Value) -> Option<Settings> {
         let applied = Settings::parse(value).and_then(|settings| {
             let settings = settings.or(self.initial_settings.clone());
-            self.shared.change(|state| {
-                settings.to_options(&state.root).map(|options| state.configure(options, settings.hints()))
-            })?;
+            self.shared
+                .change(|state| settings.to_options(&state.root).map(|options| state.configure(options, &settings)))?;
             Ok(settings)
         });
         let warn = |fault| self.shared.client.show_warning(&format!("shaderlens ignores its settings: {fault}"));

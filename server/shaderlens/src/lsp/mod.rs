@@ -1,7 +1,7 @@
 //! The language server.
 //!
-//! One thread reads messages and applies each change to the [`state`] in the order of arrival. Three
-//! more compute: pushed diagnostics, quick requests, and compilation, so none waits for another. They
+//! One thread reads messages and applies each change to the [`state`] in the order of arrival. Others
+//! compute: pushed diagnostics, quick requests, the listing, and the other views, so none waits for another. They
 //! take their snapshot only when they start, so that queued work never delays an edit.
 
 mod capabilities;
@@ -9,6 +9,7 @@ mod compile;
 mod completion;
 mod context;
 mod convert;
+mod cost;
 mod decorate;
 mod describe;
 mod diagnostics;
@@ -17,6 +18,8 @@ mod edits;
 mod indexing;
 mod layout;
 mod navigate;
+mod preview;
+mod program;
 mod question;
 mod rpc;
 mod settings;

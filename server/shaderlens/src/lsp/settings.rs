@@ -16,6 +16,7 @@ pub struct Settings {
     defines: Option<Vec<String>>,
     target_env: Option<String>,
     inlay_hints: InlayHints,
+    cost_lens: Option<bool>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -41,6 +42,7 @@ impl Settings {
             include_dirs: self.include_dirs.or(fallback.include_dirs),
             defines: self.defines.or(fallback.defines),
             target_env: self.target_env.or(fallback.target_env),
+            cost_lens: self.cost_lens.or(fallback.cost_lens),
             inlay_hints: InlayHints {
                 parameter_names: self.inlay_hints.parameter_names.or(fallback.inlay_hints.parameter_names),
                 types: self.inlay_hints.types.or(fallback.inlay_hints.types),
@@ -48,6 +50,10 @@ impl Settings {
                 offsets: self.inlay_hints.offsets.or(fallback.inlay_hints.offsets),
             },
         }
+    }
+
+    pub fn shows_costs(&self) -> bool {
+        self.cost_lens != Some(false)
     }
 
     /// The kinds that are not turned off.

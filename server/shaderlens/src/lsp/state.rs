@@ -16,6 +16,7 @@ use serde::Deserialize;
 
 use super::capabilities::Abilities;
 use super::compile::Compiled;
+use super::cost::CostHistory;
 use super::rpc::{Error, ErrorCode, Id};
 use super::settings::Settings;
 use super::transport::Client;
@@ -41,6 +42,7 @@ impl Shared {
                 ("workspace/diagnostic/refresh", state.abilities.refresh_diagnostics && state.client_pulls),
                 ("workspace/semanticTokens/refresh", state.abilities.refresh_tokens),
                 ("workspace/inlayHint/refresh", state.abilities.refresh_hints),
+                ("workspace/codeLens/refresh", state.abilities.refresh_lenses),
             ];
             for (method, _) in refreshes.into_iter().filter(|(_, is_taken)| *is_taken) {
                 self.client.request(&state.next_request_id(), method, None);
@@ -83,6 +85,9 @@ pub struct State {
     pub abilities: Abilities,
     /// The inlay hints that are turned on.
     pub hints: Vec<HintKind>,
+    pub shows_costs: bool,
+    /// Counts the times that the saved shaders may have come to mean something else.
+    pub saves: u64,
     /// Made when a built-in's declaration is first asked for.
     pub builtin_pages: Option<tempfile::TempDir>,
     /// Set, and replaced, by every change.
@@ -101,6 +106,9 @@ pub struct Document {
     pub sources: Option<Sources>,
     /// The last good output for each set of options, the most recent last.
     pub compiled: Vec<Compiled>,
+    pub costs: CostHistory,
+    /// It was edited since it was opened or saved.
+    pub is_unsaved: bool,
 }
 
 impl Document {
@@ -146,6 +154,8 @@ impl State {
             client_pulls: false,
             abilities: Abilities::default(),
             hints: Settings::default().hints(),
+            shows_costs: true,
+            saves: 0,
             builtin_pages: None,
             overtaken: Arc::default(),
             affects_other_documents: false,
@@ -214,7 +224,9 @@ impl State {
         let file = self.host.set_text(&uri::to_document_path(&uri.0, &self.root), text);
         self.host.set_language_hint(file, language);
         let source = self.host.contents(file).map_or_else(|_| Source::new(text), Source::clone);
-        self.documents.insert(file, Document { uri, version, source, sources: None, compiled: Vec::new() });
+        let (compiled, costs) = Default::default();
+        self.documents
+            .insert(file, Document { uri, version, source, sources: None, compiled, costs, is_unsaved: false });
         if !is_listing {
             self.may_affect_configuration = true;
             self.recheck_readers_of(file, true);
@@ -229,6 +241,7 @@ impl State {
         }
         let document = self.document(file)?;
         document.version = version;
+        document.is_unsaved = true;
         for Edit { range, text } in edits {
             let source = &document.source;
             document.source = match range {
@@ -247,6 +260,18 @@ impl State {
             self.recheck_readers_of(file, reroutes || ide::is_configuration(self.host.path(file)));
         }
         Ok(())
+    }
+
+    pub fn save(&mut self, uri: &lsp::Uri) -> Result<(), Error> {
+        let file = self.find(uri)?;
+        self.document(file)?.is_unsaved = false;
+        self.forget_saved_costs();
+        Ok(())
+    }
+
+    fn forget_saved_costs(&mut self) {
+        self.saves += 1;
+        self.documents.values_mut().for_each(|document| document.costs.saved = None);
     }
 
     /// From now on the disk's text counts.
@@ -275,13 +300,16 @@ impl State {
 
     pub fn recheck_all(&mut self) {
         self.interrupt();
+        self.forget_saved_costs();
         self.may_affect_configuration = true;
         self.recheck(None, |_| true);
     }
 
-    pub fn configure(&mut self, options: SourceOptions, hints: Vec<HintKind>) {
-        self.affects_other_documents |= self.hints != hints && !self.documents.is_empty();
-        self.hints = hints;
+    pub fn configure(&mut self, options: SourceOptions, settings: &Settings) {
+        let (hints, shows_costs) = (settings.hints(), settings.shows_costs());
+        let looks_different = self.hints != hints || self.shows_costs != shows_costs;
+        self.affects_other_documents |= looks_different && !self.documents.is_empty();
+        (self.hints, self.shows_costs) = (hints, shows_costs);
         if self.host.set_editor_settings(options) {
             self.recheck_all();
         }
