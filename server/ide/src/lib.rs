@@ -47,7 +47,6 @@ pub use completion::{Completion, CompletionKind, Completions};
 pub use configuration::{CODES, Context};
 pub use cost::{Costs, Definition};
 pub use definition::{BuiltinPage, Destination, Goal};
-pub use diagnostics::unsupported_language;
 pub use disassemble::disassemble;
 pub use fixes::Fix;
 pub use host::{Answer, Cancellable, Host, STACK_BYTES, Snapshot};
@@ -67,6 +66,6 @@ pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
 pub use workspace::configuration::is_configuration;
 pub use workspace::index::{Index, walk};
 pub use workspace::{
-    BufferLayout, Diagnostic, File, HostPreset, Input, Language, SourceOptions, Stage, Stamp, TargetEnv, glsl, hlsl,
-    normalise, parse_define, parse_standard, stamp,
+    BufferLayout, Diagnostic, Effect, File, HostPreset, Input, Language, SourceOptions, Stage, Stamp, TargetEnv, glsl,
+    hlsl, normalise, parse_define, parse_standard, stamp,
 };
