@@ -55,7 +55,7 @@ impl InterfaceNode {
             let kind = if builtin.kind == BuiltinKind::Function { "function" } else { "variable" };
             let details = [
                 Some(builtin.spirv.clone()),
-                builtin.implicit.then(|| "implicit".to_owned()),
+                builtin.reason.as_ref().map(|reason| format!("implicit: {reason}")),
                 Some(builtin.signature.clone()),
             ];
             let top = FileRange { file: sources.root_id(), range: syntax::TextRange::new(0, 0) };
