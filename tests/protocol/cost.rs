@@ -37,10 +37,10 @@ fn each_function_is_counted_after_optimising() {
     assert_eq!(
         lenses(&mut client, "a.frag"),
         [
-            "5 3 arithmetic, 0 texture, 0 memory, 0 branch · 3 live at peak",
-            "6 1 arithmetic, 1 texture, 0 memory, 0 branch · 4 live at peak",
+            "5 3 arithmetic, 0 texture, 0 memory, 0 branch · 3 scalars live at peak",
+            "6 1 arithmetic, 1 texture, 0 memory, 0 branch · 4 scalars live at peak",
             // In the loop: the sum, the texel and `x`.
-            "7 4 arithmetic, 1 texture, 3 memory, 1 branch · 9 live at peak",
+            "7 4 arithmetic, 1 texture, 3 memory, 1 branch · 9 scalars live at peak",
         ]
     );
 }
@@ -81,7 +81,10 @@ fn a_header_is_measured_through_its_includer() {
     let mut client = Client::new(&[("a.frag", &shader), ("scale.glsl", header)]);
     client.open("a.frag", &shader);
     client.open("scale.glsl", header);
-    assert_eq!(lenses(&mut client, "scale.glsl"), ["0 1 arithmetic, 0 texture, 1 memory, 0 branch · 2 live at peak"]);
+    assert_eq!(
+        lenses(&mut client, "scale.glsl"),
+        ["0 1 arithmetic, 0 texture, 1 memory, 0 branch · 2 scalars live at peak"]
+    );
     client.replace("scale.glsl", "x * shade", "x * shade + x");
     assert!(lenses(&mut client, "a.frag")[0].contains("3 arithmetic (+1)"));
 }
@@ -94,7 +97,7 @@ fn an_hlsl_entry_point_includes_its_inputs_and_outputs() {
     client.open("a.hlsl", source);
     assert_eq!(
         lenses(&mut client, "a.hlsl"),
-        ["0 not compiled", "1 1 arithmetic, 0 texture, 2 memory, 0 branch · 4 live at peak"]
+        ["0 not compiled", "1 1 arithmetic, 0 texture, 2 memory, 0 branch · 4 scalars live at peak"]
     );
 }
 

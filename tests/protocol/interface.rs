@@ -52,7 +52,7 @@ void main() { color = vec4(scene.lights[1].color * scene.exposure * GAIN, gl_Fra
   scene: set 1, binding 2, uniform buffer, Scene, 64 bytes -> 6 scene
     exposure: float, offset 0, 4 bytes -> 3 exposure
     (padding): offset 4, 12 bytes -> 4 fog
-    fog: vec3, offset 16, 12 bytes, unused -> 4 fog
+    fog: unused, vec3, offset 16, 12 bytes -> 4 fog
     (padding): offset 28, 4 bytes -> 5 lights
     lights: Light[2], offset 32, 32 bytes, stride 16 -> 5 lights
       color: vec3, offset 0, 12 bytes -> 1 color

@@ -2,34 +2,44 @@
 
 use salsa::Setter;
 use sema::model::model;
-use workspace::{Db, File, HostPreset, Language, SourceOptions, Stage, TargetEnv, stage_roots};
+use workspace::{Db, Effect, File, HostPreset, Language, SourceOptions, Stage, TargetEnv, stage_roots};
 
 use crate::{Cancellable, Host, Snapshot};
 
 pub struct Reading {
     pub language: Language,
     /// None or several, if the file does not come down to one.
-    pub stages: Vec<Stage>,
+    pub stages: Vec<&'static str>,
+    /// Those that [`Host::choose_stage`] is good for in this language.
+    pub possible_stages: Vec<&'static str>,
     /// Its author counts a picture's rows from the bottom, as OpenGL does.
     pub has_origin_at_bottom: bool,
 }
 
 impl Host {
     /// `None` leaves it to the configuration and the file itself.
-    pub fn choose_language(&mut self, file: File, language: Option<Language>) {
-        let (_, stage) = file.chosen(&self.db);
+    pub fn choose_language(&mut self, file: File, name: Option<&str>) -> Result<(), String> {
+        let (language, (_, stage)) = (name.map(str::parse).transpose()?, file.chosen(&self.db));
+        if language == Some(Language::SpirvBinary) {
+            return Err("a document is text, so it cannot be `spv`".into());
+        }
         file.set_chosen(&mut self.db).to((language, stage));
+        Ok(())
     }
 
-    pub fn choose_stage(&mut self, file: File, stage: Option<Stage>) {
-        let (language, _) = file.chosen(&self.db);
-        file.set_chosen(&mut self.db).to((language, stage));
+    /// It takes one of SkSL's runtime effects too.
+    pub fn choose_stage(&mut self, file: File, name: Option<&str>) -> Result<(), String> {
+        let ((language, _), mut options) = (file.chosen(&self.db), SourceOptions::default());
+        name.map(|name| options.set_stage(name)).transpose()?;
+        file.set_chosen(&mut self.db).to((language, options.stage));
+        file.set_chosen_effect(&mut self.db).to(options.effect);
+        Ok(())
     }
 
     /// A host that reads the program at `root` as this one does, but sees only what is on the disk.
     pub fn as_saved(&self, root: File) -> Host {
-        let (language, stage) = root.chosen(&self.db);
-        let mut saved = Host::new(SourceOptions { language, stage, ..self.db.flags().clone() });
+        let ((language, stage), effect) = (root.chosen(&self.db), root.chosen_effect(&self.db));
+        let mut saved = Host::new(SourceOptions { language, stage, effect, ..self.db.flags().clone() });
         saved.set_editor_settings(self.db.editor_settings().clone());
         saved.set_language_hint(saved.file(self.path(root)), root.language_hint(&self.db));
         saved
@@ -47,13 +57,25 @@ impl Snapshot {
         self.look(|db, _| {
             let language = workspace::language(db, root);
             let stage = |&root: &File| model(db, root).and_then(|it| it.stage()).or(workspace::options(db, root).stage);
+            let effect = (language == Language::Sksl).then(|| workspace::settings(db, root).sksl.effect).flatten();
+            let stages = || stage_roots(db, root).iter().filter_map(stage).map(Stage::name).collect();
             Reading {
                 language,
-                stages: stage_roots(db, root).iter().filter_map(stage).collect(),
+                stages: effect.map_or_else(stages, |effect| vec![effect.name()]),
+                possible_stages: possible_stages(language),
                 has_origin_at_bottom: language == Language::Glsl && is_for_opengl(db, root),
             }
         })
     }
+}
+
+fn possible_stages(language: Language) -> Vec<&'static str> {
+    let (effects, stages): (&[Effect], &[Stage]) = match language {
+        Language::Sksl => (Effect::ALL, &[Stage::Vertex, Stage::Fragment, Stage::Compute]),
+        Language::OpenCl => (&[], &[Stage::Compute]),
+        _ => (&[], Stage::ALL),
+    };
+    effects.iter().map(|effect| effect.name()).chain(stages.iter().map(|stage| stage.name())).collect()
 }
 
 fn is_for_opengl(db: &dyn Db, root: File) -> bool {

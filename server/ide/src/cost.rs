@@ -75,7 +75,8 @@ impl Costs {
         let Some(cost) = self.of(function) else { return "SPIR-V: not compiled".to_owned() };
         let numbers = |cost: Cost| [cost.arithmetic, cost.texture, cost.memory, cost.branch, cost.live].map(i64::from);
         let before = numbers(saved.and_then(|saved| saved.of(function)).unwrap_or(cost));
-        let words = [": ", " arithmetic", ", ", " texture", ", ", " memory", ", ", " branch", " · ", " live at peak"];
+        let words =
+            [": ", " arithmetic", ", ", " texture", ", ", " memory", ", ", " branch", " · ", " scalars live at peak"];
         let mut text = String::from("SPIR-V");
         for ((now, before), around) in numbers(cost).into_iter().zip(before).zip(words.chunks(2)) {
             _ = write!(text, "{}{now}{}", around[0], around[1]);

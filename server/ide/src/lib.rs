@@ -22,6 +22,7 @@ mod hover;
 mod includers;
 mod inlay_hints;
 mod interface;
+pub mod markdown;
 mod program;
 mod project;
 mod references;

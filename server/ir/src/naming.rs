@@ -295,7 +295,7 @@ impl Names {
         for inst in function.blocks.iter().rev().flat_map(|block| block.insts.iter().rev()) {
             let has_purpose = facts.purposes.get(inst.id as usize).is_some_and(Option::is_some);
             let word = match inst.op {
-                Op::Store => facts.given(variables.get(&inst.arg(0)).copied().unwrap_or(inst.arg(0))).or(Some("store")),
+                Op::Store => facts.given(variables.get(&inst.arg(0)).copied().unwrap_or(inst.arg(0))),
                 Op::ReturnValue => Some("result"),
                 Op::BranchConditional | Op::Switch => Some("test"),
                 Op::FunctionCall if !has_purpose => facts.given(inst.arg(0)),

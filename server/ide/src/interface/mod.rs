@@ -29,7 +29,7 @@ impl InterfaceNode {
 
     fn used_if(mut self, is_used: bool) -> InterfaceNode {
         self.is_unused = !is_used;
-        self.detail.push_str(if is_used { "" } else { ", unused" });
+        self.detail.insert_str(0, if is_used { "" } else { "unused, " });
         self
     }
 

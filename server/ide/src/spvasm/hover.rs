@@ -10,7 +10,7 @@ use ir::{Id, Op};
 use super::instruction::{Instruction, extended_set, id_of, instructions};
 use super::reference::{self, Entry};
 use super::types;
-use crate::Hover;
+use crate::{Hover, markdown};
 
 pub(crate) fn hover(text: &AssembledText, offset: usize) -> Option<Hover> {
     let token = text.assembly.token_at(offset)?;
@@ -38,7 +38,7 @@ pub(super) fn mask_part(text: &AssembledText, word: &Range<usize>, offset: usize
 }
 
 fn fenced(code: &str) -> String {
-    format!("```spvasm\n{code}\n```")
+    markdown::block("spvasm", code)
 }
 
 fn describe(Entry { signature, description, needs, link }: Entry, identity: String) -> String {
@@ -70,7 +70,7 @@ fn describe_id(text: &AssembledText, id: Id) -> String {
         op if op.is_type() => Some(id),
         _ => definition.result_type(),
     });
-    paragraphs.extend(ty.map(|ty| format!("Type: `{}`", types::summary(&text.assembly, ty))));
+    paragraphs.extend(ty.map(|ty| format!("Type: {}", markdown::inline(&types::summary(&text.assembly, ty)))));
     paragraphs.extend(remarks(text, id));
     paragraphs.join("\n\n")
 }
@@ -80,7 +80,7 @@ fn remarks(text: &AssembledText, id: Id) -> Vec<String> {
     let is_remark = |op: Op| op.is_annotation() || matches!(op, Op::Name | Op::MemberName);
     let remarks: Vec<_> = instructions(text).filter(|instruction| instruction.op().is_some_and(is_remark)).collect();
     let about = |target| remarks.iter().copied().filter(move |remark| remark.id_operand(0) == Some(target));
-    let quote = |remark: Instruction, skipped| format!("`{}`", remark.spell(remark.operands().skip(skipped)));
+    let quote = |remark: Instruction, skipped| markdown::inline(&remark.spell(remark.operands().skip(skipped)));
     let is_decoration =
         |remark: &Instruction| matches!(remark.op(), Some(Op::Decorate | Op::DecorateId | Op::DecorateString));
     let decorations_of = |target| about(target).filter(is_decoration).map(|remark| quote(remark, 1));

@@ -1,10 +1,9 @@
 //! What a document is read with: its language, stage, includer and variant, and its `shaderlens.toml`.
 
-use std::str::FromStr;
 use std::sync::Arc;
 
 use gen_lsp_types as lsp;
-use ide::{Cancellable, File, Host, Language, Snapshot};
+use ide::{Cancellable, File, Host, Snapshot};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -45,7 +44,8 @@ pub fn context(question: Question) -> Result<Attempt, Error> {
             "variant": context.variant,
             "variants": context.variants,
             "language": reading.language.name(),
-            "stages": reading.stages.iter().map(|stage| stage.name()).collect::<Vec<_>>(),
+            "stages": reading.stages,
+        "possibleStages": reading.possible_stages,
             "origin": if reading.has_origin_at_bottom { "bottom-left" } else { "top-left" },
         })
     })
@@ -104,9 +104,6 @@ pub fn set_variant(shared: &Arc<Shared>, params: Value) -> Result<(), Error> {
 
 /// `shaderlens/setLanguage`.
 pub fn set_language(shared: &Shared, params: &Value) -> Result<(), Error> {
-    if params["language"] == Language::SpirvBinary.name() {
-        return Err(invalid("a document is text, so it cannot be `spv`"));
-    }
     choose(shared, params, "language", Host::choose_language)
 }
 
@@ -115,19 +112,18 @@ pub fn set_stage(shared: &Shared, params: &Value) -> Result<(), Error> {
     choose(shared, params, "stage", Host::choose_stage)
 }
 
-fn choose<T: FromStr<Err = String>>(
+fn choose(
     shared: &Shared,
     params: &Value,
     key: &str,
-    apply: fn(&mut Host, File, Option<T>),
+    apply: fn(&mut Host, File, Option<&str>) -> Result<(), String>,
 ) -> Result<(), Error> {
     let document: lsp::TextDocumentIdentifier = rpc::params(params["textDocument"].clone())?;
     let name: Option<String> = rpc::params(params[key].clone())?;
-    let choice = name.map(|name| name.parse()).transpose().map_err(invalid)?;
     shared.change(|state| {
         let file = state.find(&document.uri)?;
         state.interrupt();
-        apply(&mut state.host, file, choice);
+        apply(&mut state.host, file, name.as_deref()).map_err(invalid)?;
         state.recheck_all();
         Ok(())
     })

@@ -17,6 +17,8 @@ pub struct Settings {
     target_env: Option<String>,
     inlay_hints: InlayHints,
     cost_lens: Option<bool>,
+    rt_flip: Option<bool>,
+    declare_clockwise: Option<bool>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -42,6 +44,8 @@ impl Settings {
             include_dirs: self.include_dirs.or(fallback.include_dirs),
             defines: self.defines.or(fallback.defines),
             target_env: self.target_env.or(fallback.target_env),
+            rt_flip: self.rt_flip.or(fallback.rt_flip),
+            declare_clockwise: self.declare_clockwise.or(fallback.declare_clockwise),
             cost_lens: self.cost_lens.or(fallback.cost_lens),
             inlay_hints: InlayHints {
                 parameter_names: self.inlay_hints.parameter_names.or(fallback.inlay_hints.parameter_names),
@@ -74,6 +78,8 @@ impl Settings {
             include_dirs: self.include_dirs.iter().flatten().map(|dir| ide::normalise(&root.join(dir))).collect(),
             defines: self.defines.iter().flatten().map(|text| ide::parse_define(text)).collect::<Result<_, _>>()?,
             target_env: self.target_env.as_deref().filter(|name| !name.is_empty()).map(str::parse).transpose()?,
+            has_rt_flip: self.rt_flip,
+            declares_clockwise: self.declare_clockwise,
             ..SourceOptions::default()
         })
     }
