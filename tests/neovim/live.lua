@@ -78,11 +78,13 @@ local function break_and_mend(name, written, compiled)
 
   vim.cmd("Shaderlens optimise")
   await_listing("; " .. name .. ", not optimised", "OpFunctionCall")
+  vim.cmd("Shaderlens optimise")
 end
 
 break_and_mend("blur.hlsl", "0.96875", " 0.96875")
 break_and_mend("ripples.wgsl", "6.2831853", " 6.28318")
 break_and_mend("lit.frag", "0.25 * 0.5", " 0.125")
+vim.cmd("Shaderlens optimise")
 
 local header = folder .. "/include/lighting.glsl"
 local changed = table.concat(vim.fn.readfile(header), "\n"):gsub("reach %* reach", "reach * FROM_SETTINGS")
@@ -166,3 +168,4 @@ choose("Shaderlens variant", "broken", "variant broken")
 await("the variant's errors", function()
   return #vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR }) > 0
 end)
+assert(vim.v.errmsg == "", vim.v.errmsg)

@@ -1,3 +1,11 @@
+---Common Lisp has the same extension.
+---@param buffer? integer
+---@return string
+local function opencl_or_lisp(_, buffer)
+  local start = buffer and table.concat(vim.api.nvim_buf_get_lines(buffer, 0, 20, false)) or ""
+  return (start:find("^%s*[;(]") or start:find("^%s*#[|+!-]")) and "lisp" or "opencl"
+end
+
 -- Neovim knows the other shader extensions.
 vim.filetype.add({
   extension = {
@@ -7,7 +15,15 @@ vim.filetype.add({
     mesh = "glsl",
     hlsl = "hlsl",
     hlsli = "hlsl",
+    fx = "hlsl",
+    fxh = "hlsl",
     wesl = "wesl",
+    sksl = "sksl",
+    agsl = "sksl",
+    rts = "sksl",
+    rtcf = "sksl",
+    rtb = "sksl",
+    cl = opencl_or_lisp,
     spvasm = "spvasm",
   },
 })
