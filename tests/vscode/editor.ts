@@ -8,10 +8,17 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type Page } from "playwright-core";
 
+/** In milliseconds. It is only so that a test fails rather than hangs. */
+export const PATIENCE = Number(process.env.PATIENCE ?? 60_000);
+
 export interface Editor {
   page: Page;
-  /** The open folder: a copy of the examples. */
+  /** The open folder: a copy of the examples and of the tests' own shaders. */
   folder: string;
+  /** The binary that was packed. */
+  server: string;
+  /** The ids of the language servers that this editor has started from its own copy of the package. */
+  serverProcesses(): number[];
   close(): Promise<void>;
 }
 
@@ -32,7 +39,7 @@ export async function startEditor(): Promise<Editor> {
   const scratch = mkdtempSync(join(tmpdir(), "shaderlens-vscode-"));
   const folder = join(scratch, "examples");
   cpSync("examples", folder, { recursive: true });
-  writeSettings(join(scratch, "data/Machine"), { "shaderlens.serverPath": required("SHADERLENS") });
+  cpSync("tests/vscode/shaders", folder, { recursive: true });
   writeSettings(join(scratch, "data/User"), {
     "chat.disableAIFeatures": true,
     "editor.minimap.enabled": false,
@@ -40,7 +47,9 @@ export async function startEditor(): Promise<Editor> {
     "editor.wordBasedSuggestions": "off",
     "files.autoSave": "off",
     "git.enabled": false,
-    "workbench.colorTheme": "Default Dark Modern",
+    "window.autoDetectColorScheme": true,
+    "workbench.enableExperiments": false,
+    "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
   });
@@ -51,7 +60,7 @@ export async function startEditor(): Promise<Editor> {
     ...["--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")],
   ];
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: scratch };
-  execFileSync(process.execPath, [...codeServer, "--install-extension", "editors/vscode/shaderlens.vsix"], { env });
+  execFileSync(process.execPath, [...codeServer, "--install-extension", "target/vsix/shaderlens.vsix"], { env });
 
   const disabled = ["telemetry", "update-check", "workspace-trust", "proxy"].map((name) => `--disable-${name}`);
   const server = spawn(process.execPath, [...codeServer, "--bind-addr", "127.0.0.1:0", "--auth", "none", ...disabled], {
@@ -81,7 +90,10 @@ export async function startEditor(): Promise<Editor> {
     });
   });
 
-  const browser = await chromium.launch({ executablePath: required("CHROMIUM"), args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({
+    executablePath: required("CHROMIUM"),
+    args: ["--disable-gpu", "--disable-quic", "--enable-unsafe-swiftshader"],
+  });
   const close = async () => {
     await browser.close();
     process.off("exit", cleanUp);
@@ -91,11 +103,17 @@ export async function startEditor(): Promise<Editor> {
     await ended;
   };
   try {
-    const page = await browser.newPage({ viewport: { width: 1900, height: 950 } });
-    page.setDefaultTimeout(60_000);
-    await page.goto(`${address}?folder=${encodeURIComponent(folder)}`);
-    await page.locator(".explorer-item").first().waitFor();
-    return { page, folder, close };
+    const page = await browser.newPage({ viewport: { width: 1700, height: 950 }, colorScheme: "dark" });
+    await page.goto(`${address}?folder=${encodeURIComponent(folder)}`, { timeout: 120_000 });
+    await page.locator(".explorer-item").first().waitFor({ timeout: 120_000 });
+    page.setDefaultTimeout(PATIENCE);
+    const serverProcesses = () => {
+      const all = execFileSync("ps", ["-A", "-ww", "-o", "pid=,args="], { encoding: "utf8" }).split("\n");
+      return all
+        .filter((it) => it.includes(join(scratch, "extensions")) && it.includes(" lsp"))
+        .map((it) => parseInt(it));
+    };
+    return { page, folder, server: required("SHADERLENS"), serverProcesses, close };
   } catch (error) {
     await close();
     throw error;

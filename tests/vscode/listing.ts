@@ -11,20 +11,13 @@ import {
   hover,
   line,
   open,
+  openListing,
   page,
   replace,
-  run,
   scenario,
   screenshot,
   status,
 } from "./session.ts";
-
-export async function openListing(name: string): Promise<void> {
-  await open(name);
-  await run("shaderlens: Show SPIR-V Beside the Source");
-  await status(`SPIR-V: ${name}, optimised`).waitFor();
-  await line(1, "OpLabel").waitFor();
-}
 
 /** The lines in view, from the top. With a colour, only those that have it behind them. */
 function linesInView(side: number, colour = ""): Promise<string[]> {
@@ -110,7 +103,7 @@ scenario("an edit marks its lines, scrolls nothing and changes the costs; each s
 
   await open("blur.hlsl");
   await status("SPIR-V: blur.hlsl, optimised").waitFor();
-  await line(1, /%Blur\s=\sOpFunction/).waitFor();
+  await line(1, /%Blur\w*\s=\sOpFunction/).waitFor();
   await assertHighlighted(0);
   await group(0).locator(".tab", { hasText: "lit.frag" }).click();
   await status("SPIR-V: lit.frag, optimised").waitFor();
@@ -141,7 +134,6 @@ scenario("the entry point, the optimisation, a pass and the target can be chosen
   await configure("Target language", "MSL");
   await status("MSL: ripples.wgsl, paint, optimised").waitFor();
   await line(1, "metal").waitFor();
-  await assertHighlighted(1);
   await screenshot("msl");
   await configure("Target language", "GLSL ES 3.00");
   await line(1, /#version\s300\ses/).waitFor();

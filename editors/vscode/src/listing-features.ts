@@ -8,10 +8,11 @@ import {
   HoverRequest,
   ReferencesRequest,
 } from "vscode-languageclient/node";
-import { LISTING_SCHEME, type Server } from "./server.ts";
+import type { Server } from "./server.ts";
+import { LISTING_SCHEME } from "./shaders.ts";
 
 export function registerListingFeatures(server: Server): vscode.Disposable {
-  const selector = { scheme: LISTING_SCHEME };
+  const selector = { scheme: LISTING_SCHEME, language: "spvasm" };
   const prepare = async (listing: vscode.TextDocument, position: vscode.Position) => {
     const client = await server.share(listing);
     const params = client.code2ProtocolConverter.asTextDocumentPositionParams(listing, position);

@@ -1,6 +1,8 @@
 // The connection to the shaderlens binary.
 
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { chmod } from "node:fs/promises";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import {
@@ -10,21 +12,13 @@ import {
   LanguageClient,
   State,
 } from "vscode-languageclient/node";
+import { LANGUAGES, messageOf, SOURCE_SCHEMES } from "./shaders.ts";
 
-export const LANGUAGES = ["glsl", "hlsl", "wgsl", "wesl", "spvasm"];
-export const LISTING_SCHEME = "shaderlens";
 const SECTION = "shaderlens";
 const PATH_SETTING = "serverPath";
 
-/** The result of `shaderlens/compile`. */
-export interface Compilation {
-  version: number;
-  stale: boolean;
-  reason?: string;
-  text: string;
-}
-
 export class Server {
+  private readonly extension: vscode.Uri;
   private client: LanguageClient | undefined;
   private running: Promise<void> = Promise.resolve();
   private readonly output = vscode.window.createOutputChannel("shaderlens", { log: true });
@@ -34,6 +28,10 @@ export class Server {
 
   /** Fires once the server has been sent something that may change a shader's code. */
   readonly onDidInform = this.informed.event;
+
+  constructor(extension: vscode.Uri) {
+    this.extension = extension;
+  }
 
   restart(): Promise<void> {
     this.running = this.running.then(() => this.stop()).then(() => this.start());
@@ -58,6 +56,10 @@ export class Server {
     }
   }
 
+  async request<T>(method: string, params: object): Promise<T> {
+    return (await this.connected()).sendRequest<T>(method, params);
+  }
+
   async ask<T>(method: string, document: vscode.TextDocument, params: object = {}): Promise<T> {
     const client = await this.connected();
     const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
@@ -68,10 +70,6 @@ export class Server {
   async change(method: string, document: vscode.TextDocument, params: object): Promise<void> {
     await this.ask(method, document, params);
     this.informed.fire();
-  }
-
-  compile(document: vscode.TextDocument, optimize: boolean): Promise<Compilation> {
-    return this.ask("shaderlens/compile", document, { optimize });
   }
 
   /** Gives the server a listing's present text, unless it has that already. */
@@ -103,7 +101,7 @@ export class Server {
 
   private async start(): Promise<void> {
     const settings = vscode.workspace.getConfiguration(SECTION);
-    const command = settings.get(PATH_SETTING, "shaderlens");
+    const command = settings.get<string>(PATH_SETTING, "").trim() || (await this.bundled()) || "shaderlens";
     try {
       // The language client reports a missing binary several times over, and never says what to do.
       await promisify(execFile)(command, ["--version"]);
@@ -115,17 +113,32 @@ export class Server {
     }
   }
 
+  /** A package that was built for no platform in particular has none. */
+  private async bundled(): Promise<string> {
+    const name = process.platform === "win32" ? "shaderlens.exe" : "shaderlens";
+    const path = vscode.Uri.joinPath(this.extension, "dist", "bin", name).fsPath;
+    // A package that was made on Windows has no modes. If this fails, starting it will say so.
+    await chmod(path, 0o755).catch(() => undefined);
+    return existsSync(path) ? path : "";
+  }
+
   private connect(command: string, settings: vscode.WorkspaceConfiguration): LanguageClient {
     const thenInform = async <T>(event: T, next: (event: T) => Promise<void>) => {
       await next(event);
       this.informed.fire();
     };
-    const client = new LanguageClient(SECTION, { command, args: ["lsp"] }, {
-      documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
-      initializationOptions: settings,
-      outputChannel: this.output,
-      middleware: { didOpen: thenInform, didChange: thenInform, didClose: thenInform },
-    });
+    const client = new LanguageClient(
+      SECTION,
+      { command, args: ["lsp"] },
+      {
+        documentSelector: [...LANGUAGES.keys()].flatMap((language) =>
+          SOURCE_SCHEMES.map((scheme) => ({ language, scheme })),
+        ),
+        initializationOptions: settings,
+        outputChannel: this.output,
+        middleware: { didOpen: thenInform, didChange: thenInform, didClose: thenInform },
+      },
+    );
     client.onDidChangeState(({ newState }) => {
       this.shared.clear();
       if (newState === State.Running) {
@@ -137,8 +150,7 @@ export class Server {
 }
 
 async function complain(command: string, error: unknown): Promise<void> {
-  const reason = error instanceof Error ? error.message : String(error);
-  const message = `Cannot start "${command}". Put shaderlens on PATH, or give its path in the settings. (${reason})`;
+  const message = `Cannot start "${command}". Put shaderlens on PATH, or give its path in the settings. (${messageOf(error)})`;
   if (await vscode.window.showErrorMessage(message, "Open Settings")) {
     await vscode.commands.executeCommand("workbench.action.openSettings", `${SECTION}.${PATH_SETTING}`);
   }

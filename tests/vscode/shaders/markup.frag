@@ -1,0 +1,7 @@
+#version 450
+// #error <img src=x id=injected onerror=document.title=1>
+
+// [run](command:workbench.action.files.newUntitledFile) ![picture](x.png) <a id="injected">link</a>
+void documented() {}
+
+void main() {}
