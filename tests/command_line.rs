@@ -109,7 +109,7 @@ fn a_wrong_call_says_what_is_wrong() {
         ("check a.frag -D =1", "does not start with a name"),
         ("check a.wgsl --entry main", "no entry point named `main`; the file has `place` (vertex), `paint` (fragment)"),
         ("compile a.frag --entry other", "the file has `main` (fragment)"),
-        ("compile a.frag --emit dxil", "`dxil` is unknown"),
+        ("compile a.frag --emit dxil", "invalid value 'dxil'"),
         ("compile a.frag --emit pdf", "`pdf` is unknown"),
         ("compile a.frag -Ofast", "-Os"),
         ("compile a.frag --passes polish", "no pass named `polish`"),

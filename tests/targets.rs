@@ -159,6 +159,27 @@ fn what_a_target_lacks_is_named() {
 }
 
 #[test]
+fn agal_is_bytecode_in_a_file_named_for_it() {
+    let source = FRAGMENT.replace("gl_FragCoord.x", "shade");
+    let mut client = Client::new(&[("a.frag", &source)]);
+    let text = client.project.output("compile a.frag --emit agal");
+    assert_has(&text, &["// AGAL 2, fragment\n", "// v0.x      shade\n", "\nsqt ft0.x, v0.x\n"]);
+    client.project.output("compile a.frag --emit agal --agal-version 1 -o a.agalbin");
+    let (bytecode, instructions) =
+        (client.project.read("a.agalbin"), text.lines().filter(|it| !it.starts_with("//")).count());
+    assert_eq!((&bytecode[..7], bytecode.len()), (&[0xa0, 1, 0, 0, 0, 0xa1, 1][..], 7 + 24 * instructions));
+    assert_has(&client.project.output("compile a.frag --emit agal-map"), &["\"register\": \"v0\"", "0.25"]);
+    assert_eq!(client.project.run("compile a.frag --emit glsl --agal-version 1").status, 2);
+
+    client.open("a.frag", &source);
+    let listing = client.ask("shaderlens/compile", "a.frag", json!({ "emit": "agal", "sourceMap": true }));
+    assert_eq!(listing["text"], text);
+    let line = text.lines().position(|line| line.starts_with("sqt")).unwrap();
+    let runs: Vec<usize> = serde_json::from_value(listing["sourceMap"]["runs"].clone()).unwrap();
+    assert_eq!(runs.chunks(7).find(|run| run[0] == line).map(|run| run[3]), Some(5));
+}
+
+#[test]
 fn the_server_translates_too() {
     let mut client = Client::new(&[("a.frag", FRAGMENT)]);
     client.open("a.frag", FRAGMENT);

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use syntax::Encoding;
 use syntax::preprocess::FileRange;
 
+use crate::targets::agal::{self, Form};
 use crate::targets::{self, Target};
 use crate::{Failure, Linked, Request, Sources};
 
@@ -24,15 +25,37 @@ pub enum Emit {
     Preprocessed,
     /// The source of another language.
     Source(Target),
+    Agal(Form, agal::Version),
 }
 
-const KINDS: [(&str, Emit); 4] =
-    [("spv", Emit::Binary), ("spvasm", Emit::Assembly), ("c", Emit::C), ("preprocessed", Emit::Preprocessed)];
+const KINDS: [(&str, Emit); 6] = [
+    ("spv", Emit::Binary),
+    ("spvasm", Emit::Assembly),
+    ("c", Emit::C),
+    ("preprocessed", Emit::Preprocessed),
+    ("agal", Emit::Agal(Form::Text, agal::Version::USUAL)),
+    ("agal-map", Emit::Agal(Form::Map, agal::Version::USUAL)),
+];
 
 impl Emit {
     /// Every kind that has a name.
     pub fn all() -> impl Iterator<Item = (&'static str, Emit)> {
         KINDS.into_iter().chain(Target::ALL.map(|target| (target.name(), Emit::Source(target))))
+    }
+
+    /// AGAL is bytecode in a file that is named for it.
+    pub fn for_file(self, path: &Path) -> Emit {
+        let is_for_bytecode = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("agalbin"));
+        match self {
+            Emit::Agal(Form::Text, version) if is_for_bytecode => Emit::Agal(Form::Bytecode, version),
+            other => other,
+        }
+    }
+
+    /// `None` if this is not AGAL, or that has no such version.
+    pub fn with_agal_version(self, number: u8) -> Option<Emit> {
+        let Emit::Agal(form, _) = self else { return None };
+        agal::Version::numbered(number).map(|version| Emit::Agal(form, version))
     }
 }
 
@@ -62,19 +85,27 @@ pub struct SourceRun {
     pub from: FileRange,
 }
 
-pub(crate) fn emit(linked: Linked, request: &Request, cancelled: &AtomicBool) -> Result<Artifact, Failure> {
+pub(crate) fn emit(mut linked: Linked, request: &Request, cancelled: &AtomicBool) -> Result<Artifact, Failure> {
     let debug = if request.debug_root.is_some() { DebugInfo::Emit } else { DebugInfo::Omit };
     let words = || ir::write(&linked.module, debug).map_err(|error| Failure::Uncompilable(error.to_string()));
+    let mapped = |listing: ir::Listing, linked: &Linked| {
+        let runs = if request.source_map { source_runs(&listing.positions, linked) } else { Vec::new() };
+        Artifact::Text(listing.text, runs)
+    };
     Ok(match request.emit {
         Emit::Binary => Artifact::Binary(ir::to_bytes(&words()?)),
         Emit::C => Artifact::Text(initialiser_list(&words()?), Vec::new()),
         Emit::Preprocessed => return Err(Failure::Internal("a module has no preprocessed text".into())),
         Emit::Source(target) => Artifact::Text(targets::from_spirv(linked.module, target, cancelled)?, Vec::new()),
-        Emit::Assembly => {
-            let listing = ir::print(&linked.module, debug);
-            let runs = if request.source_map { source_runs(&listing.positions, &linked) } else { Vec::new() };
-            Artifact::Text(listing.text, runs)
+        Emit::Agal(form, version) => {
+            let program = agal::compile(&mut linked.module, version, cancelled)?;
+            match form {
+                Form::Text => mapped(program.text(), &linked),
+                Form::Bytecode => Artifact::Binary(program.bytecode()),
+                Form::Map => Artifact::Text(program.map()?, Vec::new()),
+            }
         }
+        Emit::Assembly => mapped(ir::print(&linked.module, debug), &linked),
     })
 }
 

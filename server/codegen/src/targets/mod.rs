@@ -2,6 +2,7 @@
 //!
 //! naga writes WGSL, and a WGSL source as wgpu would. SPIRV-Cross writes the rest, and is not linked here.
 
+pub mod agal;
 mod discards;
 mod editor;
 mod essl;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use ide::BufferLayout;
 use ide::format::Indent;
 use ide::hlsl::{Profile, Shift};
@@ -28,7 +28,7 @@ pub enum Command {
     Lsp(Lsp),
     /// Report what is wrong with shaders
     Check(Check),
-    /// Compile a shader to SPIR-V
+    /// Compile a shader to SPIR-V, or to another language
     Compile(Compile),
     /// Describe a shader's interface as JSON
     Reflect(Reflect),
@@ -36,6 +36,8 @@ pub enum Command {
     Fmt(Fmt),
     /// List the optimiser's passes, for `compile --passes`
     Passes,
+    /// Print a script that makes a shell complete these commands and options
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -86,9 +88,12 @@ pub struct Compile {
     /// Put the source text and line numbers in the module
     #[arg(short = 'g')]
     pub debug: bool,
-    /// What to write: spv (the binary), spvasm (a listing), c (an initialiser list of words) or preprocessed
-    #[arg(long, value_name = "KIND", default_value = "spv")]
+    /// What to write: the binary, its listing, its words for C, or another language. AGAL is bytecode in an .agalbin
+    #[arg(long, value_name = "KIND", default_value = "spv", value_parser = one_of(Emit::all().map(|(name, _)| name)).try_map(|name| name.parse::<Emit>()))]
     pub emit: Emit,
+    /// The version of AGAL to write, which sets its limits [default: 2]
+    #[arg(long, value_name = "1|2|3", value_parser = clap::value_parser!(u8).range(1..=3))]
+    pub agal_version: Option<u8>,
     /// Also write a rule for Make or Ninja that lists the files that were read
     #[arg(long, value_name = "FILE", requires = "output")]
     pub depfile: Option<PathBuf>,
@@ -180,6 +185,12 @@ pub fn parse() -> Command {
     });
     let arguments = Arguments::parse_from(spelled_out);
     arguments.command.unwrap_or(Command::Lsp(arguments.lsp))
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "shaderlens", &mut script);
+    script
 }
 
 fn one_of(names: impl Iterator<Item = &'static str>) -> PossibleValuesParser {

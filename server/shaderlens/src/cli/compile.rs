@@ -24,7 +24,7 @@ pub fn run(arguments: &Compile) -> Result<Status, Fault> {
     let request = Request {
         optimisation: passes.or_else(|| arguments.level.clone()).unwrap_or_default(),
         preserve_bindings: arguments.preserve_bindings,
-        emit: arguments.emit,
+        emit: kind(arguments)?,
         debug_root: arguments.debug.then(|| session.root.clone()),
         ..session.request(&input)?
     };
@@ -53,6 +53,12 @@ pub fn run(arguments: &Compile) -> Result<Status, Fault> {
     // The process ends here, and freeing the database first would only take time.
     std::mem::forget(session);
     Ok(Status::Success)
+}
+
+fn kind(arguments: &Compile) -> Result<Emit, Fault> {
+    let kind = arguments.output.as_deref().map_or(arguments.emit, |path| arguments.emit.for_file(path));
+    let versioned = arguments.agal_version.map_or(Some(kind), |version| kind.with_agal_version(version));
+    versioned.ok_or_else(|| Fault::bad_call("`--agal-version` goes with `--emit agal` or `--emit agal-map`"))
 }
 
 /// `None` if a diagnostic, which is printed, is in the way.

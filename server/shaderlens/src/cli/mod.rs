@@ -69,6 +69,7 @@ pub fn run() -> Status {
         Command::Reflect(arguments) => reflect::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Passes => compile::list_passes(),
+        Command::Completions { shell } => output::to_stdout(&arguments::completions(shell)).map(|()| Status::Success),
     };
     outcome.unwrap_or_else(Fault::report)
 }
