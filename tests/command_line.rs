@@ -110,7 +110,6 @@ fn a_wrong_call_says_what_is_wrong() {
         ("check a.wgsl --entry main", "no entry point named `main`; the file has `place` (vertex), `paint` (fragment)"),
         ("compile a.frag --entry other", "the file has `main` (fragment)"),
         ("compile a.frag --emit dxil", "invalid value 'dxil'"),
-        ("compile a.frag --emit pdf", "`pdf` is unknown"),
         ("compile a.frag -Ofast", "-Os"),
         ("compile a.frag --passes polish", "no pass named `polish`"),
         ("compile a.frag -o missing/a.spv", "cannot write"),

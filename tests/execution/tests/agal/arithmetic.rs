@@ -10,7 +10,7 @@ fn floats_and_swizzles() {
         "mod(a, abs(b) + 0.3137) + fract(b)",
         "floor(a) + 10.0 * ceil(b) + 100.0 * trunc(a * b)",
         "roundEven(a) + 10.0 * sign(b)",
-        "clamp(a, 0.0, 1.0) + clamp(b, -1.0, abs(a)) + min(a, b) * max(a, 0.5)",
+        "clamp(a, 0.0, 1.0) + clamp(b, vec4(-1.0), abs(a)) + min(a, b) * max(a, 0.5)",
         "mix(a, b, u.gain) + step(a, b) + smoothstep(-1.0, 2.0, a) + fma(a, b, a)",
         "lessThan(a, b).x, any(greaterThanEqual(a, b)), all(notEqual(a, b)), (a == b) != (a.x <= b.y)",
         "mix(a, b, lessThan(a, vec4(0.0)))",
