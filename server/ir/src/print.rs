@@ -15,8 +15,6 @@ pub struct Listing {
     pub text: String,
     /// The position of each line of `text`.
     pub positions: Vec<Position>,
-    /// The line of each `OpLabel`.
-    pub labels: Vec<u32>,
 }
 
 /// Results are right-aligned so that opcodes start in this column. It is fixed, or one longer
@@ -47,12 +45,11 @@ fn print_with(names: &mut Names, module: &Module, debug: DebugInfo) -> Listing {
         types: vec![NO_ID; layout.bound as usize],
         text: String::with_capacity(lines * 80),
         positions: Vec::with_capacity(lines),
-        labels: Vec::new(),
     };
     _ = write!(printer.text, "; SPIR-V\n; Version: {}\n", module.version);
     printer.positions.extend([NO_POSITION; 2]);
     layout.for_each(&mut |inst| printer.line(inst));
-    Listing { text: printer.text, positions: printer.positions, labels: printer.labels }
+    Listing { text: printer.text, positions: printer.positions }
 }
 
 struct Printer<'a> {
@@ -63,7 +60,6 @@ struct Printer<'a> {
     types: Vec<Id>,
     text: String,
     positions: Vec<Position>,
-    labels: Vec<u32>,
 }
 
 impl Printer<'_> {
@@ -71,9 +67,6 @@ impl Printer<'_> {
         if inst.op == Op::Function {
             self.text.push('\n');
             self.positions.push(NO_POSITION);
-        }
-        if inst.op == Op::Label {
-            self.labels.push(self.positions.len() as u32);
         }
         if inst.id == NO_ID {
             self.text.push_str(MARGIN);

@@ -42,7 +42,10 @@ impl Job {
         let lines: Vec<&str> = listing.text.lines().map(str::trim).collect();
         let line = |number: usize| lines.get(number).copied().unwrap_or_default();
         let result_on = |number: usize| line(number).split(' ').next().unwrap_or_default().to_owned();
-        let mut labels = listing.labels.iter().map(|&number| number as usize);
+        let labels: Vec<usize> = (0..lines.len()).filter(|&number| line(number).ends_with(" = OpLabel")).collect();
+        // A string, which comes before all code, may have a line that looks like one.
+        let blocks: usize = linked.module.functions.iter().map(|function| function.blocks.len()).sum();
+        let mut labels = labels[labels.len().saturating_sub(blocks)..].iter().copied();
         let mut graphs = Vec::new();
         for function in linked.module.functions.iter().filter(|function| !function.is_import()) {
             let index: FxHashMap<Id, usize> = function.blocks.iter().map(|block| block.label).zip(0..).collect();
