@@ -31,7 +31,7 @@ expect 'wgsl' offers shaderlens compile --emit w
 expect 'Apache License' cat licences/naga-[0-9]*/LICENSE.APACHE
 expect 'shaderlens' ls neovim/lua
 
-# A repository of the files as they are now. With one path and one date, cargo need not build them twice.
+# A repository of the files as they are now. With one path and one date, cargo keeps one checkout of them.
 repository=$target/install-test.git
 rm -rf "$repository"
 git init --quiet --bare "$repository"
@@ -44,6 +44,8 @@ cd "$scratch"
 cp "$root/examples/lit.frag" .
 cargo install --git "file://$repository" shaderlens --locked --no-default-features --debug \
   --root installed --target-dir "$target"
+# It moved the binary out of the target folder, where other suites look for it.
+(cd "$root" && cargo build --locked --bin shaderlens)
 expect '@fragment' installed/bin/shaderlens compile --emit wgsl lit.frag
 expect "built without its \`spirv-cross\` feature" installed/bin/shaderlens compile --emit msl lit.frag
 echo "The archive and the installed binary work."

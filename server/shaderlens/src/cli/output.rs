@@ -42,7 +42,9 @@ pub fn to_file(path: &Path, bytes: &[u8]) -> Result<(), Fault> {
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    // Windows's `NUL` has no metadata, and shows what it is in its absolute path.
+    let is_device = cfg!(windows) && std::path::absolute(path)?.to_string_lossy().starts_with(r"\\.\");
+    if is_device || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         // Renaming over a device or a pipe would remove it.
         return fs::write(path, bytes);
     }
