@@ -7,7 +7,7 @@ use crate::support::{FRAGMENT, Project, WGSL};
 
 const TEXTURED: &str = "#version 450
 layout(location = 0) in Surface { vec2 uv; flat int layer; } surface;
-layout(location = 0) out vec4 color;
+layout(location = 0, index = 0) out vec4 color;
 struct Tint { vec3 rgb; vec4 extra[2]; };
 layout(binding = 0) uniform Material { Tint tint; } material;
 layout(binding = 1) uniform sampler2DArray albedo;
@@ -75,7 +75,12 @@ fn webgl_gets_std140_blocks_and_combined_samplers_under_their_names() {
     let essl = |name: &str| project.output(&format!("compile {name} --emit essl"));
     assert_has(
         &essl("a.frag"),
-        &["layout(std140) uniform Material", "sampler2DArray albedo;", "flat in int surface_layer;"],
+        &[
+            "layout(std140) uniform Material",
+            "sampler2DArray albedo;",
+            "(location = 0) out",
+            "flat in int surface_layer;",
+        ],
     );
     assert_has(&essl("a.hlsl"), &["layout(std140) uniform ", "vec3 lift;", "sampler2D scene;", "in vec2 varying0;"]);
     assert_has(&essl("a.wgsl"), &["layout(std140) uniform frame_block", "float seconds;", "sampler2D scene;"]);
@@ -143,6 +148,7 @@ fn what_a_target_lacks_is_named() {
         ("essl", "a.frag", fragment("layout(binding = 0) buffer B { float all[]; };", "all[0]"), "no storage buffers"),
         ("essl", "a.frag", fragment("", "gl_PrimitiveID"), "no built-in PrimitiveId"),
         ("essl", "a.frag", fragment("", "bitCount(int(gl_FragCoord.x))"), "no functions on bit fields"),
+        ("essl", "a.frag", fragment("layout(location = 0, index = 1) out vec4 more;", "more = vec4(1)"), "dual-source"),
         ("essl", "a.comp", "#version 450\nvoid main() {}".into(), "only vertex and fragment shaders"),
         ("wgsl", "a.frag", fragment(attachment, "subpassLoad(below)"), "WGSL: it has no input attachments"),
         ("wgsl", "a.frag", fragment("", "gl_PointCoord.x"), "PointCoord"),

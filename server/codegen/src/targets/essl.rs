@@ -17,6 +17,9 @@ pub(super) fn adapt(editor: &mut Editor) -> Result<(), Failure> {
     if let Some(lacking) = lacking.or_else(|| lacking_builtin(editor)) {
         return Err(obstacle(format!("it has no {lacking}")));
     }
+    if varyings::drop_needless_blend_indices(editor) {
+        return Err(obstacle("it has no dual-source blending"));
+    }
     discards::unify(editor);
     varyings::make_integer_outputs_flat(editor);
     for variable in [StorageClass::Uniform, StorageClass::PushConstant].map(|it| editor.variables(it)).concat() {

@@ -24,6 +24,14 @@ pub(super) fn make_integer_outputs_flat(editor: &mut Editor) {
     }
 }
 
+/// Says whether the shader blends from two sources. If not, it stops saying that each output is the first.
+pub(super) fn drop_needless_blend_indices(editor: &mut Editor) -> bool {
+    let is_index = |inst: &Inst| inst.op == Op::Decorate && inst.arg(1) == Decoration::Index as u32;
+    let has_second = editor.module.annotations.iter().any(|inst| is_index(inst) && inst.arg(2) != 0);
+    editor.module.annotations.retain(|inst| has_second || !is_index(inst));
+    has_second
+}
+
 /// Gives each vector of a block, an array or a matrix a variable of its own. The whole becomes a private variable.
 pub(super) fn split_aggregates(editor: &mut Editor) {
     let mut private = FxHashSet::default();

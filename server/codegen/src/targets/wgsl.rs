@@ -22,6 +22,7 @@ pub(super) fn translate(mut module: Module, cancelled: &AtomicBool) -> Result<St
     split_samplers::split(editor);
     varyings::split_aggregates(editor);
     varyings::make_integer_outputs_flat(editor);
+    varyings::drop_needless_blend_indices(editor);
     discards::unify(editor);
     expand_logical_copies(editor);
     let options = spv::Options { adjust_coordinate_space: false, strict_capabilities: false, ..Default::default() };

@@ -13,6 +13,7 @@ mod interface;
 mod limits;
 mod map;
 mod operations;
+mod ports;
 mod schedule;
 mod temporaries;
 mod text;
