@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Source this from bash. It installs what the tests need, unless it is there already, and puts it on PATH.
-# Chromium comes from the system's packages, and the rest goes into a cache folder outside the checkout.
+# Chromium and PoCL come from the system's packages, and the rest goes into a cache folder outside the checkout.
 
 install_conda_tools() {
   local packages=(
@@ -21,19 +21,29 @@ install_conda_tools() {
     echo "${packages[*]}" >"$stamp"
 }
 
+# usage: install_system_packages ADVICE PACKAGE...
+install_system_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "$1" >&2
+    return 1
+  fi
+  shift
+  echo "Installing $* with apt-get" >&2
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  [[ $(id -u) == 0 ]] || as_root=(sudo "${as_root[@]}")
+  "${as_root[@]}" apt-get -qq update >&2 && "${as_root[@]}" apt-get -qq install --no-install-recommends "$@" >/dev/null
+}
+
 install_chromium() {
   [[ -n ${CHROMIUM:-} ]] && return
   CHROMIUM=$(command -v chromium || command -v chromium-browser || command -v google-chrome) && return
-  if ! command -v apt-get >/dev/null; then
-    echo "The VS Code test needs Chromium or Chrome. Install one, or set CHROMIUM to its path." >&2
-    return 1
-  fi
-  echo "Installing Chromium with apt-get" >&2
-  local as_root=(env DEBIAN_FRONTEND=noninteractive)
-  [[ $(id -u) == 0 ]] || as_root=(sudo "${as_root[@]}")
-  "${as_root[@]}" apt-get -qq update >&2 &&
-    "${as_root[@]}" apt-get -qq install --no-install-recommends chromium fonts-dejavu-core >/dev/null &&
-    CHROMIUM=$(command -v chromium)
+  install_system_packages "The VS Code test needs Chromium or Chrome. Install one, or set CHROMIUM to its path." \
+    chromium fonts-dejavu-core && CHROMIUM=$(command -v chromium)
+}
+
+install_pocl() {
+  [[ -f /etc/OpenCL/vendors/pocl.icd ]] ||
+    install_system_packages "OpenCL C's tests need PoCL and an OpenCL loader. Install them." pocl-opencl-icd
 }
 
 install_npm_packages() (
@@ -45,6 +55,7 @@ install_npm_packages() (
 export SHADERLENS_TOOLS=${SHADERLENS_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/shaderlens/tools}
 install_conda_tools || return 1
 install_chromium || return 1
+install_pocl || return 1
 export CHROMIUM PATH="$SHADERLENS_TOOLS/bin:$PATH"
 # Tests that run shaders get the CPU driver, whatever the machine has.
 VK_DRIVER_FILES=$(echo "$SHADERLENS_TOOLS"/share/vulkan/icd.d/lvp_icd*.json)
