@@ -112,6 +112,12 @@ pub(super) fn check_construct(c: &mut Checker<'_>, construct: Versioned, at: Tok
     c.report(code, at, message.into());
 }
 
+/// Outside compute programs, a `texture2D` with no format and no access is one that is only sampled.
+pub(super) fn with_access(c: &Checker<'_>, ty: Ty, qualifiers: &Qualifiers) -> Ty {
+    let is_plain = qualifiers.format.is_none() && !qualifiers.has(Flags::MEMORY) && c.stage() != Some(Stage::Compute);
+    if is_plain && is_storage_texture(ty) { Ty::new(TyKind::Image(SAMPLED_TEXTURE)) } else { ty }
+}
+
 fn depth(ty: Ty) -> usize {
     let members = ty.innermost().as_struct().map(|structure| structure.members.iter().map(|member| depth(member.ty)));
     members.map_or(0, |depths| 1 + depths.max().unwrap_or(0))
@@ -205,6 +211,7 @@ fn global_fault(c: &Checker<'_>, global: &Global, has_initialiser: bool) -> Opti
         _ if !ty.is_opaque() && qualifiers.get(Slot::Binding).or(qualifiers.get(Slot::Set)).is_some() => {
             "only a block, a texture or a sampler has a `set` and a `binding`"
         }
+        _ if storage != Storage::Output && qualifiers.get(Slot::Index).is_some() => "only an output has an `index`",
         Storage::Output if is_first_output && c.stage() == Some(Stage::Fragment) => {
             "location 0 with index 0 belongs to `sk_FragColor`"
         }
@@ -219,10 +226,6 @@ fn global_fault(c: &Checker<'_>, global: &Global, has_initialiser: bool) -> Opti
 }
 
 pub(super) fn declare_global(c: &mut Checker<'_>, mut global: Global, name: Name, has_initialiser: bool) {
-    let is_sampled = global.qualifiers.format.is_none() && !global.qualifiers.has(Flags::MEMORY);
-    if is_storage_texture(global.ty) && is_sampled && c.stage() != Some(Stage::Compute) {
-        global.ty = Ty::new(TyKind::Image(SAMPLED_TEXTURE));
-    }
     if let Some(fault) = global_fault(c, &global, has_initialiser) {
         c.report(codes::INVALID_DECLARATION, name.range(), fault);
     } else if has_initialiser && global.ty.as_array().is_none() {

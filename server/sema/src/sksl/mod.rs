@@ -159,6 +159,7 @@ impl Rules for Sksl {
     }
 
     fn qualified_type(&self, checker: &mut Checker<'_>, ty: Ty, qualifiers: &Qualifiers, at: TokenRange) -> Ty {
+        let ty = declarations::with_access(checker, ty, qualifiers);
         qualifiers::with_precision(checker, ty, qualifiers, at)
     }
 

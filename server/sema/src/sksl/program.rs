@@ -14,7 +14,7 @@ use crate::dialect::Features;
 use crate::entry_points::{Connections, EntryPoints, Wiring, Wrapper};
 use crate::hir::ExprKind;
 use crate::interface::{Implied, Interface, Variable, interface};
-use crate::layout::locations;
+use crate::layout::{Layout, locations};
 use crate::modes::Aspect;
 use crate::qualifiers::{Flags, Packing, Slot, Storage};
 use crate::queries::{body, declared};
@@ -192,6 +192,9 @@ pub(super) fn check_interface(interface: &Interface, features: &Features) -> Vec
             "a compute program needs a size, as in `layout(local_size_x = 64) in;`".into(),
         );
     }
+    if let Some(misplaced) = misplaced_uniform(interface) {
+        report(misplaced.declared.at, codes::INVALID_LAYOUT, "in std140, this offset is unaligned or taken".into());
+    }
     let mut scalars = 0usize;
     for (index, variable) in interface.variables.iter().enumerate() {
         let (declared, earlier) = (&variable.declared, &interface.variables[..index]);
@@ -217,6 +220,16 @@ pub(super) fn check_interface(interface: &Interface, features: &Features) -> Vec
         }
     }
     problems
+}
+
+/// The first loose uniform that cannot have the offset that it states.
+fn misplaced_uniform(interface: &Interface) -> Option<&Variable> {
+    let (block, layout, mut end) = (interface.loose_uniforms()?.ty.as_struct()?, Layout::new(Packing::Std140), 0);
+    let index = block.members.iter().zip(layout.offsets(block)).position(|(member, offset)| {
+        let extent = layout.extent(member.ty);
+        offset < std::mem::replace(&mut end, offset.saturating_add(extent.size)) || offset % extent.align != 0
+    })?;
+    interface.variables.iter().find(|variable| variable.loose_index == Some(index as u32))
 }
 
 /// As it is stated.
