@@ -55,6 +55,14 @@ syntax::codes! {
     FAILED_ASSERTION: Error = "failed-assertion";
     /// A vector or matrix loses components without a cast.
     IMPLICIT_TRUNCATION: Warning = "implicit-truncation";
+    /// A pointer converts without a cast to one that points to another type, or that drops a `const`.
+    INCOMPATIBLE_POINTER: Warning = "incompatible-pointer";
+    /// A list has more values than what it initialises has parts. C drops the rest.
+    EXCESS_INITIALISER: Warning = "excess-initialiser";
+    /// A constant index lies outside its array. C allows that, as long as it never runs.
+    INDEX_OUT_OF_BOUNDS: Warning = "index-out-of-bounds";
+    /// A function of OpenCL C has a result, but no `return`.
+    NO_RETURN: Warning = "no-return";
     /// A variable that the host or other invocations fill has an initialiser, which has no effect.
     IGNORED_INITIALISER: Warning = "ignored-initialiser";
     /// A uniform has a first value. OpenGL sets it; the host of a SPIR-V module must do so itself.

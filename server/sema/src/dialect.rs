@@ -18,6 +18,7 @@ use crate::glsl::Glsl;
 use crate::hir::{Exit, ExprId, Hint, Stmt};
 use crate::hlsl::Hlsl;
 use crate::interface::{Implied, Interface};
+use crate::opencl::OpenCl;
 use crate::qualifiers::{Flags, Packing, Qualifiers};
 use crate::sksl::Sksl;
 use crate::types::{Numeric, Scalar, Ty};
@@ -64,6 +65,11 @@ pub trait Dialect: Grammar + Sync {
 
     /// The qualifiers as they would be written before a type, with a space after each.
     fn qualifiers_text(&self, qualifiers: &Qualifiers) -> String;
+
+    /// How a variable of this name would be declared.
+    fn declaration_text(&self, qualifiers: &Qualifiers, ty: Ty, name: &str) -> String {
+        format!("{}{} {name}", self.qualifiers_text(qualifiers), self.type_name(ty))
+    }
 }
 
 /// A construct of the shared checker that a dialect may allow only with an extension.
@@ -125,6 +131,10 @@ pub(crate) enum Latitude {
     NestedStructs,
     /// The shared checker leaves `main`'s parameters and result alone.
     AnyMain,
+    /// A function that gives a value and has no `return` is only warned of.
+    MissingReturn,
+    /// A `switch` on a narrow integer compares it as an `int`.
+    PromotedSelector,
 }
 
 /// Implicit conversions that depend on more than the scalar types.
@@ -400,6 +410,7 @@ impl Features {
             Language::Hlsl => &Hlsl { has_16_bit_types: false },
             Language::Sksl if self.settings.sksl.effect.is_some() => &Sksl { is_effect: true },
             Language::Sksl => &Sksl { is_effect: false },
+            Language::OpenCl => &OpenCl,
             _ => &Glsl,
         }
     }

@@ -165,8 +165,12 @@ pub enum ExprKind {
     String(Symbol),
     Local(LocalId),
     Global(Arc<Global>),
-    /// The block that a reference points to.
+    /// What a pointer points to, or the block that a reference does.
     Dereference(ExprId),
+    /// For an array, it may have the type of a pointer to the first element.
+    AddressOf(ExprId),
+    /// A value, put in memory of its own.
+    Temporary(ExprId),
     /// The image, sampler or buffer that a resource stands for.
     Contents(ExprId),
     /// The block that holds a structured buffer's counter.
@@ -227,14 +231,14 @@ pub enum Operation {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Swizzle {
-    components: [u8; 4],
+    components: [u8; 16],
     length: u8,
 }
 
 impl Swizzle {
-    /// Takes up to four components.
+    /// Takes up to sixteen components.
     pub fn new(picked: impl IntoIterator<Item = u8>) -> Swizzle {
-        let mut swizzle = Swizzle { components: [0; 4], length: 0 };
+        let mut swizzle = Swizzle { components: [0; 16], length: 0 };
         for (slot, component) in swizzle.components.iter_mut().zip(picked) {
             *slot = component;
             swizzle.length += 1;
@@ -264,6 +268,20 @@ pub enum StmtKind {
     Continue,
     Return(Option<ExprId>),
     Exit(Exit),
+    Label(Symbol),
+    Goto(Symbol),
+}
+
+impl StmtKind {
+    /// The lists of statements that it holds.
+    pub fn blocks(&self) -> SmallVec<[&[Stmt]; 2]> {
+        match self {
+            StmtKind::If { then, otherwise, .. } => [&then[..], otherwise].into(),
+            StmtKind::Loop(repeated) => SmallVec::from_slice(&[&repeated.body[..]]),
+            StmtKind::Switch { cases, .. } => cases.iter().map(|case| &case.body[..]).collect(),
+            _ => SmallVec::new(),
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -305,6 +323,19 @@ pub enum Exit {
 }
 
 impl Body {
+    pub fn has_labels(&self) -> bool {
+        fn any_in(statements: &[Stmt]) -> bool {
+            statements.iter().any(|it| matches!(it.kind, StmtKind::Label(_)) || it.kind.blocks().into_iter().any(any_in))
+        }
+        any_in(&self.statements)
+    }
+
+    /// Whether anything points to the whole of a local.
+    pub fn has_address_of(&self, local: LocalId) -> bool {
+        let is_it = |expr: &Expr| matches!(expr.kind, ExprKind::AddressOf(place) if self[place].kind == ExprKind::Local(local));
+        self[local].is_written && self.exprs.iter().any(is_it)
+    }
+
     /// Whether evaluating it may write, call or synchronise.
     pub fn has_effects(&self, id: ExprId) -> bool {
         match &self[id].kind {
@@ -320,6 +351,8 @@ impl ExprKind {
         match self {
             ExprKind::Value(_) | ExprKind::String(_) | ExprKind::Local(_) | ExprKind::Global(_) => Operands::new(),
             ExprKind::Dereference(a)
+            | ExprKind::AddressOf(a)
+            | ExprKind::Temporary(a)
             | ExprKind::RuntimeLength(a)
             | ExprKind::NonUniform(a)
             | ExprKind::Contents(a)

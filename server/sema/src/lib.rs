@@ -22,6 +22,7 @@ pub mod lints;
 pub mod model;
 pub mod modes;
 pub mod objects;
+pub mod opencl;
 pub mod qualifiers;
 pub mod queries;
 mod report;

@@ -39,7 +39,7 @@ impl Storage {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u32 {
+    pub struct Flags: u64 {
         const CONST = 1;
         const FLAT = 1 << 1;
         const SMOOTH = 1 << 2;
@@ -82,10 +82,23 @@ bitflags::bitflags! {
         const RELAXED = 1 << 30;
         /// Barriers and atomic operations order its accesses, though those do not make themselves seen.
         const NON_PRIVATE = 1 << 31;
+        const GLOBAL_SPACE = 1 << 32;
+        const LOCAL_SPACE = 1 << 33;
+        const CONSTANT_SPACE = 1 << 34;
+        const PRIVATE_SPACE = 1 << 35;
+        const GENERIC_SPACE = 1 << 36;
+        /// It is only announced here, and defined elsewhere.
+        const EXTERN = 1 << 37;
     }
 }
 
 impl Flags {
+    /// OpenCL C's address spaces.
+    pub const SPACES: Flags = Flags::GLOBAL_SPACE
+        .union(Flags::LOCAL_SPACE)
+        .union(Flags::CONSTANT_SPACE)
+        .union(Flags::PRIVATE_SPACE)
+        .union(Flags::GENERIC_SPACE);
     pub const INTERPOLATION: Flags = Flags::FLAT.union(Flags::SMOOTH).union(Flags::NO_PERSPECTIVE);
     pub const AUXILIARY: Flags = Flags::CENTROID.union(Flags::SAMPLE).union(Flags::PATCH);
     pub const MAJORNESS: Flags = Flags::ROW_MAJOR.union(Flags::COLUMN_MAJOR);

@@ -61,12 +61,19 @@ impl Grammar for Reader<'_> {
         self.dialect.has_skia_syntax()
     }
 
+    fn has_pointers(&self) -> bool {
+        self.dialect.has_pointers()
+    }
+
     fn is_contextual(&self, word: &str) -> bool {
         self.dialect.is_contextual(word)
     }
 
     fn is_type(&self, word: Symbol) -> bool {
-        self.dialect.is_type(word) || program_words(self.db, self.file).types.contains(&word)
+        self.dialect.is_type(word) || {
+            let words = program_words(self.db, self.file);
+            if self.has_pointers() { &words.aliases } else { &words.types }.contains(&word)
+        }
     }
 
     fn is_template(&self, word: Symbol) -> bool {
@@ -113,6 +120,8 @@ fn collect_names(tree: &Tree, declaration: &tree::Declaration, names: &mut Vec<S
         }
         DeclarationKind::Using { path, .. } => names.extend(tree.name_of(*path).map(|name| name.text)),
         DeclarationKind::Template(template) => collect_names(tree, &template.declaration, names),
+        // The dialect lists what these declare.
+        DeclarationKind::C(_) => {}
         DeclarationKind::Precision(_) | DeclarationKind::Assertion(_) | DeclarationKind::Ignored => {}
     }
 }

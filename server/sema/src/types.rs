@@ -7,6 +7,7 @@ use syntax::Symbol;
 use crate::constant::Spec;
 use crate::intern::{Interned, Table};
 use crate::objects::{Object, ObjectKind};
+use crate::opencl::types::{Picture, Pointer, Record};
 use crate::qualifiers::{Flags, Qualifiers};
 use crate::scope::Scope;
 
@@ -99,6 +100,8 @@ pub enum TyKind {
     /// The address of a buffer block. It goes by name, because such blocks can refer to themselves.
     Reference(Symbol),
     Object(Object),
+    Pointer(Pointer),
+    Picture(Picture),
 }
 
 /// A scalar (1 by 1), a vector (one column) or a matrix, as SPIR-V sees it. Its columns are HLSL's rows.
@@ -121,6 +124,8 @@ pub enum Guise {
     /// HLSL's `float3x1`.
     Column,
     Enum(Scope),
+    /// OpenCL C's `size_t`.
+    Named(Symbol),
     /// SkSL's numbers, and what is computed from them alone, until they meet a type.
     Literal,
     /// SkSL's `atomicUint`.
@@ -157,7 +162,7 @@ impl Numeric {
 
     /// The same shape of another scalar type. An enum or a literal becomes a plain number.
     pub fn with(self, scalar: Scalar) -> Ty {
-        let guise = if matches!(self.guise, Guise::Enum(_) | Guise::Literal) { Guise::Plain } else { self.guise };
+        let guise = if matches!(self.guise, Guise::Enum(_) | Guise::Literal | Guise::Named(_)) { Guise::Plain } else { self.guise };
         Numeric { scalar, guise, ..self }.ty()
     }
 
@@ -197,6 +202,7 @@ pub struct Struct {
     pub bit_fields: Vec<BitField>,
     /// False while only its name is declared.
     pub is_complete: bool,
+    pub record: Record,
 }
 
 /// Some bits of a member, which only exists to hold them.
@@ -217,7 +223,7 @@ pub struct Bits {
 impl Struct {
     pub fn new(name: Symbol, members: Vec<Member>) -> Struct {
         let weight = members.iter().fold(0u32, |sum, member| sum.saturating_add(member.ty.weight()));
-        Struct { name, members, is_block: false, weight, scope: None, bit_fields: Vec::new(), is_complete: true }
+        Struct { name, members, is_block: false, weight, scope: None, bit_fields: Vec::new(), is_complete: true, record: Record::default() }
     }
 
     /// Those that it inherits from, each with the index of the member that holds it.
@@ -328,6 +334,9 @@ impl Ty {
     }
 
     pub fn matrix(scalar: Scalar, columns: u8, rows: u8) -> Ty {
+        if rows > 4 {
+            return TYPES.intern(TyKind::Numeric(Numeric { scalar, columns, rows, guise: Guise::Plain }));
+        }
         Interned(&NUMERIC_TYPES[scalar as usize * 16 + usize::from((columns - 1) * 4 + rows - 1)])
     }
 
@@ -509,7 +518,7 @@ impl Ty {
     pub fn is_opaque(self) -> bool {
         matches!(
             self.kind(),
-            TyKind::Image(_) | TyKind::Sampler { .. } | TyKind::AccelerationStructure | TyKind::RayQuery
+            TyKind::Image(_) | TyKind::Picture(_) | TyKind::Sampler { .. } | TyKind::AccelerationStructure | TyKind::RayQuery
         )
     }
 

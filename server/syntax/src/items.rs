@@ -3,6 +3,7 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use crate::parser::is_attribute_word;
 use crate::{Symbol, Token, TokenKind};
 
 /// How deep namespaces may nest. The `}` of a deeper one is an error.
@@ -138,6 +139,7 @@ impl Scanner {
                 TokenKind::OpenParen if self.braces == 0 => {
                     self.in_parameters = matches!(&tokens[..at], [.., ty, name]
                         if name.kind == TokenKind::Word && !name.is_word("layout")
+                            && !is_attribute_word(name.text.as_str())
                             && matches!(ty.kind, TokenKind::Word | TokenKind::CloseBracket));
                 }
                 TokenKind::CloseParen => self.in_parameters = false,
@@ -175,7 +177,9 @@ impl Scanner {
     fn cannot_be_nested(&self, tokens: &[Token], at: usize) -> bool {
         let follows_statement =
             matches!(tokens[at - 1].kind, TokenKind::Semicolon | TokenKind::CloseBrace | TokenKind::OpenBrace);
-        let is_interface = matches!(tokens[at].text.as_str(), "layout" | "uniform" | "in" | "out");
+        // In C these are ordinary names.
+        let is_interface = matches!(tokens[at].text.as_str(), "layout" | "uniform" | "in" | "out")
+            && tokens.get(at + 1).is_none_or(|next| matches!(next.kind, TokenKind::Word | TokenKind::OpenParen));
         !self.is_balanced
             && follows_statement
             && ((is_interface && self.body_start.is_some()) || starts_function(&tokens[at..]))
@@ -189,7 +193,10 @@ fn ends_signature(tokens: &[Token]) -> bool {
             [rest @ .., colon, semantic] if colon.kind == TokenKind::Colon && semantic.kind == TokenKind::Word => rest,
             [rest @ .., last] if last.is_word("const") => rest,
             [.., last] if last.kind == TokenKind::CloseParen => {
-                match tokens.iter().rposition(|token| token.kind == TokenKind::OpenParen) {
+                match last_opening(tokens) {
+                    Some(open @ 1..) if is_attribute_word(tokens[open - 1].text.as_str()) => &tokens[..open - 1],
+                    // A compound literal's type.
+                    Some(open @ 1..) if tokens[open - 1].kind == TokenKind::Assign => return false,
                     Some(open @ 2..)
                         if tokens[open - 1].is_word("register") && tokens[open - 2].kind == TokenKind::Colon =>
                     {
@@ -209,6 +216,15 @@ fn ends_signature(tokens: &[Token]) -> bool {
             _ => return false,
         };
     }
+}
+
+/// The `(` that the last token closes.
+fn last_opening(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    tokens.iter().rposition(|token| {
+        depth += i32::from(token.kind == TokenKind::CloseParen) - i32::from(token.kind == TokenKind::OpenParen);
+        depth == 0
+    })
 }
 
 pub(crate) fn is_effect_keyword(word: &str) -> bool {

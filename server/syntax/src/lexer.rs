@@ -156,7 +156,7 @@ impl Lexer<'_> {
             b'"' => self.string(),
             b'\'' => self.character(),
             b'0' if self.eat(|b| b == b'x' || b == b'X') => {
-                self.eat_while(is_word_byte);
+                self.hexadecimal();
                 TokenKind::Number
             }
             b'0'..=b'9' => self.decimal(true),
@@ -222,6 +222,19 @@ impl Lexer<'_> {
         TokenKind::Number
     }
 
+    /// A point is part of it only before an exponent, since HLSL swizzles numbers.
+    fn hexadecimal(&mut self) {
+        let mut ahead = *self;
+        ahead.eat_while(|b| b.is_ascii_hexdigit() || b == b'.');
+        if ahead.eat(|b| b == b'p' || b == b'P') {
+            ahead.eat(|b| b == b'+' || b == b'-');
+            if ahead.eat(|b| b.is_ascii_digit()) {
+                *self = ahead;
+            }
+        }
+        self.eat_while(is_word_byte);
+    }
+
     fn decimal(&mut self, may_have_point: bool) -> TokenKind {
         self.eat_while(|b| b.is_ascii_digit());
         if may_have_point && self.eat(|b| b == b'.') {
@@ -247,6 +260,7 @@ mod tests {
     fn takes_the_longest_token() {
         assert_eq!(spellings("a<<=b+++.5e-3f"), ["a", "<<=", "b", "++", "+", ".5e-3f"]);
         assert_eq!(spellings("0xE+1 1.0.xx"), ["0xE", "+", "1", "1.0", ".", "xx"]);
+        assert_eq!(spellings("p->x-->0x1.8p-3f 0x1.xx"), ["p", "->", "x", "--", ">", "0x1.8p-3f", "0x1", ".", "xx"]);
     }
 
     #[test]

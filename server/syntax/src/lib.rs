@@ -4,6 +4,7 @@
 //! its includes into a list of items, and [`parser`] turns one item's tokens into a [`tree`].
 //! Nothing here fails: every step returns a result and a list of problems.
 
+pub mod c;
 pub mod codes;
 pub mod format;
 mod items;

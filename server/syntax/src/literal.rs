@@ -29,6 +29,10 @@ pub fn number(text: &str) -> Result<(Number, &str), &'static str> {
     }
     if text.starts_with("0x") || text.starts_with("0X") {
         let end = digits_end(2, 16);
+        if let Some(mark) = text.find(['p', 'P']).filter(|&mark| mark == end || text[end..].starts_with('.')) {
+            let end = digits_end(mark + 1 + usize::from(text[mark + 1..].starts_with(['+', '-'])), 10);
+            return Ok((Number::Float(hexadecimal_float(&text[2..mark], &text[mark + 1..end])?), &text[end..]));
+        }
         return Ok((integer(&text[2..end], 16)?, &text[end..]));
     }
     let whole = digits_end(0, 10);
@@ -42,6 +46,16 @@ pub fn number(text: &str) -> Result<(Number, &str), &'static str> {
         integer(&text[..end], if text.starts_with('0') { 8 } else { 10 })?
     };
     Ok((value, &text[end..]))
+}
+
+fn hexadecimal_float(digits: &str, exponent: &str) -> Result<f64, &'static str> {
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let add_digit = |value: f64, digit: char| Some(value * 16.0 + f64::from(digit.to_digit(16)?));
+    let value = whole.chars().chain(fraction.chars()).try_fold(0.0, add_digit).ok_or("it has two points")?;
+    let exponent = exponent.parse::<i32>().map_err(|_| "its exponent has no digits")?;
+    let exponent = exponent.saturating_sub(4 * fraction.len() as i32).clamp(-2000, 2000);
+    // In two steps, since the power alone may not fit where the product does.
+    Ok(value * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
 }
 
 /// The contents of a string token, with its escapes replaced.
@@ -84,6 +98,8 @@ mod tests {
         assert_eq!(number("017"), Ok((Number::Integer(15), "")));
         assert_eq!(number("09.5e1lf"), Ok((Number::Float(95.0), "lf")));
         assert_eq!(number("1."), Ok((Number::Float(1.0), "")));
+        assert_eq!(number("0x1.8p-1f"), Ok((Number::Float(0.75), "f")));
+        assert_eq!(number("0x1p-1074"), Ok((Number::Float(f64::from_bits(1)), "")));
         assert!(number("09").is_err() && number("1e+").is_err() && number("0x").is_err());
     }
 

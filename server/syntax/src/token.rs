@@ -41,6 +41,7 @@ token_kinds! {
     ShrAssign ">>=" [b'>', b'>', b'=']
     Ellipsis "..." [b'.', b'.', b'.']
     HashHash "##" [b'#', b'#']
+    Arrow "->" [b'-', b'>']
     PlusPlus "++" [b'+', b'+']
     MinusMinus "--" [b'-', b'-']
     Shl "<<" [b'<', b'<']

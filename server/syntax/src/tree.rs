@@ -6,7 +6,7 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use crate::{Problem, Symbol, TokenKind, TokenRange};
+use crate::{Problem, Symbol, TokenKind, TokenRange, c};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Tree {
@@ -112,6 +112,19 @@ pub enum ExprKind {
     },
     /// Of a type or a value.
     SizeOf(ExprId),
+    AddressOf(ExprId),
+    Dereference(ExprId),
+    /// `base->name`
+    Arrow {
+        base: ExprId,
+        name: Name,
+    },
+    TypeName(Box<c::Declaration>),
+    /// `.member[index] = value`, in a list.
+    Designated {
+        path: Vec<c::Designator>,
+        value: ExprId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -228,6 +241,8 @@ pub enum StmtKind {
     },
     /// `case value:` or `default:`.
     Label(Option<ExprId>),
+    Labelled(Name, Box<Stmt>),
+    Goto(Name),
     Break,
     Continue,
     Return(Option<ExprId>),
@@ -287,6 +302,7 @@ pub enum DeclarationKind {
     Template(Arc<Template>),
     /// `_Static_assert(condition, message);`
     Assertion(Vec<ExprId>),
+    C(Box<c::Declaration>),
     /// Well formed, but of no meaning to a shader, as a `technique` is.
     Ignored,
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use syntax::{Source, TokenKind};
 
-use crate::{Db, File, HostPreset, Language, Stage, TargetEnv, glsl, hlsl, hosts, sections, sksl};
+use crate::{Db, File, HostPreset, Language, Stage, TargetEnv, glsl, hlsl, hosts, opencl, sections, sksl};
 
 /// How a program is read. It rarely changes while typing, so queries can depend on all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ impl Language {
             "hlsl" | "hlsli" | "fx" | "fxh" => Language::Hlsl,
             "wgsl" | "wesl" => Language::Wgsl,
             "sksl" | "agsl" | "rts" | "rtcf" | "rtb" => Language::Sksl,
-            "cl" => Language::OpenCl,
+            "cl" | "clh" => Language::OpenCl,
             "spvasm" => Language::SpirvAssembly,
             "spv" => Language::SpirvBinary,
             other => stage_named(other).map(|_| Language::Glsl)?,
@@ -92,6 +92,7 @@ fn language_of_contents(source: &Source) -> Language {
         ("OpCapability" | "OpMemoryModel", _) => Some(Language::SpirvAssembly),
         _ => None,
     });
+    let telltale = telltale.or_else(|| opencl::is_opencl(source).then_some(Language::OpenCl));
     telltale.unwrap_or_else(|| if hlsl::is_hlsl(source) { Language::Hlsl } else { Language::Glsl })
 }
 
@@ -99,6 +100,7 @@ fn language_of_contents(source: &Source) -> Language {
 pub fn settings(db: &dyn Db, file: File) -> Settings {
     match language(db, file) {
         Language::Hlsl => hlsl_settings(db, file),
+        Language::OpenCl => opencl::settings(db, file),
         Language::Sksl => sksl::settings(db, file),
         _ => glsl_settings(db, file),
     }

@@ -13,6 +13,7 @@ pub mod hlsl;
 pub mod hosts;
 pub mod includes;
 pub mod index;
+mod opencl;
 pub mod pairing;
 mod program;
 mod sections;

@@ -44,6 +44,7 @@ fn predefined_macros(db: &dyn Db, file: File) -> (Macros, Vec<String>) {
     let settings = settings(db, file);
     let mut macros = match settings.language {
         Language::Hlsl => hlsl::predefined_macros(&settings),
+        Language::OpenCl => crate::opencl::predefined_macros(&settings),
         Language::Sksl => Macros::default(),
         _ => glsl::predefined_macros(&settings),
     };

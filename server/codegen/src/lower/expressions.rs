@@ -49,6 +49,7 @@ impl Lowerer<'_> {
             return self.load(&place);
         }
         match &self.body[id].kind {
+            ExprKind::AddressOf(_) | ExprKind::Temporary(_) => self.unexpected("a pointer"),
             ExprKind::Value(value) => self.constant_value(value, ty),
             ExprKind::String(text) => self.b.string(text.as_str()),
             ExprKind::Local(local) if let Some(Binding::Value(value)) = self.locals[local.0 as usize] => value,

@@ -17,6 +17,7 @@ mod images;
 mod indirect;
 mod legalise;
 mod memory_model;
+mod opencl;
 mod operators;
 mod places;
 mod raw_memory;
@@ -110,6 +111,7 @@ struct Lowered {
 pub fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<dyn Program>, Failure> {
     let (settings, found) = (features(db, file).settings, &entry_points(db, file).found);
     let language = match settings.language {
+        Language::OpenCl => return Ok(opencl::program(db, file, will_be_optimised)),
         Language::Hlsl => {
             (SourceLanguage::HLSL, u32::from(settings.hlsl.model.0) * 100 + u32::from(settings.hlsl.model.1) * 10)
         }

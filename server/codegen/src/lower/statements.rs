@@ -24,6 +24,7 @@ impl Lowerer<'_> {
 
     fn statement(&mut self, kind: &StmtKind) {
         match kind {
+            StmtKind::Label(_) | StmtKind::Goto(_) => _ = self.unexpected("a label"),
             StmtKind::Expr(expression) => self.discard(*expression),
             StmtKind::Declare(local, initial) => {
                 let value = initial.map(|initial| self.value(initial));

@@ -56,6 +56,7 @@ impl Lowerer<'_> {
             return id;
         }
         let id = match ty.kind() {
+            TyKind::Pointer(_) | TyKind::Picture(_) => self.unexpected("a type of OpenCL C's"),
             TyKind::Void => self.b.type_void(),
             TyKind::Numeric(numeric) if numeric.scalar == Scalar::Bool && form.holds_only_numbers() => {
                 self.stored_ty(numeric.with(Scalar::U32), form)

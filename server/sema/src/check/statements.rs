@@ -74,7 +74,8 @@ impl Checker<'_> {
         let result = signature.result;
         if !state.has_return && !result.is_void() && !result.is_error() && self.tree.problems.is_empty() {
             let message = format!("`{}` must return {}, but has no `return`", signature.name, self.show(result));
-            self.report(codes::INVALID_CONTROL_FLOW, signature.at.tokens, message);
+            let is_allowed = self.allows(Latitude::MissingReturn);
+            self.report(if is_allowed { codes::NO_RETURN } else { codes::INVALID_CONTROL_FLOW }, signature.at.tokens, message);
         }
     }
 
@@ -139,6 +140,16 @@ impl Checker<'_> {
                     self.require_version(Versioned::TrailingLabel, keyword);
                 }
                 self.scoped(|checker| checker.switch(*selector, body, hint))
+            }
+            tree::StmtKind::Labelled(name, statement) => {
+                out.push(Stmt { kind: StmtKind::Label(name.text), range: name.range() });
+                return self.statement(statement, out);
+            }
+            tree::StmtKind::Goto(name) => StmtKind::Goto(name.text),
+            tree::StmtKind::Label(_) if self.rules.has_pointers() && self.function.as_ref().is_some_and(|it| it.switches > 0) => {
+                let message = "a `case` inside another statement has no structured form, which Vulkan needs";
+                self.report(codes::NOT_EXPRESSIBLE, keyword, message.into());
+                return;
             }
             tree::StmtKind::Label(_) => {
                 return self.misplaced(keyword, "a label must stand directly inside a `switch`");
@@ -270,7 +281,9 @@ impl Checker<'_> {
     fn switch(&mut self, selector: tree::ExprId, body: &[tree::Stmt], hint: Hint) -> StmtKind {
         let mut selector = self.integer(selector);
         let ty = self.ty(selector);
-        if !ty.is_integer_scalar() && !ty.is_error() {
+        if self.allows(Latitude::PromotedSelector) && ty.is_integer_scalar() && ty.contains_scalar(|it| it.bits() < 32) {
+            selector = self.convert(selector, Scalar::I32.ty());
+        } else if !ty.is_integer_scalar() && !ty.is_error() {
             selector = self.fail(
                 codes::TYPE_MISMATCH,
                 self.range(selector),

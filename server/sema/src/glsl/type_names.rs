@@ -132,7 +132,7 @@ fn scalar_words(scalar: Scalar) -> (&'static str, &'static str) {
 pub(super) fn spell(ty: Ty) -> String {
     let optional = |word, is_there| if is_there { word } else { "" };
     match ty.kind() {
-        TyKind::Error | TyKind::Object(_) => "{unknown}".into(),
+        TyKind::Error | TyKind::Object(_) | TyKind::Pointer(_) | TyKind::Picture(_) => "{unknown}".into(),
         TyKind::Void => "void".into(),
         TyKind::String => "string".into(),
         TyKind::Numeric(Numeric { scalar, columns, rows, .. }) => match (scalar_words(*scalar), columns, rows) {

@@ -50,6 +50,8 @@ impl Parser<'_> {
     pub(super) fn is_at_declaration(&self) -> bool {
         if self.has_classes {
             return self.is_at_class_declaration();
+        } else if self.has_pointers {
+            return self.is_at_c_declaration();
         }
         if !self.is_name(0) {
             return false;
@@ -90,6 +92,7 @@ impl Parser<'_> {
     fn needs_semicolon(&self, declaration: &Declaration) -> bool {
         match &declaration.kind {
             DeclarationKind::Function(function) => !function.has_body,
+            DeclarationKind::C(declaration) => !declaration.has_body,
             DeclarationKind::Template(template) => self.needs_semicolon(&template.declaration),
             DeclarationKind::Block(_) => !self.has_classes,
             DeclarationKind::Namespace(_) | DeclarationKind::Ignored => false,
@@ -102,6 +105,10 @@ impl Parser<'_> {
             return self.class_declaration(at_file_scope);
         }
         let start = self.at;
+        if self.has_pointers {
+            let kind = self.c_declaration(at_file_scope);
+            return Declaration { qualifiers: Vec::new(), kind, range: self.since(start) };
+        }
         let attributes = self.attributes();
         let is_precision = self.is_name(1) && self.eat_word("precision");
         let qualifiers = self.qualifiers();

@@ -28,9 +28,10 @@ impl Parser<'_> {
             ExprKind::Scoped { base, .. } => tallest(base.as_slice()),
             ExprKind::Instance { base, arguments } => tallest(&[*base]).max(tallest(arguments)),
             ExprKind::ScopedMember { base: a, path: b } | ExprKind::Cast { ty: a, value: b } => tallest(&[*a, *b]),
-            ExprKind::SizeOf(a) => tallest(&[*a]),
+            ExprKind::SizeOf(a) | ExprKind::AddressOf(a) | ExprKind::Dereference(a) => tallest(&[*a]),
+            ExprKind::Arrow { base: a, .. } | ExprKind::Designated { value: a, .. } => tallest(&[*a]),
             // What it holds was parsed within the limit on nesting.
-            ExprKind::Type(_) => 0,
+            ExprKind::Type(_) | ExprKind::TypeName(_) => 0,
         };
         let (kind, height) = if self.is_within_depth(height) { (kind, height) } else { (ExprKind::Error, 1) };
         self.tree.exprs.push(Expr { kind, range: self.since(start), height });
@@ -68,7 +69,7 @@ impl Parser<'_> {
         }
         let mut elements = Vec::new();
         while !self.is_at(TokenKind::CloseBrace) {
-            elements.push(self.nested(Self::initialiser));
+            elements.push(self.nested(if self.has_pointers { Self::designated } else { Self::initialiser }));
             if !self.eat(TokenKind::Comma) {
                 break;
             }
@@ -122,6 +123,11 @@ impl Parser<'_> {
             let target = self.nested(Self::unary);
             return self.node(start, ExprKind::Step { op, target, is_postfix: false });
         }
+        if self.has_pointers
+            && let Some(own) = self.c_unary()
+        {
+            return own;
+        }
         let op = match self.kind() {
             TokenKind::Plus => UnaryOp::Plus,
             TokenKind::Minus => UnaryOp::Negate,
@@ -137,14 +143,18 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self) -> ExprId {
-        let start = self.at;
-        let mut base = self.primary();
+        let (start, base) = (self.at, self.primary());
+        self.suffixes(start, base)
+    }
+
+    pub(super) fn suffixes(&mut self, start: u32, mut base: ExprId) -> ExprId {
         loop {
             let kind = if self.eat(TokenKind::OpenParen) {
                 ExprKind::Call { callee: base, arguments: self.arguments() }
             } else if !self.is_at_attribute() && self.eat(TokenKind::OpenBracket) {
                 ExprKind::Index { base, index: self.bracketed() }
-            } else if self.eat(TokenKind::Dot) {
+            } else if self.eat(TokenKind::Dot) || (self.has_pointers && self.eat(TokenKind::Arrow)) {
+                let is_arrow = self.tokens[self.at as usize - 1].kind == TokenKind::Arrow;
                 // A declaration on the next line is not the member that is being typed.
                 let is_unfinished = self.nth(0).starts_line && self.is_at_declaration();
                 if self.has_classes && self.is_name(0) && !is_unfinished {
@@ -152,6 +162,7 @@ impl Parser<'_> {
                     continue;
                 }
                 match self.eat_name().filter(|_| !is_unfinished) {
+                    Some(name) if is_arrow => ExprKind::Arrow { base, name },
                     Some(name) => ExprKind::Member { base, name },
                     None => {
                         self.at -= u32::from(is_unfinished);
@@ -194,7 +205,7 @@ impl Parser<'_> {
         }
         let mut has_more = !self.is_at(TokenKind::CloseParen);
         while has_more {
-            arguments.push(self.enclosed(Self::assignment));
+            arguments.push(self.enclosed(if self.has_pointers { Self::c_type_or_value } else { Self::assignment }));
             has_more = self.eat(TokenKind::Comma);
         }
         self.close(TokenKind::OpenParen, TokenKind::CloseParen);
@@ -216,7 +227,7 @@ impl Parser<'_> {
             ExprKind::Number(token.text)
         } else if self.eat(TokenKind::String) {
             let mut joined = token.text;
-            while self.has_classes && self.is_at(TokenKind::String) {
+            while (self.has_classes || self.has_pointers) && self.is_at(TokenKind::String) {
                 let (so_far, next) = (joined.as_str(), self.nth(0).text.as_str());
                 joined = Symbol::new(&[&so_far[..so_far.len() - 1], &next[1..]].concat());
                 self.at += 1;

@@ -3,6 +3,7 @@
 //! After an error it stays silent until the statement or declaration ends, so that one mistake gives
 //! one problem. Every loop consumes a token or stops, and nesting is bounded.
 
+mod c;
 mod classes;
 mod declarations;
 mod declarators;
@@ -11,8 +12,11 @@ mod paths;
 mod statements;
 mod words;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
+use rustc_hash::FxHashMap;
+
+pub(crate) use c::is_attribute_word;
 pub use words::Words;
 
 use crate::tree::{Declaration, Name, Stmt, Tree};
@@ -36,6 +40,11 @@ pub trait Grammar {
 
     /// Whether `v.0x` is a swizzle, and a block needs no qualifier, as in SkSL.
     fn has_skia_syntax(&self) -> bool {
+        false
+    }
+
+    /// Whether it has C's declarators, pointers, casts and `goto`.
+    fn has_pointers(&self) -> bool {
         false
     }
 
@@ -80,7 +89,10 @@ struct Parser<'a> {
     /// Nothing more is reported: the item ended too early, or nests too deep.
     has_given_up: bool,
     has_classes: bool,
+    has_pointers: bool,
     own_words: OnceCell<Words>,
+    /// For each type that has been asked of, whether a variable hides it.
+    hidden_types: RefCell<FxHashMap<Symbol, bool>>,
     /// A `>` here would close template arguments.
     in_angles: bool,
     /// The first half of the `>>` in hand has been taken.
@@ -106,7 +118,9 @@ impl<'a> Parser<'a> {
             is_recovering: false,
             has_given_up: false,
             has_classes: grammar.has_classes(),
+            has_pointers: grammar.has_pointers(),
             own_words: OnceCell::new(),
+            hidden_types: RefCell::default(),
             in_angles: false,
             has_split_shift: false,
         }

@@ -19,7 +19,7 @@ impl Parser<'_> {
             && self.nth(ahead + 2).kind == TokenKind::Word
     }
 
-    fn own_words(&self) -> &Words {
+    pub(super) fn own_words(&self) -> &Words {
         self.own_words.get_or_init(|| Words::declared_in(self.tokens))
     }
 

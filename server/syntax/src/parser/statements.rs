@@ -63,8 +63,8 @@ impl Parser<'_> {
         attributes
     }
 
-    fn statement(&mut self) -> Stmt {
-        let mut attributes = self.attributes();
+    pub(super) fn statement(&mut self) -> Stmt {
+        let mut attributes = if self.has_pointers { self.c_statement_attributes() } else { self.attributes() };
         let start = self.at;
         let mut kind = if self.descend() { self.statement_kind(start) } else { StmtKind::Empty };
         self.depth -= 1;
@@ -84,6 +84,7 @@ impl Parser<'_> {
                 self.recover(start);
                 return StmtKind::Empty;
             }
+            _ if self.has_pointers && let Some(own) = self.c_statement() => return own,
             _ => {}
         }
         let word = self.nth(0).text.as_str();
@@ -99,7 +100,7 @@ impl Parser<'_> {
             }
             "switch" => {
                 let (declaration, selector) = self.declaring_header(start);
-                let is_bare = self.has_classes && !self.is_at(TokenKind::OpenBrace);
+                let is_bare = (self.has_classes || self.has_pointers) && !self.is_at(TokenKind::OpenBrace);
                 let body = if is_bare { self.labelled_statement() } else { self.block() };
                 self.recover(self.at);
                 return self.after(declaration, StmtKind::Switch { selector, body }, start);
@@ -172,7 +173,7 @@ impl Parser<'_> {
 
     /// `(int n = f())` gives the declaration, and `n` as the expression.
     fn declaring_header(&mut self, start: u32) -> (Option<Stmt>, ExprId) {
-        let declares =
+        let declares = self.has_classes &&
             self.type_end(1).is_some_and(|end| self.is_name(end) && self.nth(end + 1).kind == TokenKind::Assign);
         if !self.has_classes || !(declares || self.is_class_qualifier(1)) {
             return (None, self.header(start));
@@ -215,9 +216,9 @@ impl Parser<'_> {
 
     fn for_statement(&mut self, start: u32) -> StmtKind {
         self.expect(TokenKind::OpenParen);
-        let first = self.clause();
+        let first = self.clause(true);
         self.expect(TokenKind::Semicolon);
-        let condition = self.clause();
+        let condition = self.clause(false);
         self.expect(TokenKind::Semicolon);
         let step = (!self.is_at(TokenKind::CloseParen)).then(|| self.expression());
         if self.is_recovering {
@@ -231,16 +232,21 @@ impl Parser<'_> {
     }
 
     /// The first or second part of a `for`, without its `;`.
-    fn clause(&mut self) -> Box<Stmt> {
+    fn clause(&mut self, is_first: bool) -> Box<Stmt> {
         if self.is_at(TokenKind::Semicolon) {
             return Box::new(Stmt { kind: StmtKind::Empty, range: self.since(self.at), attributes: Vec::new() });
         }
-        self.condition()
+        if is_first { self.header_part(true) } else { self.condition() }
     }
 
+    /// In C, `while (a * b)` is a product.
     fn condition(&mut self) -> Box<Stmt> {
+        self.header_part(!self.has_pointers)
+    }
+
+    fn header_part(&mut self, may_declare: bool) -> Box<Stmt> {
         let start = self.at;
-        let kind = if self.is_at_declaration() {
+        let kind = if may_declare && self.is_at_declaration() {
             StmtKind::Declaration(Box::new(self.unterminated_declaration(false)))
         } else {
             StmtKind::Expr(self.expression())

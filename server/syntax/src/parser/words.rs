@@ -10,6 +10,8 @@ use crate::{Symbol, Token, TokenKind};
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Words {
     pub types: FxHashSet<Symbol>,
+    /// The types that a `typedef` names. In C, a struct's tag is no type by itself.
+    pub aliases: FxHashSet<Symbol>,
     pub templates: FxHashSet<Symbol>,
 }
 
@@ -23,7 +25,7 @@ impl Words {
                     words.types.extend(rest.first().map(|name| name.text))
                 }
                 "typedef" => words
-                    .types
+                    .aliases
                     .extend(outer_names(rest, &[TokenKind::Comma, TokenKind::OpenBracket, TokenKind::Semicolon])),
                 "template" if rest.first().is_some_and(|next| next.kind == TokenKind::Less) => {
                     let ends = [
@@ -38,11 +40,13 @@ impl Words {
                 _ => {}
             }
         }
+        words.types.extend(&words.aliases);
         words
     }
 
     pub fn extend(&mut self, other: &Words) {
         self.types.extend(&other.types);
+        self.aliases.extend(&other.aliases);
         self.templates.extend(&other.templates);
     }
 }
@@ -73,8 +77,8 @@ fn outer_names<'a>(tokens: &'a [Token], ends: &'a [TokenKind]) -> impl Iterator<
         None => last,
         Some(window) => {
             is_whole = window[0].kind != TokenKind::Semicolon;
-            (window[0].kind == TokenKind::Word && ends.contains(&window[1].kind) && !is_scope(window))
-                .then_some(window[0].text)
+            let is_last = ends.contains(&window[1].kind) || super::is_attribute_word(window[1].text.as_str());
+            (window[0].kind == TokenKind::Word && is_last && !is_scope(window)).then_some(window[0].text)
         }
     })
 }

@@ -118,7 +118,8 @@ impl Outliner<'_> {
             StmtKind::Continue => StatementKind::Continue,
             StmtKind::Return(value) => StatementKind::Return(self.effects(*value)),
             StmtKind::Exit(Exit::Demote | Exit::DemoteOrDiscard) => StatementKind::Evaluate(Vec::new()),
-            StmtKind::Exit(_) => StatementKind::Exit,
+            StmtKind::Exit(_) | StmtKind::Goto(_) => StatementKind::Exit,
+            StmtKind::Label(_) => StatementKind::Evaluate(Vec::new()),
         }
     }
 

@@ -19,7 +19,7 @@ pub(super) struct Language {
     pub has_casts: bool,
 }
 
-const LANGUAGES: [Language; 3] = [
+const LANGUAGES: [Language; 4] = [
     Language {
         dialect: "glsl",
         words: include_str!("../../../../../grammar/glsl/vocabulary.txt"),
@@ -41,6 +41,14 @@ const LANGUAGES: [Language; 3] = [
         words: include_str!("../../../../../grammar/hlsl/vocabulary.txt"),
         extensions: "",
         usual_packings: [Packing::Relaxed140, Packing::Relaxed430],
+        has_length: false,
+        has_casts: true,
+    },
+    Language {
+        dialect: "opencl",
+        words: include_str!("../../../../../grammar/opencl/vocabulary.txt"),
+        extensions: "",
+        usual_packings: [Packing::Std430; 2],
         has_length: false,
         has_casts: true,
     },
