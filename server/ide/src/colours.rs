@@ -48,7 +48,7 @@ impl Snapshot {
     pub fn recoloured(self, file: File, range: TextRange, colour: [f32; 4]) -> Cancellable<Answer<Option<String>>> {
         self.analyse(file, |program| {
             let text = program.text;
-            let opener = text.touching(range).find(|&index| text.spelling(index) == "(")?;
+            let opener = text.touching(range).find(|&index| starts_numbers(text, index))?;
             let width = width(program, &program.call(opener)?, opener)?;
             let number = |value: &f32| format!("{:?}", (value * 1000.0).round() / 1000.0);
             let numbers: Vec<String> = colour.iter().take(width).map(number).collect();
@@ -83,7 +83,8 @@ fn swatch(program: &Program<'_>, opener: usize) -> Option<Swatch> {
         (&[red, green, blue, alpha], 4) => [red, green, blue, alpha],
         _ => return None,
     };
-    Some(Swatch { range: text.span(call.callee, closer), colour })
+    let is_in_parentheses = text.spelling(call.callee + 1) == ")";
+    Some(Swatch { range: text.span(call.callee - usize::from(is_in_parentheses), closer), colour })
 }
 
 /// If the call constructs a vector of floats.

@@ -142,7 +142,7 @@ fn check_unknown_owners(program: &Program<'_>, subject: &Subject) -> Result<(), 
     }
     let is_open = |(program, index): &(Program<'_>, usize)| {
         let has_known_owner = match program.text.before(*index) {
-            "." => {
+            "." | "->" => {
                 *kind == Kind::Constant || index.checked_sub(2).and_then(|last| program.operand_type(last)).is_some()
             }
             "::" => program.look_up(*index).is_some(),

@@ -18,6 +18,7 @@ use crate::glsl::Glsl;
 use crate::hir::{Exit, ExprId, Hint, Stmt};
 use crate::hlsl::Hlsl;
 use crate::interface::{Implied, Interface};
+use crate::model::{Conversion, Placement};
 use crate::opencl::OpenCl;
 use crate::qualifiers::{Flags, Packing, Qualifiers};
 use crate::sksl::Sksl;
@@ -65,6 +66,16 @@ pub trait Dialect: Grammar + Sync {
 
     /// The qualifiers as they would be written before a type, with a space after each.
     fn qualifiers_text(&self, qualifiers: &Qualifiers) -> String;
+
+    /// Where the host puts the entry point's parameter that is named at `at`, as names and numbers.
+    fn parameter_slots(&self, _db: &dyn Db, _file: File, _at: Anchor) -> Vec<(&'static str, u32)> {
+        Vec::new()
+    }
+
+    /// Where the language has one layout for all memory: a struct's placement, and then those of its members.
+    fn own_placements(&self, _ty: Ty) -> Option<Vec<Placement>> {
+        None
+    }
 
     /// How a variable of this name would be declared.
     fn declaration_text(&self, qualifiers: &Qualifiers, ty: Ty, name: &str) -> String {
@@ -142,6 +153,11 @@ pub(crate) trait Conversions {
     /// Whether they may change a value's shape, and go from any scalar type to any other.
     fn are_lax(&self) -> bool {
         true
+    }
+
+    /// What editors are told, where [`Conversions::are_lax`] does not say enough.
+    fn between(&self, _from: Ty, _to: Ty) -> Option<Conversion> {
+        None
     }
 
     /// As [`Checker::rank`], for different types.

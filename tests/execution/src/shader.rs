@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
 
-use ide::{Answer, Artifact, Emit, Host, Job, Optimisation, Request, SourceOptions};
+use ide::{Answer, Artifact, Emit, Host, Job, Optimisation, Reflection, Request, SourceOptions};
 
 use crate::tools;
 
@@ -38,6 +38,16 @@ pub struct Module {
 }
 
 impl Module {
+    /// What `shaderlens reflect` reads from the binary.
+    pub fn reflect(&self) -> Reflection {
+        let (mut host, request) = (Host::new(SourceOptions::default()), Request::default());
+        let bytes: Vec<u8> = self.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let file = host.set_bytes(&std::env::temp_dir().join("module.spv"), &bytes);
+        let Answer { value, sources } = host.snapshot().prepare(file, &request).expect("nothing else holds the host");
+        let program = value.program.and_then(Result::ok).expect("a valid module can be read");
+        Job { program, sources, request, builtins: Vec::new() }.reflect().expect("a valid module can be reflected")
+    }
+
     fn validate(bytes: &[u8]) -> Result<Module, String> {
         let file = tempfile::NamedTempFile::new().expect("a temporary file");
         std::fs::write(&file, bytes).expect("a writable temporary file");
@@ -64,12 +74,16 @@ impl Shader {
     }
 
     pub fn compile(&self, level: Level) -> Module {
+        self.try_compile(level).unwrap_or_else(|error| panic!("{self}\nat {level}: {error}"))
+    }
+
+    pub fn try_compile(&self, level: Level) -> Result<Module, String> {
         let outcome = std::thread::scope(|scope| {
             let compiler = std::thread::Builder::new().stack_size(ide::STACK_BYTES);
             compiler.spawn_scoped(scope, || self.binary(level)).expect("a thread for the compiler").join()
         });
         let binary = outcome.unwrap_or_else(|_| Err("the compiler panicked".into()));
-        binary.and_then(|bytes| Module::validate(&bytes)).unwrap_or_else(|error| panic!("{self}\nat {level}: {error}"))
+        binary.and_then(|bytes| Module::validate(&bytes))
     }
 
     /// A second opinion on GLSL.

@@ -5,5 +5,6 @@ mod support;
 
 mod glsl;
 mod hlsl;
+mod opencl;
 mod random;
 mod wgsl;

@@ -4,6 +4,7 @@
 
 mod builtins;
 mod index;
+mod kernels;
 mod types;
 
 use std::cell::Cell;
@@ -12,6 +13,7 @@ pub(crate) use builtins::record as record_builtins;
 pub use builtins::{Builtin, BuiltinKind, Place};
 use index::Index;
 use ir::{Id, Inst, Module, Op};
+pub use kernels::{Kernels, descriptor_map};
 use opt::Usage;
 use serde::Serialize;
 use spirv::{Decoration, Dim, ExecutionMode, StorageClass};
@@ -26,6 +28,9 @@ pub struct Reflection {
     pub resources: Vec<Resource>,
     pub push_constants: Vec<Block>,
     pub spec_constants: Vec<SpecConstant>,
+    /// For a module of OpenCL kernels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clspv: Option<Kernels>,
     /// The caller turns their places into locations.
     #[serde(skip)]
     pub builtins: Vec<Builtin>,
@@ -129,6 +134,7 @@ pub fn reflect(module: &Module) -> Reflection {
         resources,
         push_constants: variables(&[StorageClass::PushConstant]).map(|variable| reflector.block(variable)).collect(),
         spec_constants,
+        clspv: kernels::kernels(module, &reflector.index),
         builtins: builtins::recorded(module).unwrap_or_else(|| {
             builtins::derived(module, &reflector.index, &reflector.usage, &|ty| reflector.type_name(ty))
         }),

@@ -220,6 +220,7 @@ impl List<'_> {
             WordKind::Qualifier => (CompletionKind::Keyword, "qualifier"),
             WordKind::Attribute => (CompletionKind::Keyword, "attribute"),
             WordKind::Directive => (CompletionKind::Keyword, "directive"),
+            WordKind::Macro => (CompletionKind::Macro, "macro"),
             WordKind::Semantic => (CompletionKind::Enumerant, "semantic"),
             WordKind::Enumerant => (CompletionKind::Enumerant, ""),
             WordKind::Extension => (CompletionKind::Module, "extension"),

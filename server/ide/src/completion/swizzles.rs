@@ -6,7 +6,9 @@ use super::{Completion, CompletionKind, List};
 
 pub(super) fn add(list: &mut List<'_>, vector: Vector, typed: &str) {
     let model = list.program.model;
-    let sets = model.vocabulary().words(WordKind::Swizzle).filter_map(|set| set.text.get(..vector.width.into()));
+    let all_sets = || model.vocabulary().words(WordKind::Swizzle);
+    let width = usize::from(vector.width);
+    let sets = all_sets().filter(|set| !set.text.starts_with("s0")).filter_map(|set| set.text.get(..width.min(4)));
     let mut swizzles: Vec<String> = Vec::new();
     for letters in sets.filter(|letters| typed.chars().all(|letter| letters.contains(letter))) {
         swizzles.extend((!typed.is_empty()).then(|| typed.to_owned()));
@@ -25,6 +27,19 @@ pub(super) fn add(list: &mut List<'_>, vector: Vector, typed: &str) {
         if let Some(&ty) = vector.swizzled.get(swizzle.len() - 1) {
             let item = Completion::new(swizzle, CompletionKind::Member, model.ty(ty).name);
             list.items.push((list.fit(Some(ty)), item));
+        }
+    }
+    // OpenCL C also numbers components, and takes halves.
+    if let Some(digits) = all_sets().find_map(|set| set.text.strip_prefix('s').filter(|rest| rest.starts_with('0'))) {
+        let detail = |lanes: usize| {
+            let scalar = model.ty(vector.swizzled[0]).name;
+            if lanes == 1 { scalar } else { format!("{scalar}{lanes}") }
+        };
+        let numbered = digits.chars().take(width).map(|digit| (format!("s{digit}"), 1));
+        let halves = ["lo", "hi", "even", "odd"].map(|name| (name.to_owned(), width.div_ceil(2)));
+        for (name, lanes) in halves.into_iter().chain(numbered).filter(|_| width > 1) {
+            let fit = list.fit(vector.swizzled.get(lanes - 1).copied());
+            list.items.push((fit, Completion::new(name, CompletionKind::Member, detail(lanes))));
         }
     }
     list.items.extend(methods);

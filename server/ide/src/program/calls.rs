@@ -24,7 +24,8 @@ impl Program<'_> {
     /// The call whose `(` is at `opener`.
     pub fn call(&self, opener: usize) -> Option<Call> {
         let (text, brackets) = (self.text, &self.text.brackets);
-        let callee = self.word_ending_at(opener.checked_sub(1).filter(|_| text.spelling(opener) == "(")?)?;
+        let last = opener.checked_sub(1).filter(|_| text.spelling(opener) == "(")?;
+        let callee = self.word_ending_at(last).or_else(|| self.vector_in_parentheses(last))?;
         let is_inside = |index: usize| brackets.ancestors(index).any(|ancestor| ancestor == opener);
         let end = brackets.partner(opener).or_else(|| (opener + 1..).find(|&index| !is_inside(index)))?;
         let (mut arguments, mut argument_end, mut index) = (Vec::new(), end, end - 1);
@@ -43,6 +44,13 @@ impl Program<'_> {
         arguments.push(opener + 1..argument_end);
         arguments.reverse();
         Some(Call { callee, arguments })
+    }
+
+    /// The type of a literal such as `(float2)(x, y)`, by the first `)`.
+    fn vector_in_parentheses(&self, closer: usize) -> Option<usize> {
+        let word = closer.checked_sub(1).filter(|&word| self.text.spelling(closer) == ")" && self.text.before(word) == "(")?;
+        let ty = Some(self.model.entity(self.meaning(word)?)).filter(is_type)?.ty?;
+        self.model.ty(ty).vector.filter(|vector| vector.width > 1).map(|_| word)
     }
 
     /// The brackets that are open just before a lexeme, innermost first, up to the statement's block.

@@ -42,7 +42,7 @@ impl Program<'_> {
     }
 
     pub fn is_qualified(&self, index: usize) -> bool {
-        matches!(self.text.before(index), "." | "::")
+        matches!(self.text.before(index), "." | "->" | "::")
     }
 
     pub fn importable(&self, index: usize) -> Option<Vec<EntityId>> {
@@ -57,6 +57,7 @@ impl Program<'_> {
         let owner = index.checked_sub(2);
         let names = match self.text.before(index) {
             "." => owner.and_then(|owner| self.operand_type(owner)).map(|ty| self.model.members(ty)),
+            "->" => owner.and_then(|owner| self.pointee_type(owner)).map(|ty| self.model.members(ty)),
             "::" => owner.and_then(|owner| self.meaning(owner)).map(|owner| self.model.children(owner)),
             _ => return None,
         };
@@ -121,6 +122,10 @@ impl Program<'_> {
         self.expression_type(self.operand_start(last)?, last)
     }
 
+    fn pointee_type(&self, last: usize) -> Option<TypeId> {
+        self.model.ty(self.operand_type(last)?).element
+    }
+
     /// Of the lexemes from `first` through `last`.
     pub fn expression_type(&self, first: usize, last: usize) -> Option<TypeId> {
         let checked = self.model.type_of(self.place(self.text.span(first, last)));
@@ -149,6 +154,7 @@ impl Program<'_> {
                 let mut members = self.model.members(owner).into_iter().map(|member| self.model.entity(member));
                 members.find(|member| member.name == letters)?.ty
             }
+            _ if self.text.before(last) == "->" => self.model.entity(self.look_up(last)?).ty,
             _ => named(last),
         }
     }

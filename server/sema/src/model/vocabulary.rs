@@ -58,6 +58,8 @@ pub enum WordKind {
     /// One of a fixed set of values, such as an address space or a texel format.
     Enumerant,
     Directive,
+    /// One that the language predefines.
+    Macro,
     Extension,
     /// Not a word, but the letters of a vector's components.
     Swizzle,
@@ -120,6 +122,7 @@ impl Section {
             "enumerant" => WordKind::Enumerant,
             "directive" => WordKind::Directive,
             "extension" => WordKind::Extension,
+            "macro" => WordKind::Macro,
             "swizzle" => WordKind::Swizzle,
             "link" => WordKind::Link,
             _ => return None,

@@ -172,8 +172,12 @@ fn choose(
         _ if types.iter().any(|ty| ty.is_error()) => return None,
         _ => {}
     }
-    let viable: Vec<(&Candidate, Vec<Rank>)> =
+    let mut viable: Vec<(&Candidate, Vec<Rank>)> =
         counted_right.iter().filter_map(|&it| Some((it, it.ranks(checker, arguments)?))).collect();
+    // A pointer's type counts for more than any number's.
+    if viable.iter().any(|(_, ranks)| !ranks.contains(&Rank::Reinterpretation)) {
+        viable.retain(|(_, ranks)| !ranks.contains(&Rank::Reinterpretation));
+    }
     let is_better = |a: &[Rank], b: &[Rank]| a != b && a.iter().zip(b).all(|(a, b)| a <= b);
     let best: Vec<&(&Candidate, Vec<Rank>)> =
         viable.iter().filter(|(_, own)| !viable.iter().any(|(_, other)| is_better(other, own))).collect();

@@ -7,6 +7,7 @@ use crate::codes;
 use crate::constant::{Const, Value};
 use crate::dialect::Conversions;
 use crate::hir::{ExprId, ExprKind, Operation};
+use crate::model::Conversion;
 use crate::qualifiers::Flags;
 use crate::types::{Scalar, Ty};
 
@@ -25,6 +26,18 @@ pub(super) struct Implicit;
 
 /// Whether one exists can depend on the value, as for a null pointer, so all is left to [`implicit`].
 impl Conversions for Implicit {
+    fn between(&self, from: Ty, to: Ty) -> Option<Conversion> {
+        let decayed = from.as_array().map(|(element, _)| element).or(from.pointer().map(|pointer| pointer.pointee));
+        Some(match (decayed, to.pointer()) {
+            (Some(from), Some(to)) if is_same(from, to.pointee) => Conversion::Same,
+            (Some(from), Some(to)) if from.is_void() || to.pointee.is_void() => Conversion::Implicit,
+            (Some(_), Some(_)) => Conversion::Explicit,
+            _ if is_same(from, to) => Conversion::Same,
+            _ if from.numeric().is_some_and(|it| it.is_scalar()) && to.numeric().is_some() => Conversion::Implicit,
+            _ => Conversion::None,
+        })
+    }
+
     fn rank(&self, _: &Checker<'_>, _: Ty, _: Ty) -> Option<u8> {
         Some(1)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use syntax::{Problem, Symbol, TokenRange};
+use syntax::{Anchor, Problem, Symbol, TokenRange};
 use workspace::{Db, File, Item, Stage, items};
 
 use super::layout::{align_of, size_of, suits_uniform_buffer};
@@ -118,7 +118,7 @@ pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
     for &item in items(db, file) {
         for &(name, tokens) in needs(db, item).externs.iter().filter(|(name, _)| definer(db, file, *name).is_none()) {
             let message = format!("`{name}` is left to another program, and linking programs is not supported");
-            problems.push((Some(syntax::Anchor { item: item.key(db), tokens }), Problem::new(codes::NOT_SUPPORTED, tokens, message)));
+            problems.push((Some(Anchor { item: item.key(db), tokens }), Problem::new(codes::NOT_SUPPORTED, tokens, message)));
         }
     }
     let roots = signatures(db, file).map(|kernel| kernel.key).collect();
@@ -198,19 +198,18 @@ impl Kernel {
     }
 }
 
-impl Argument {
-    /// Where the host puts it, as names and numbers.
-    pub fn slots(self, set: u32) -> Vec<(&'static str, u32)> {
-        let bound = |binding| vec![("set", set), ("binding", binding)];
-        match self {
-            Argument::Buffer { binding, .. } | Argument::Image { binding, .. } | Argument::Sampler { binding } => {
-                bound(binding)
-            }
-            Argument::Local { length_id, .. } => vec![("length's specialisation id", length_id)],
-            Argument::Data { cluster: Cluster::PushConstants, offset, .. } => vec![("push constant offset", offset)],
-            Argument::Data { cluster: Cluster::Uniform(binding) | Cluster::Storage(binding), offset, .. } => {
-                [bound(binding), vec![("offset", offset)]].concat()
-            }
+/// Where the host puts the argument that is named at `at`, as names and numbers.
+pub(super) fn slots(db: &dyn Db, file: File, at: Anchor) -> Option<Vec<(&'static str, u32)>> {
+    let all = kernels(db, file);
+    let kernel = all.kernels.iter().find(|kernel| kernel.signature.at.item == at.item)?;
+    let index = kernel.signature.parameters.iter().position(|parameter| parameter.token == Some(at.tokens.start))?;
+    let bound = |binding| vec![("set", all.shared.set), ("binding", binding)];
+    Some(match kernel.arguments[index] {
+        Argument::Buffer { binding, .. } | Argument::Image { binding, .. } | Argument::Sampler { binding } => bound(binding),
+        Argument::Local { length_id, .. } => vec![("length by constant id", length_id)],
+        Argument::Data { cluster: Cluster::PushConstants, offset, .. } => vec![("push constant offset", offset)],
+        Argument::Data { cluster: Cluster::Uniform(binding) | Cluster::Storage(binding), offset, .. } => {
+            [bound(binding), vec![("offset", offset)]].concat()
         }
-    }
+    })
 }

@@ -1,5 +1,6 @@
 //! Where things lie in memory. The rules are the same in every address space.
 
+use crate::model::Placement;
 use crate::qualifiers::Slot;
 use crate::types::{Scalar, Struct, Ty, TyKind};
 
@@ -51,6 +52,24 @@ fn place_members(structure: &Struct, mut place: impl FnMut(u64)) -> (u64, u64) {
         (end, alignment) = (end.max(offset.saturating_add(size)), alignment.max(own));
     }
     (aligned(end, alignment), alignment)
+}
+
+/// That of a struct, and then those of its members.
+pub(super) fn placements(ty: Ty) -> Vec<Placement> {
+    let Some(structure) = ty.as_struct().filter(|structure| structure.is_complete) else { return Vec::new() };
+    let (starts, size) = (offsets(structure), size_of(ty));
+    let place = |ty: Ty, offset: Option<u64>, padding: u64| Placement {
+        rules: String::new(),
+        offset: offset.map(|offset| offset as u32),
+        size: size_of(ty) as u32,
+        align: align_of(ty) as u32,
+        padding: if structure.record.is_union { 0 } else { padding as u32 },
+    };
+    let ends = starts.iter().skip(1).chain([&size]);
+    let members = structure.members.iter().zip(&starts).zip(ends);
+    let members = members.map(|((member, &start), end)| place(member.ty, Some(start), end.saturating_sub(start + size_of(member.ty))));
+    let used: u64 = structure.members.iter().map(|member| size_of(member.ty)).sum();
+    [place(ty, None, size.saturating_sub(used))].into_iter().chain(members).collect()
 }
 
 /// Whether SPIR-V has no struct like it, so that it is held as plain bytes: its members overlap, are out of

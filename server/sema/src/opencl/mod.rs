@@ -36,6 +36,7 @@ use crate::dialect::{Conversions, Dialect, Extensions, Features, Latitude, Rules
 use crate::entry_points::EntryPoints;
 use crate::hir::{Exit, ExprId, Hint, Stmt};
 use crate::interface::Interface;
+use crate::model::Placement;
 use crate::qualifiers::Qualifiers;
 use crate::types::{Scalar, Ty};
 
@@ -109,6 +110,14 @@ impl Dialect for OpenCl {
 
     fn qualifiers_text(&self, qualifiers: &Qualifiers) -> String {
         type_names::spell_flags(qualifiers.flags)
+    }
+
+    fn parameter_slots(&self, db: &dyn Db, file: File, at: Anchor) -> Vec<(&'static str, u32)> {
+        kernels::slots(db, file, at).unwrap_or_default()
+    }
+
+    fn own_placements(&self, ty: Ty) -> Option<Vec<Placement>> {
+        Some(layout::placements(ty))
     }
 
     fn declaration_text(&self, qualifiers: &Qualifiers, ty: Ty, name: &str) -> String {

@@ -1,5 +1,7 @@
 //! Runs a compute shader.
 
+use std::ffi::CStr;
+
 use ash::prelude::VkResult;
 use ash::{Device, vk};
 
@@ -62,25 +64,34 @@ impl Dispatch {
             buffers.push(buffer);
         }
         let layout = run.bind(vk::PipelineBindPoint::COMPUTE, &descriptors, &push_constants)?;
-        let pipeline = self.pipeline(&mut run, module, layout)?;
-        let [x, y, z] = self.workgroups;
-        unsafe {
-            run.device.cmd_bind_pipeline(run.commands, vk::PipelineBindPoint::COMPUTE, pipeline);
-            run.device.cmd_dispatch(run.commands, x, y, z);
-        }
+        run.dispatch(module, c"main", layout, &self.specialisation, self.workgroups)?;
         run.finish(&buffers)
     }
+}
 
-    fn pipeline(&self, run: &mut Run, module: &Module, layout: vk::PipelineLayout) -> VkResult<vk::Pipeline> {
+impl Run {
+    pub fn dispatch(
+        &mut self,
+        module: &Module,
+        entry_point: &CStr,
+        layout: vk::PipelineLayout,
+        specialisation: &[(u32, Vec<u8>)],
+        [x, y, z]: [u32; 3],
+    ) -> VkResult<()> {
         let (mut entries, mut data) = (Vec::new(), Vec::new());
-        for (id, value) in &self.specialisation {
+        for (id, value) in specialisation {
             entries.push(vk::SpecializationMapEntry { constant_id: *id, offset: data.len() as u32, size: value.len() });
             data.extend_from_slice(value);
         }
         let specialisation = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
-        let stage = run.stage(module, vk::ShaderStageFlags::COMPUTE)?.specialization_info(&specialisation);
+        let stage = self.stage(module, vk::ShaderStageFlags::COMPUTE)?.name(entry_point).specialization_info(&specialisation);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
-        let pipelines = unsafe { run.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
-        Ok(run.own(pipelines.map_err(|(_, error)| error)?[0], Device::destroy_pipeline))
+        unsafe {
+            let pipelines = self.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+            let pipeline = self.own(pipelines.map_err(|(_, error)| error)?[0], Device::destroy_pipeline);
+            self.device.cmd_bind_pipeline(self.commands, vk::PipelineBindPoint::COMPUTE, pipeline);
+            self.device.cmd_dispatch(self.commands, x, y, z);
+        }
+        Ok(())
     }
 }

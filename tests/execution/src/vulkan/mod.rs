@@ -6,8 +6,10 @@
 mod dispatch;
 mod draw;
 mod driver;
+mod kernel;
 mod run;
 
 pub use dispatch::{Buffer, Dispatch, Usage};
 pub use draw::{Draw, Filter, Texel};
 pub use driver::subgroup_size;
+pub(crate) use kernel::{Bound, Plan};

@@ -28,6 +28,7 @@ pub struct MappedBuffer {
 pub enum Descriptor {
     Buffer(vk::DescriptorBufferInfo),
     Image(vk::DescriptorImageInfo),
+    Texels(vk::BufferView),
 }
 
 type Destroy<T> = unsafe fn(&Device, T, Option<&vk::AllocationCallbacks>);
@@ -90,40 +91,61 @@ impl Run {
         descriptors: &[(vk::DescriptorType, Descriptor)],
         push_constants: &[u8],
     ) -> VkResult<vk::PipelineLayout> {
+        self.bind_sets(point, &[descriptors], push_constants)
+    }
+
+    /// The same for several sets, numbered in order.
+    pub fn bind_sets(
+        &mut self,
+        point: vk::PipelineBindPoint,
+        sets: &[&[(vk::DescriptorType, Descriptor)]],
+        push_constants: &[u8],
+    ) -> VkResult<vk::PipelineLayout> {
         let (device, stages) = (self.device, vk::ShaderStageFlags::ALL);
-        let describe = |(&(kind, _), binding)| {
-            let one = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
-            (one.binding(binding).descriptor_type(kind), vk::DescriptorPoolSize { ty: kind, descriptor_count: 1 })
-        };
-        let (bindings, sizes): (Vec<_>, Vec<_>) = descriptors.iter().zip(0..).map(describe).unzip();
+        let made = sets.iter().map(|descriptors| self.descriptor_set(descriptors)).collect::<VkResult<Vec<_>>>()?;
+        let (set_layouts, sets): (Vec<_>, Vec<_>) = made.into_iter().unzip();
         let range = vk::PushConstantRange::default().stage_flags(stages).size(push_constants.len() as u32);
         let ranges = (!push_constants.is_empty()).then_some(range);
+        let info =
+            vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts).push_constant_ranges(ranges.as_slice());
         unsafe {
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            let set_layouts =
-                [self.own(device.create_descriptor_set_layout(&info, None)?, Device::destroy_descriptor_set_layout)];
-            let info = vk::PipelineLayoutCreateInfo::default()
-                .set_layouts(&set_layouts)
-                .push_constant_ranges(ranges.as_slice());
             let layout = self.own(device.create_pipeline_layout(&info, None)?, Device::destroy_pipeline_layout);
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
-            let pool = self.own(device.create_descriptor_pool(&info, None)?, Device::destroy_descriptor_pool);
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&set_layouts);
-            let sets = device.allocate_descriptor_sets(&info)?;
-            for ((kind, descriptor), binding) in descriptors.iter().zip(0..) {
-                let write =
-                    vk::WriteDescriptorSet::default().dst_set(sets[0]).dst_binding(binding).descriptor_type(*kind);
-                let write = match descriptor {
-                    Descriptor::Buffer(info) => write.buffer_info(std::slice::from_ref(info)),
-                    Descriptor::Image(info) => write.image_info(std::slice::from_ref(info)),
-                };
-                device.update_descriptor_sets(&[write], &[]);
-            }
             device.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &[]);
             if ranges.is_some() {
                 device.cmd_push_constants(self.commands, layout, stages, 0, push_constants);
             }
             Ok(layout)
+        }
+    }
+
+    fn descriptor_set(
+        &mut self,
+        descriptors: &[(vk::DescriptorType, Descriptor)],
+    ) -> VkResult<(vk::DescriptorSetLayout, vk::DescriptorSet)> {
+        let device = self.device;
+        let describe = |(&(kind, _), binding)| {
+            let one = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(vk::ShaderStageFlags::ALL);
+            (one.binding(binding).descriptor_type(kind), vk::DescriptorPoolSize { ty: kind, descriptor_count: 1 })
+        };
+        let (bindings, sizes): (Vec<_>, Vec<_>) = descriptors.iter().zip(0..).map(describe).unzip();
+        unsafe {
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let layouts =
+                [self.own(device.create_descriptor_set_layout(&info, None)?, Device::destroy_descriptor_set_layout)];
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+            let pool = self.own(device.create_descriptor_pool(&info, None)?, Device::destroy_descriptor_pool);
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+            let set = device.allocate_descriptor_sets(&info)?[0];
+            for ((kind, descriptor), binding) in descriptors.iter().zip(0..) {
+                let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(*kind);
+                let write = match descriptor {
+                    Descriptor::Buffer(info) => write.buffer_info(std::slice::from_ref(info)),
+                    Descriptor::Image(info) => write.image_info(std::slice::from_ref(info)),
+                    Descriptor::Texels(view) => write.texel_buffer_view(std::slice::from_ref(view)),
+                };
+                device.update_descriptor_sets(&[write], &[]);
+            }
+            Ok((layouts[0], set))
         }
     }
 

@@ -162,6 +162,13 @@ impl CFamily<'_> {
                 let used_at = self.place(item, TokenRange::single(token)).unwrap_or(declaration.name);
                 (declaration.name, declaration.whole) = (used_at, used_at);
             }
+            // The name of a `typedef struct {...}` follows its members.
+            let is_outer = brackets.parent(token as usize).is_none();
+            if is_outer && self.dialect.has_pointers() && self.entity(entity).kind == Kind::Struct {
+                let children = nodes.extract_if(.., |node| self.entity(node.entity).kind == Kind::Member).collect();
+                nodes.push(Node { entity, declaration, children });
+                continue;
+            }
             let mut siblings = &mut nodes;
             for _ in brackets.ancestors(token as usize) {
                 match siblings.len().checked_sub(1) {
@@ -199,7 +206,7 @@ impl CFamily<'_> {
             (Thing::Local(..) | Thing::Global(_), None, None) if !is_in_header => extent,
             _ => return None,
         };
-        let declares_type = tokens[removed.clone()].iter().any(|token| token.is_word("struct"));
+        let declares_type = tokens[removed.clone()].iter().any(|token| token.is_word("struct") || token.is_word("union"));
         let has_effect = bodies(self.db, self.items[item]).flat_map(|body| &body.exprs).any(|expr| {
             let is_effect = match &expr.kind {
                 ExprKind::Assign { .. } => expr.range.start as usize != name,

@@ -58,8 +58,8 @@ impl<'db> CFamily<'db> {
                 removal: self.removal(id),
                 ..plain(render.variable(&Qualifiers::of(Storage::Private, local.flags), local.ty, local.name))
             },
-            Thing::Parameter(_, parameter) => Details {
-                slots: self.location(&thing, parameter.qualifiers.as_deref()),
+            Thing::Parameter(at, parameter) => Details {
+                slots: [self.location(&thing, parameter.qualifiers.as_deref()), self.parameter_slots(at)].concat(),
                 ..plain(render.parameter(&parameter) + &render::semantic(parameter.qualifiers.as_deref()))
             },
             Thing::BitField(owner, index) => bit_field(owner, index).map_or_else(Details::default, |field| Details {
@@ -69,7 +69,7 @@ impl<'db> CFamily<'db> {
             Thing::Named(definition) => plain(match definition.kind {
                 DefinitionKind::Namespace(scope) => format!("namespace {}", scope.path),
                 DefinitionKind::Alias(ty, _) if ty.is_error() => definition.name.to_string(),
-                DefinitionKind::Alias(ty, _) => format!("typedef {} {}", render.ty(ty), definition.name),
+                DefinitionKind::Alias(ty, _) => format!("typedef {}", render.named(ty, definition.name.as_str())),
                 _ => String::new(),
             }),
             Thing::Global(global) => match global.builtin {
@@ -87,7 +87,8 @@ impl<'db> CFamily<'db> {
                 slots: self.location(&thing, member(owner, index).map(|member| &member.qualifiers)),
                 ..plain(member(owner, index).map_or(String::new(), |member| {
                     let semantic = render::semantic(Some(&member.qualifiers));
-                    format!("{} {}.{}{semantic}", render.ty(member.ty), render.ty(owner), member.name)
+                    let tag = owner.as_struct().filter(|_| self.dialect.has_pointers()).map(|it| it.name.to_string());
+                    render.named(member.ty, &format!("{}.{}{semantic}", tag.unwrap_or_else(|| render.ty(owner)), member.name))
                 }))
             },
             Thing::Swizzle(name, ty) => plain(format!("{} {name}", render.ty(ty))),
@@ -160,6 +161,11 @@ impl<'db> CFamily<'db> {
             self.varyings_of(thing).iter().filter_map(|it| it.qualifiers.get(Slot::Location)).collect();
         values.dedup();
         values.into_iter().map(|value| model::Slot { name: "location", value, is_assigned: !is_stated }).collect()
+    }
+
+    fn parameter_slots(&self, at: Anchor) -> Vec<model::Slot> {
+        let slots = self.dialect.parameter_slots(self.db, self.root, at);
+        slots.into_iter().map(|(name, value)| model::Slot { name, value, is_assigned: true }).collect()
     }
 
     /// Of a block, or of a uniform that is gathered into one.

@@ -89,7 +89,9 @@ impl Outliner<'_> {
             StmtKind::Expr(expression) => StatementKind::Evaluate(self.effects(Some(*expression))),
             StmtKind::Declare(id, initial) => {
                 let mut effects = self.effects(*initial);
+                // Other work-items write what is `local`.
                 let has_value = initial.is_some()
+                    || self.body[*id].flags.contains(Flags::LOCAL_SPACE)
                     || self.body[*id].ty.contains(&|it| it.is_opaque() || it.is_object() || it.leaf_count() == 0);
                 effects.extend(has_value.then_some(Effect::Write { variable: id.0 as usize }));
                 StatementKind::Evaluate(effects)
@@ -137,6 +139,11 @@ impl Outliner<'_> {
                 effects.push(Effect::Read { variable: local.0 as usize, at });
             }
             ExprKind::Global(global) => effects.extend(varies(global).then_some(Effect::Varying)),
+            // Whoever has its address may read it or write it, so it stays unseen.
+            ExprKind::AddressOf(place) => {
+                let variable = self.place(*place, effects);
+                effects.extend(variable.map(|variable| Effect::Write { variable }));
+            }
             ExprKind::Assign { op, target, value, .. } => {
                 self.read(*value, effects);
                 if let Some(variable) = self.place(*target, effects) {
@@ -167,6 +174,9 @@ impl Outliner<'_> {
                 let name = Span { start, end: start + 1 };
                 match kind {
                     ExprKind::Call(callee, _) => effects.push(Effect::Call { callee: callee.key.as_str(), at: name }),
+                    ExprKind::Builtin(overload, _) if overload.instruction.contains("InvocationI") => {
+                        effects.push(Effect::Varying)
+                    }
                     ExprKind::Builtin(overload, _) => {
                         effects.extend(self.collective(overload).map(|kind| Effect::Collective {
                             name: overload.name,
@@ -207,7 +217,8 @@ impl Outliner<'_> {
     fn collective(&self, overload: &Overload) -> Option<Collective> {
         let instruction = overload.instruction;
         let is_derivative = ["ImplicitLod", "OpDPd", "OpFwidth", "QueryLod"].iter().any(|it| instruction.contains(it));
-        let is_for_subgroup = overload.operands.is_some_and(|operands| operands.starts_with('3'));
+        let is_for_subgroup = overload.operands.is_some_and(|operands| operands.starts_with('3'))
+            || overload.name == "sub_group_barrier";
         if is_derivative && self.stage.is_none_or(|stage| stage == Stage::Fragment) {
             return Some(Collective::Derivative);
         }

@@ -43,6 +43,10 @@ fn item_lints<'db>(db: &'db dyn Db, item: Item<'db>) -> ItemLints {
     let is_own_method = |it: &&Function| it.purpose == Purpose::Method && it.signature.at.item == item.key(db);
     let mut result = ItemLints::default();
     for (signature, body) in own.chain(functions(db, item).filter(is_own_method).map(|it| (&it.signature, &it.body))) {
+        // The outline has no jumps.
+        if body.has_labels() {
+            continue;
+        }
         let flow = outline(body, signature, features(db, item.root(db)).settings.stage);
         let mut divergence = lints::divergence(&flow);
         result.findings.extend(lints::in_function(&flow).into_iter().chain(std::mem::take(&mut divergence.findings)));

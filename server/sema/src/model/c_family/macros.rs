@@ -174,8 +174,8 @@ impl<'db> CFamily<'db> {
             let mut openers = text.brackets.ancestors(at).take_while(|opener| define.body.contains(opener));
             openers.any(|opener| self.defines().contains_key(text.before(opener)))
         };
-        let follows_dot = index > 0 && tokens[index - 1].kind == TokenKind::Dot;
-        let may_be_it = |at: &usize| fits(at) || (is_argument(at) && (follows_dot || text.before(*at) != "."));
+        let follows_dot = index > 0 && matches!(tokens[index - 1].kind, TokenKind::Dot | TokenKind::Arrow);
+        let may_be_it = |at: &usize| fits(at) || (is_argument(at) && (follows_dot || !matches!(text.before(*at), "." | "->")));
         same_words.filter(may_be_it).map(|at| define.place(at)).collect()
     }
 

@@ -198,9 +198,9 @@ impl<'db> CFamily<'db> {
         let name = tokens[token as usize].text;
         let spelling = |index: u32| tokens.get(index as usize).map_or("", Token::spelling);
         let is_defined = || declared(self.db, self.items[item]).definitions.iter().any(|it| it.at == here);
-        let follows_keyword = matches!(spelling(token.wrapping_sub(1)), "struct" | "class" | "enum")
+        let follows_keyword = matches!(spelling(token.wrapping_sub(1)), "struct" | "union" | "class" | "enum")
             && matches!(spelling(token + 1), "{" | ":");
-        let names_member = !is_in_expression && spelling(token.wrapping_sub(1)) != ".";
+        let names_member = !is_in_expression && !matches!(spelling(token.wrapping_sub(1)), "." | "->");
         match target {
             Target::Local(id) => {
                 let local = &body[*id];

@@ -65,6 +65,9 @@ pub(super) fn placements(ty: Ty, layout: Layout) -> (Placement, Vec<Placement>) 
 impl CFamily<'_> {
     /// Of the struct itself, or of one member.
     pub(super) fn placements(&self, ty: Ty, member: Option<u32>) -> Vec<Placement> {
+        if let Some(own) = self.dialect.own_placements(ty) {
+            return Vec::from_iter(own.into_iter().nth(member.map_or(0, |index| index as usize + 1)));
+        }
         let used = self.layouts.get_or_init(|| layouts(interface(self.db, self.root))).get(&ty);
         // A header does not know which buffers its structs will lie in.
         let is_open =

@@ -22,20 +22,24 @@ impl Render {
         self.0.type_name(ty)
     }
 
+    pub fn named(&self, ty: Ty, name: &str) -> String {
+        self.0.declaration_text(&Qualifiers::default(), ty, name)
+    }
+
     /// A struct with its members; any other type by its name.
     pub fn definition(&self, ty: Ty) -> String {
         let Some(structure) = ty.as_struct() else {
-            return format!("{}{}", if scope_of(ty).is_some() { "enum " } else { "" }, self.ty(ty));
+            return scope_of(ty).map_or_else(|| self.ty(ty), |_| format!("enum {}", self.ty(ty).trim_start_matches("enum ")));
         };
         let (bases, members): (Vec<_>, Vec<_>) =
             structure.members.iter().partition(|it| it.qualifiers.has(Flags::BASE));
         let plain = members.into_iter().filter(|member| !member.qualifiers.has(Flags::BIT_FIELDS));
-        let plain = plain.map(|it| format!("    {} {}{};\n", self.ty(it.ty), it.name, semantic(Some(&it.qualifiers))));
+        let plain = plain.map(|it| format!("    {}{};\n", self.named(it.ty, it.name.as_str()), semantic(Some(&it.qualifiers))));
         let bits =
             structure.bit_fields.iter().map(|it| format!("    {} {} : {};\n", self.ty(it.ty), it.name, it.bits.width));
         let bases: Vec<String> = bases.into_iter().map(|base| self.ty(base.ty)).collect();
         let bases = if bases.is_empty() { String::new() } else { format!(" : {}", bases.join(", ")) };
-        let keyword = if structure.is_block { "" } else { "struct " };
+        let keyword = if structure.is_block { "" } else if ty.is_union() { "union " } else { "struct " };
         format!("{keyword}{}{bases} {{\n{}}}", structure.name, plain.chain(bits).collect::<String>())
     }
 
@@ -47,23 +51,24 @@ impl Render {
             Passing::Constant => "const ",
             Passing::In | Passing::Place => "",
         };
-        format!("{keyword}{} {}", self.ty(parameter.ty), parameter.name).trim_end().to_owned()
+        format!("{keyword}{}", self.named(parameter.ty, parameter.name.as_str())).trim_end().to_owned()
     }
 
     pub fn function(&self, name: &str, result: Ty, parameters: &[Parameter]) -> String {
         let parameters: Vec<String> = parameters.iter().map(|parameter| self.parameter(parameter)).collect();
-        format!("{} {name}({})", self.ty(result), parameters.join(", "))
+        self.named(result, &format!("{name}({})", parameters.join(", ")))
     }
 
     pub fn signature(&self, function: &Signature) -> String {
         // A template's arguments are in the types already.
         let owner = function.scope.into_iter().flat_map(Scope::outwards).find(|scope| scope.name != function.name);
         let name = owner.map_or(function.name.to_string(), |scope| format!("{}::{}", scope.name, function.name));
-        self.function(&name, function.result, &function.parameters)
+        let text = self.function(&name, function.result, &function.parameters);
+        if function.attribute("kernel").is_some() && self.0.has_pointers() { format!("kernel {text}") } else { text }
     }
 
     pub fn variable(&self, qualifiers: &Qualifiers, ty: Ty, name: Symbol) -> String {
-        format!("{}{} {name}", self.0.qualifiers_text(qualifiers), self.ty(ty))
+        self.0.declaration_text(qualifiers, ty, name.as_str())
     }
 
     pub fn overload(&self, overload: &Overload) -> String {
@@ -77,7 +82,7 @@ impl Render {
             Value::Specialised(spec) => &spec.default,
             Value::Zero | Value::Error => return None,
         };
-        (known.lanes.len() <= MOST_LANES_SHOWN).then(|| self.constant(known))
+        (known.lanes.len() <= MOST_LANES_SHOWN && !known.ty.is_opaque()).then(|| self.constant(known))
     }
 
     fn constant(&self, known: &Const) -> String {
@@ -89,7 +94,8 @@ impl Render {
             (count, ..) => {
                 let parts =
                     (0..count.unwrap_or(0)).filter_map(|index| known.part(index)).map(|part| self.constant(&part));
-                format!("{}({})", self.ty(known.ty), parts.collect::<Vec<_>>().join(", "))
+                let ty = if self.0.has_pointers() { format!("({})", self.ty(known.ty)) } else { self.ty(known.ty) };
+                format!("{ty}({})", parts.collect::<Vec<_>>().join(", "))
             }
         }
     }

@@ -72,10 +72,11 @@ impl CFamily<'_> {
     }
 
     fn constructors(&self, ty: Ty) -> Vec<Parts> {
-        let mut all = constructors(ty);
+        let mut all = if ty.lanes() > 4 { Vec::new() } else { constructors(ty) };
         if self.language.has_casts {
             all.retain(|parts| {
                 ty.numeric().is_some()
+                    && (ty.lanes() > 1 || !self.dialect.has_pointers())
                     && parts.iter().map(|(_, part)| part.leaf_count()).sum::<usize>() == ty.leaf_count()
             });
         }

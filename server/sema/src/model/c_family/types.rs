@@ -16,7 +16,7 @@ use crate::types::{Ty, TyKind};
 fn fields<'db>(ty: Ty) -> Vec<Thing<'db>> {
     let Some(structure) = ty.as_struct() else { return Vec::new() };
     let members = structure.members.iter().zip(0..).flat_map(|(member, index)| match member.qualifiers.flags {
-        flags if flags.contains(Flags::BASE) => fields(member.ty),
+        flags if flags.contains(Flags::BASE) || member.name == "" => fields(member.ty),
         flags if flags.contains(Flags::BIT_FIELDS) => Vec::new(),
         _ => vec![Thing::Member(ty, index)],
     });
@@ -71,7 +71,8 @@ impl<'db> CFamily<'db> {
     }
 
     pub(super) fn describe_type(&self, ty: Ty) -> Type {
-        let held = ty.innermost().object().map(|object| object.element).filter(|element| !element.is_void());
+        let pointee = ty.pointer().map(|pointer| self.completed(pointer.pointee));
+        let held = ty.innermost().object().map(|object| object.element).or(pointee).filter(|element| !element.is_void());
         let innermost = held.unwrap_or(ty).innermost();
         let structure = self.pointee(innermost).as_struct().filter(|it| !it.is_block || !it.members.is_empty());
         let declared_name = scope_of(innermost).map(|scope| scope.name).or(structure.map(|structure| structure.name));
@@ -115,6 +116,9 @@ impl<'db> CFamily<'db> {
     pub(super) fn conversion_between(&self, from: Ty, to: Ty) -> Conversion {
         if from == to {
             return Conversion::Same;
+        }
+        if let Some(own) = self.features.rules().conversions().and_then(|conversions| conversions.between(from, to)) {
+            return own;
         }
         if self.features.rules().conversions().is_some_and(|conversions| conversions.are_lax()) {
             return lax_conversion(from, to);
