@@ -7,4 +7,5 @@ mod glsl;
 mod hlsl;
 mod opencl;
 mod random;
+mod sksl;
 mod wgsl;

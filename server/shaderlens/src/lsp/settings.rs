@@ -16,6 +16,9 @@ pub struct Settings {
     defines: Option<Vec<String>>,
     target_env: Option<String>,
     inlay_hints: InlayHints,
+    cost_lens: Option<bool>,
+    rt_flip: Option<bool>,
+    declare_clockwise: Option<bool>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -41,6 +44,9 @@ impl Settings {
             include_dirs: self.include_dirs.or(fallback.include_dirs),
             defines: self.defines.or(fallback.defines),
             target_env: self.target_env.or(fallback.target_env),
+            rt_flip: self.rt_flip.or(fallback.rt_flip),
+            declare_clockwise: self.declare_clockwise.or(fallback.declare_clockwise),
+            cost_lens: self.cost_lens.or(fallback.cost_lens),
             inlay_hints: InlayHints {
                 parameter_names: self.inlay_hints.parameter_names.or(fallback.inlay_hints.parameter_names),
                 types: self.inlay_hints.types.or(fallback.inlay_hints.types),
@@ -48,6 +54,10 @@ impl Settings {
                 offsets: self.inlay_hints.offsets.or(fallback.inlay_hints.offsets),
             },
         }
+    }
+
+    pub fn shows_costs(&self) -> bool {
+        self.cost_lens != Some(false)
     }
 
     /// The kinds that are not turned off.
@@ -68,6 +78,8 @@ impl Settings {
             include_dirs: self.include_dirs.iter().flatten().map(|dir| ide::normalise(&root.join(dir))).collect(),
             defines: self.defines.iter().flatten().map(|text| ide::parse_define(text)).collect::<Result<_, _>>()?,
             target_env: self.target_env.as_deref().filter(|name| !name.is_empty()).map(str::parse).transpose()?,
+            has_rt_flip: self.rt_flip,
+            declares_clockwise: self.declare_clockwise,
             ..SourceOptions::default()
         })
     }
