@@ -212,6 +212,7 @@ impl CallGraph {
             if fault.cycle.is_empty() {
                 let found = &entry_points(db, file).found;
                 let is_library = features(db, file).settings.hlsl.is_library
+                    || features(db, file).rules().allows(Latitude::LinkedLater, features(db, file))
                     || found.iter().all(|entry| entry.wrapper.is_some() && entry.stage.is_ray_tracing());
                 let (code, message) = match is_library {
                     true => {

@@ -146,6 +146,8 @@ pub(crate) enum Latitude {
     MissingReturn,
     /// A `switch` on a narrow integer compares it as an `int`.
     PromotedSelector,
+    /// Another program may define a function that this one only declares.
+    LinkedLater,
 }
 
 /// Implicit conversions that depend on more than the scalar types.

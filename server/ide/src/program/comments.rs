@@ -35,7 +35,7 @@ fn prose(text: &Text, comments: &[TextRange]) -> Option<String> {
     });
     let is_rule = |line: &str| line.len() > 3 && line.chars().all(|character| "-=*#_".contains(character));
     let lines: Vec<&str> = lines.filter(|line| !is_rule(line) && !line.starts_with("shaderlens:")).collect();
-    Some(lines.join("\n").trim().to_owned()).filter(|prose| !prose.is_empty())
+    Some(lines.join("\n").trim().to_owned()).filter(|prose| !prose.is_empty()).map(crate::markdown::comment)
 }
 
 impl Program<'_> {

@@ -50,7 +50,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn fenced(&self, code: &str) -> String {
-        format!("```{}\n{code}\n```", self.model.vocabulary().language)
+        crate::markdown::block(self.model.vocabulary().language, code)
     }
 
     /// The file's functions and methods.

@@ -13,7 +13,7 @@ fn no_builtin_lacks_documentation() {
     for (language, text) in LANGUAGES.map(|language| (language, "")).into_iter().chain([("sksl", "sk_FragColor")]) {
         // An empty file is a header, to which every stage's and every extension's built-ins are open.
         let mut db = Database::new(SourceOptions::default());
-        let file = db.set_text(Path::new(&format!("/empty.{language}")), text);
+        let file = db.set_text(Path::new(&format!("/empty.{}", language.trim_start_matches("open"))), text);
         let model = model(&db, file).unwrap();
         let names = model.builtins();
         assert!(names.len() > 50, "{language} has only {} built-ins", names.len());

@@ -37,7 +37,7 @@ const FEATURES: [&str; 10] = [
     "signature-help",
 ];
 
-const LANGUAGES: [&str; 4] = ["glsl", "hlsl", "sksl", "wgsl"];
+const LANGUAGES: [&str; 5] = ["glsl", "hlsl", "opencl", "sksl", "wgsl"];
 
 fn fixture(language: &str, feature: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/features/{language}/{feature}.txt"))
@@ -69,6 +69,11 @@ fn glsl() {
 #[test]
 fn hlsl() {
     check("hlsl");
+}
+
+#[test]
+fn opencl() {
+    check("opencl");
 }
 
 #[test]

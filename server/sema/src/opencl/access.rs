@@ -44,7 +44,10 @@ pub(super) fn member(checker: &mut Checker<'_>, base: ExprId, name: Name, at: To
     let Some(path) = find_member(checker, owner, name) else { return checker.error(at) };
     // A union's members are ways to read its bytes.
     let base = if owner.contains(&super::layout::is_held_as_bytes) { places::in_memory(checker, base) } else { base };
-    path.into_iter().fold(base, |base, index| {
+    let last = path.len() - 1;
+    path.into_iter().enumerate().fold(base, |base, (step, index)| {
+        // Editors find an expression by its tokens, and none stand for a member that has no name.
+        let at = if step == last { at } else { checker.range(base) };
         let ty = checker.ty(base).part(index).unwrap_or_else(Ty::error);
         checker.push(ExprKind::Operation(Operation::Member(index as u32), [base].into_iter().collect()), ty, at)
     })
@@ -105,7 +108,7 @@ pub(super) fn index(checker: &mut Checker<'_>, base: tree::ExprId, index: tree::
             return checker.fail(codes::INVALID_INDEX, at, format!("{} cannot be indexed", checker.show(owner)));
         }
         let pointer = places::read(checker, base);
-        let moved = operators::binary(checker, BinaryOp::Add, pointer, index, at);
+        let moved = operators::binary(checker, BinaryOp::Add, pointer, index, TokenRange::new(at.start, at.end - 1));
         return places::dereference(checker, moved, "`[]`", at);
     };
     let constant = checker.known(index).and_then(|known| known.as_integer());

@@ -140,7 +140,7 @@ impl Rules for OpenCl {
 
     fn allows(&self, latitude: Latitude, _: &Features) -> bool {
         use Latitude::*;
-        matches!(latitude, LoopBodyHasOwnScope | ReturnOfVoid | CodeBeforeFirstCase | MissingReturn | PromotedSelector)
+        matches!(latitude, LoopBodyHasOwnScope | ReturnOfVoid | CodeBeforeFirstCase | MissingReturn | PromotedSelector | LinkedLater)
     }
 
     fn conversions(&self) -> Option<&'static dyn Conversions> {
@@ -190,7 +190,10 @@ impl Rules for OpenCl {
     }
 
     fn reserved(&self, name: &str, _: &Features) -> Option<&'static str> {
-        matches!(name, "true" | "false" | "goto" | "sizeof" | "vec_step" | "bool" | "half").then_some("it is a keyword")
+        let is_qualifier = self.is_qualifier(name) && !self.is_contextual(name);
+        let is_type = matches!(name, "bool" | "half" | "signed" | "unsigned");
+        (is_qualifier || is_type || matches!(name, "true" | "false" | "goto" | "sizeof" | "vec_step"))
+            .then_some("it is a keyword")
     }
 
     fn is_ambient(&self, _: &tree::Declaration) -> bool {

@@ -105,10 +105,10 @@ fn saturating_conversions() {
 
 #[test]
 fn rounding_conversions() {
-    let calls = Vec::from(MODES.map(|mode| format!("convert_floatN{mode}(a)")));
+    let calls = Vec::from(MODES.map(|mode| format!("as_intN(convert_floatN{mode}(a))")));
     let doubles = ("double", reals(&[0.1, -0.1, 1.0, 1e300, -1e300, 16_777_217.0]));
     for (scalar, inputs) in ["int", "uint", "long", "ulong"].map(|it| (it, edges(it))).into_iter().chain([doubles]) {
-        Table { scalar, result: "double", calls: calls.clone(), inputs }.check("2", Level::Speed, |_, a, b| a == b);
+        Table { scalar, result: "long", calls: calls.clone(), inputs }.check("2", Level::Speed, |_, a, b| a == b);
     }
 }
 

@@ -30,8 +30,8 @@ kernel void comparisons(global int *out) {
     vstore4(convert_int4(f < (float)i ? f : -f), 8 + i, out);
     vstore2(convert_int2(s ? (short2)(1) : (short2)(2)) + convert_int2(big == 1), 32 + i, out);
     uchar16 b = (uchar16)(i * 40) + (uchar16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    vstore4(as_int4(b > 127) ^ as_int4(b), 24 + i, out);
-    out[200 + i] = any(f == (float)i) + 2 * all(f > (float)i) + 4 * any(b == 3);
+    vstore4(as_int4(b > (uchar)127) ^ as_int4(b), 24 + i, out);
+    out[200 + i] = any(f == (float)i) + 2 * all(f > (float)i) + 4 * any(b == (uchar)3);
 }
 
 kernel void bits(global int *out, global int *in) {
@@ -54,10 +54,9 @@ kernel void initialisers(global int *out) {
     Thing a = { i, 1, 2, 3 }, b = { .at[1].y = i, { 0.5f, 2 }, BLUE, .id = 9 }, all[3] = { [1] = a, { 4 } };
     Thing c = moved(i & 1 ? a : b, i);
     char text[8] = "ab";
-    int *literal = (int[]){ 4, i, 6 };
     out += i * 8;
     out[0] = a.at[1].x + a.at[1].y + a.speed.x; out[1] = b.at[1].y + b.speed.y + b.colour + b.id;
-    out[2] = all[i % 3].id; out[3] = c.at[0].x * 100 + c.at[1].x; out[4] = text[i] + literal[1];
+    out[2] = all[i % 3].id; out[3] = c.at[0].x * 100 + c.at[1].x; out[4] = text[i] + (int[]){ 4, i, 6 }[i % 3];
     out[5] = moved((Thing){ .at = { { 1 }, { 2 } } }, i).at[i & 1].x; out[6] = (wide)(1, 2, 3, i).w;
     out[7] = kind(1.0f) * 10 + kind((char)1) + sizeof(Thing) * 100;
 }

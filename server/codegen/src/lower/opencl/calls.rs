@@ -62,7 +62,7 @@ impl<'a> Emitter<'a> {
         }
         let is_local = |ty: Ty| ty.contains(&|part| part.is_pointer() || part.is_opaque());
         let is_one_expression = callee.at.is_none() && callee.body.statements.len() == 1;
-        self.call_depth += 1;
+        (self.call_depth, self.call_count) = (self.call_depth + 1, self.call_count + 1);
         let result = if is_one_expression || is_local(callee.result) || callee.parameters.iter().any(|it| is_local(it.ty)) {
             self.in_frame(Frame::new(callee.body, callee.at.map(|at| at.item)), |it| it.in_place(callee, arguments))
         } else {

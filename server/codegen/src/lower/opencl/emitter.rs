@@ -17,7 +17,7 @@ use super::jumps::{Construct, Label};
 use crate::Failure;
 
 /// Calls that are lowered in place can multiply a kernel's size without bound.
-const MOST_IDS: u32 = 2_000_000;
+const MOST_IDS: u32 = 1_000_000;
 
 #[derive(Clone)]
 pub(super) enum Value {
@@ -94,6 +94,7 @@ pub(super) struct Emitter<'a> {
     /// It waits for other work-items' writes to buffers.
     pub orders_buffers: bool,
     pub call_depth: u32,
+    pub call_count: u32,
     forbids_contraction: bool,
     positions: Vec<Anchor>,
     failure: Option<Failure>,
@@ -130,6 +131,7 @@ impl<'a> Emitter<'a> {
             cluster: NO_ID,
             orders_buffers: false,
             call_depth: 0,
+            call_count: 0,
             forbids_contraction: sema::opencl::forbids_contraction(features),
             positions: Vec::new(),
             failure: None,
@@ -161,7 +163,7 @@ impl<'a> Emitter<'a> {
 
     /// Once it is, no more rounds follow, since what they would number may differ.
     pub fn is_too_large(&mut self) -> bool {
-        let is_too_large = self.b.module().bound > MOST_IDS;
+        let is_too_large = self.b.module().bound + self.call_count > MOST_IDS;
         if is_too_large {
             self.unsupported(&format!("a kernel of more than {MOST_IDS} instructions"));
             self.facts.are_final = true;
