@@ -325,14 +325,17 @@ pub enum Exit {
 impl Body {
     pub fn has_labels(&self) -> bool {
         fn any_in(statements: &[Stmt]) -> bool {
-            statements.iter().any(|it| matches!(it.kind, StmtKind::Label(_)) || it.kind.blocks().into_iter().any(any_in))
+            statements
+                .iter()
+                .any(|it| matches!(it.kind, StmtKind::Label(_)) || it.kind.blocks().into_iter().any(any_in))
         }
         any_in(&self.statements)
     }
 
     /// Whether anything points to the whole of a local.
     pub fn has_address_of(&self, local: LocalId) -> bool {
-        let is_it = |expr: &Expr| matches!(expr.kind, ExprKind::AddressOf(place) if self[place].kind == ExprKind::Local(local));
+        let is_it =
+            |expr: &Expr| matches!(expr.kind, ExprKind::AddressOf(place) if self[place].kind == ExprKind::Local(local));
         self[local].is_written && self.exprs.iter().any(is_it)
     }
 

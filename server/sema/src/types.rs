@@ -162,7 +162,11 @@ impl Numeric {
 
     /// The same shape of another scalar type. An enum or a literal becomes a plain number.
     pub fn with(self, scalar: Scalar) -> Ty {
-        let guise = if matches!(self.guise, Guise::Enum(_) | Guise::Literal | Guise::Named(_)) { Guise::Plain } else { self.guise };
+        let guise = if matches!(self.guise, Guise::Enum(_) | Guise::Literal | Guise::Named(_)) {
+            Guise::Plain
+        } else {
+            self.guise
+        };
         Numeric { scalar, guise, ..self }.ty()
     }
 
@@ -223,7 +227,16 @@ pub struct Bits {
 impl Struct {
     pub fn new(name: Symbol, members: Vec<Member>) -> Struct {
         let weight = members.iter().fold(0u32, |sum, member| sum.saturating_add(member.ty.weight()));
-        Struct { name, members, is_block: false, weight, scope: None, bit_fields: Vec::new(), is_complete: true, record: Record::default() }
+        Struct {
+            name,
+            members,
+            is_block: false,
+            weight,
+            scope: None,
+            bit_fields: Vec::new(),
+            is_complete: true,
+            record: Record::default(),
+        }
     }
 
     /// Those that it inherits from, each with the index of the member that holds it.
@@ -518,7 +531,11 @@ impl Ty {
     pub fn is_opaque(self) -> bool {
         matches!(
             self.kind(),
-            TyKind::Image(_) | TyKind::Picture(_) | TyKind::Sampler { .. } | TyKind::AccelerationStructure | TyKind::RayQuery
+            TyKind::Image(_)
+                | TyKind::Picture(_)
+                | TyKind::Sampler { .. }
+                | TyKind::AccelerationStructure
+                | TyKind::RayQuery
         )
     }
 

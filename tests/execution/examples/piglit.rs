@@ -92,7 +92,8 @@ impl Element {
 
     /// The components of `count` elements, with a vector of three padded to four.
     fn values(self, words: &[&str], count: usize) -> Vec<Option<u64>> {
-        let listed: Vec<u64> = words.iter().skip_while(|it| **it == "repeat").map_while(|word| self.parse(word)).collect();
+        let listed: Vec<u64> =
+            words.iter().skip_while(|it| **it == "repeat").map_while(|word| self.parse(word)).collect();
         let (room, mut next) = (self.lanes.next_power_of_two(), listed.iter().copied().cycle());
         (0..count * room).map(|at| if at % room < self.lanes { next.next() } else { None }).collect()
     }
@@ -114,7 +115,8 @@ fn argument(words: &[&str]) -> Option<(Argument, Expected)> {
             let edges = ["NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"];
             let edges = edges.iter().position(|&name| Some(name) == after(words, "addressing_mode"))? as u32;
             let filter = if after(words, "filter_mode")? == "LINEAR" { 0x20 } else { 0x10 };
-            let nothing = Expected { element: Element::named("char")?, values: Vec::new(), tolerance: 0.0, is_in_ulps: false };
+            let nothing =
+                Expected { element: Element::named("char")?, values: Vec::new(), tolerance: 0.0, is_in_ulps: false };
             return Some((Argument::Sampler(number("normalized_coords")? | edges << 1 | filter), nothing));
         }
         ["image", ty, listed @ ..] if after(words, "image_channel_order") == Some("RGBA") => {
@@ -155,7 +157,8 @@ impl Expected {
             let found = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
             let Some(wanted) = *wanted else { continue };
             let (a, b) = (self.element.number(wanted), self.element.number(found));
-            let error = if self.is_in_ulps || !self.element.is_float { wanted.abs_diff(found) as f64 } else { (a - b).abs() };
+            let error =
+                if self.is_in_ulps || !self.element.is_float { wanted.abs_diff(found) as f64 } else { (a - b).abs() };
             let is_same = self.element.is_float && (a == b || (a.is_nan() && b.is_nan()));
             if !(is_same || error <= self.tolerance) {
                 return Err(format!("component {index} is {b:?} ({found:#x}), not {a:?} ({wanted:#x})"));
@@ -166,7 +169,8 @@ impl Expected {
 }
 
 fn run(module: &Module, config: &Section, test: &Section) -> Result<(), String> {
-    let value = |wanted: &str| test.iter().chain(config).find(|(key, _)| key == wanted).map(|(_, value)| value.as_str());
+    let value =
+        |wanted: &str| test.iter().chain(config).find(|(key, _)| key == wanted).map(|(_, value)| value.as_str());
     let dimensions = value("dimensions").and_then(|count| count.parse().ok()).unwrap_or(1);
     let sizes = |text: &str| text.split_whitespace().map_while(|word| word.parse().ok()).take(dimensions).collect();
     let (mut arguments, mut outputs) = (BTreeMap::new(), Vec::new());
@@ -193,7 +197,9 @@ fn run(module: &Module, config: &Section, test: &Section) -> Result<(), String> 
         offset: sizes(value("global_offset").unwrap_or("")),
     };
     let results = launch.run(module)?;
-    outputs.iter().try_for_each(|(index, expected)| expected.check(results.get(*index).ok_or("an argument is missing")?))
+    outputs
+        .iter()
+        .try_for_each(|(index, expected)| expected.check(results.get(*index).ok_or("an argument is missing")?))
 }
 
 fn options(config: &Section) -> SourceOptions {
@@ -226,7 +232,9 @@ fn main() {
             }
         };
         for test in tests {
-            let at_level = |(level, module): &(Level, Module)| run(module, config, test).map_err(|why| format!("at {level}, {why}"));
+            let at_level = |(level, module): &(Level, Module)| {
+                run(module, config, test).map_err(|why| format!("at {level}, {why}"))
+            };
             let name = test.iter().find(|(key, _)| key == "name").map_or("", |(_, name)| name);
             match modules.iter().try_for_each(at_level) {
                 Ok(()) => passed += 1,

@@ -92,7 +92,9 @@ impl Launch {
             let given = self.arguments.get(described.ordinal as usize).ok_or("an argument is missing")?;
             let (place, kind) = (described.set.zip(described.binding), described.kind);
             let data = match (kind, given) {
-                ("pod" | "pod_ubo" | "pod_pushconstant", Argument::Data(bytes)) if Some(bytes.len() as u32) == described.size => {
+                ("pod" | "pod_ubo" | "pod_pushconstant", Argument::Data(bytes))
+                    if Some(bytes.len() as u32) == described.size =>
+                {
                     bytes.clone()
                 }
                 ("channel_order", Argument::Image(_)) => RGBA.to_le_bytes().into(),
@@ -103,7 +105,8 @@ impl Launch {
                     continue;
                 }
                 _ => {
-                    let bound = descriptor(kind, given).ok_or_else(|| format!("`{}` needs a {kind}", described.name))?;
+                    let bound =
+                        descriptor(kind, given).ok_or_else(|| format!("`{}` needs a {kind}", described.name))?;
                     plan.bound.insert(place.ok_or("an argument has no binding")?, bound);
                     places[described.ordinal as usize] = place;
                     continue;

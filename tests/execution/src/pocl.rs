@@ -20,7 +20,8 @@ const COPY_HOST_MEMORY: u64 = 1 << 5;
 const BUILD_LOG: u32 = 0x1183;
 
 static LOADER: LazyLock<Library> = LazyLock::new(|| {
-    unsafe { Library::new("libOpenCL.so.1") }.unwrap_or_else(|error| panic!("cannot load PoCL: {error}; {HOW_TO_INSTALL}"))
+    unsafe { Library::new("libOpenCL.so.1") }
+        .unwrap_or_else(|error| panic!("cannot load PoCL: {error}; {HOW_TO_INSTALL}"))
 });
 
 /// Its start-up and its compiler are not safe to enter from several threads.
@@ -53,7 +54,9 @@ fn device() -> Handle {
     let (mut platforms, mut count, mut device) = ([null_mut(); 16], 0, null_mut());
     call!(clGetPlatformIDs(16 => u32, platforms.as_mut_ptr() => *mut Handle, &mut count => *mut u32) -> i32);
     let name = |platform: Handle| {
-        text_of(|size, text| call!(clGetPlatformInfo(platform => Handle, PLATFORM_NAME => u32, size => usize, text => *mut u8, null_mut() => Handle) -> i32))
+        text_of(
+            |size, text| call!(clGetPlatformInfo(platform => Handle, PLATFORM_NAME => u32, size => usize, text => *mut u8, null_mut() => Handle) -> i32),
+        )
     };
     let found = platforms.into_iter().take(count as usize).find(|&platform| name(platform).contains("Portable"));
     let platform = found.unwrap_or_else(|| panic!("the OpenCL loader does not know of PoCL; {HOW_TO_INSTALL}"));
@@ -67,12 +70,15 @@ impl Reference {
         let (device, none) = (device(), null_mut());
         let [text, options] = [source, options].map(|text| CString::new(text).expect("text holds no zero"));
         let context = call!(clCreateContext(none => Handle, 1 => u32, &device => *const Handle, none => Handle, none => Handle, none => Handle) -> Handle);
-        let queue = call!(clCreateCommandQueue(context => Handle, device => Handle, 0 => u64, none => Handle) -> Handle);
+        let queue =
+            call!(clCreateCommandQueue(context => Handle, device => Handle, 0 => u64, none => Handle) -> Handle);
         let program = call!(clCreateProgramWithSource(context => Handle, 1 => u32, &text.as_ptr() => *const *const c_char, none => Handle, none => Handle) -> Handle);
-        if call!(clBuildProgram(program => Handle, 0 => u32, none => Handle, options.as_ptr() => *const c_char, none => Handle, none => Handle) -> i32) != 0 {
-            let log = text_of(|size, text| {
-                call!(clGetProgramBuildInfo(program => Handle, device => Handle, BUILD_LOG => u32, size => usize, text => *mut u8, none => Handle) -> i32)
-            });
+        if call!(clBuildProgram(program => Handle, 0 => u32, none => Handle, options.as_ptr() => *const c_char, none => Handle, none => Handle) -> i32)
+            != 0
+        {
+            let log = text_of(
+                |size, text| call!(clGetProgramBuildInfo(program => Handle, device => Handle, BUILD_LOG => u32, size => usize, text => *mut u8, none => Handle) -> i32),
+            );
             panic!("{source}\nPoCL says: {log}");
         }
         Reference { context, queue, program }
@@ -82,7 +88,8 @@ impl Reference {
     pub fn run(&self, launch: &Launch) -> Vec<Vec<u8>> {
         let _turn = TURN.lock();
         let (name, none) = (CString::new(launch.kernel.as_str()).expect("a name holds no zero"), null_mut());
-        let kernel = call!(clCreateKernel(self.program => Handle, name.as_ptr() => *const c_char, none => Handle) -> Handle);
+        let kernel =
+            call!(clCreateKernel(self.program => Handle, name.as_ptr() => *const c_char, none => Handle) -> Handle);
         let mut buffers = vec![(none, 0); launch.arguments.len()];
         for ((argument, buffer), index) in launch.arguments.iter().zip(&mut buffers).zip(0..) {
             let (size, value): (usize, *const u8) = match argument {
@@ -95,10 +102,14 @@ impl Reference {
                 Argument::Local(bytes) => (*bytes as usize, null()),
                 Argument::Image(_) | Argument::Sampler(_) => panic!("PoCL is not given images here"),
             };
-            assert_eq!(call!(clSetKernelArg(kernel => Handle, index => u32, size => usize, value => *const u8) -> i32), 0);
+            assert_eq!(
+                call!(clSetKernelArg(kernel => Handle, index => u32, size => usize, value => *const u8) -> i32),
+                0
+            );
         }
         let sizes = |given: &[u32], rest| [0, 1, 2].map(|axis| given.get(axis).map_or(rest, |&size| size as usize));
-        let [offset, global, local] = [sizes(&launch.offset, 0), sizes(&launch.global_size, 1), sizes(&launch.local_size, 1)];
+        let [offset, global, local] =
+            [sizes(&launch.offset, 0), sizes(&launch.global_size, 1), sizes(&launch.local_size, 1)];
         let status = call!(clEnqueueNDRangeKernel(
             self.queue => Handle, kernel => Handle, launch.global_size.len() as u32 => u32, offset.as_ptr() => *const usize,
             global.as_ptr() => *const usize, local.as_ptr() => *const usize, 0 => u32, none => Handle, none => Handle

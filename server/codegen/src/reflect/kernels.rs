@@ -101,7 +101,8 @@ fn argument_form(instruction: &str) -> Option<(&'static str, &'static [Field])> 
 
 fn sampler_expression(bits: u32) -> String {
     let edges = ["NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"].get((bits as usize >> 1) & 7);
-    let (normalised, filter) = (["FALSE", "TRUE"][bits as usize & 1], if bits & 0x20 == 0 { "NEAREST" } else { "LINEAR" });
+    let (normalised, filter) =
+        (["FALSE", "TRUE"][bits as usize & 1], if bits & 0x20 == 0 { "NEAREST" } else { "LINEAR" });
     format!("CLK_NORMALIZED_COORDS_{normalised}|CLK_ADDRESS_{}|CLK_FILTER_{filter}", edges.unwrap_or(&"NONE"))
 }
 

@@ -48,7 +48,8 @@ impl Program<'_> {
 
     /// The type of a literal such as `(float2)(x, y)`, by the first `)`.
     fn vector_in_parentheses(&self, closer: usize) -> Option<usize> {
-        let word = closer.checked_sub(1).filter(|&word| self.text.spelling(closer) == ")" && self.text.before(word) == "(")?;
+        let word =
+            closer.checked_sub(1).filter(|&word| self.text.spelling(closer) == ")" && self.text.before(word) == "(")?;
         let ty = Some(self.model.entity(self.meaning(word)?)).filter(is_type)?.ty?;
         self.model.ty(ty).vector.filter(|vector| vector.width > 1).map(|_| word)
     }

@@ -78,7 +78,9 @@ impl Program<'_> {
         let (mut at, mut depth) = (index.checked_sub(1).filter(|_| matches!(text.before(index), "(" | "<" | ","))?, 0);
         loop {
             match text.spelling(at) {
-                "(" if text.before(at) == "(" && text.before(at - 1) == "__attribute__" => return Some("__attribute__"),
+                "(" if text.before(at) == "(" && text.before(at - 1) == "__attribute__" => {
+                    return Some("__attribute__");
+                }
                 "(" => return Some(text.before(at)),
                 "<" if depth == 0 && text.before(at) != "<" && text.spelling(at + 1) != "<" => {
                     return Some(text.before(at));

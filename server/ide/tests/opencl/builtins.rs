@@ -21,7 +21,9 @@ fn each_function(mut visit: impl FnMut(&'static dyn Dialect, &'static [Overload]
 fn every_definition_checks() {
     fn check(overload: &'static Overload, seen: &mut Vec<*const Overload>) {
         let overload = overload.part.unwrap_or(overload);
-        let Some(body) = overload.definition().filter(|_| !seen.contains(&std::ptr::from_ref(overload))) else { return };
+        let Some(body) = overload.definition().filter(|_| !seen.contains(&std::ptr::from_ref(overload))) else {
+            return;
+        };
         assert!(body.problems.is_empty(), "{}({:?}): {:?}", overload.name, overload.parameters[0].ty, body.problems);
         seen.push(overload);
         for (_, target) in &body.references {
@@ -51,7 +53,11 @@ fn kernel(dialect: &dyn Dialect, overload: &Overload, number: usize) -> String {
         arguments.push(argument);
     }
     let (call, result) = (format!("{}({})", overload.name, arguments.join(", ")), overload.result);
-    let statement = if result.numeric().is_some() { format!("*(global {} *)out = {call}", dialect.type_name(result)) } else { call };
+    let statement = if result.numeric().is_some() {
+        format!("*(global {} *)out = {call}", dialect.type_name(result))
+    } else {
+        call
+    };
     parameters.push("global uint *out".to_owned());
     format!("kernel void k{number}({}) {{ {statement}; }}\n", parameters.join(", "))
 }

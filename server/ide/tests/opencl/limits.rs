@@ -50,7 +50,9 @@ fn what_is_too_deep_is_refused() {
             assert!(!compiles(&format!("kernel void k(global int *out) {{ {statement} }}")));
         }
         let chain: String = (0..300).map(|n| format!("void f{}(global int *p) {{ f{n}(p); }}\n", n + 1)).collect();
-        assert!(!compiles(&format!("void f0(global int *p) {{}}\n{chain}kernel void k(global int *out) {{ f300(out); }}")));
+        assert!(!compiles(&format!(
+            "void f0(global int *p) {{}}\n{chain}kernel void k(global int *out) {{ f300(out); }}"
+        )));
     });
 }
 

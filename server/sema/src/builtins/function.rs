@@ -187,8 +187,10 @@ impl Family {
             Some(Parameter::new(written.name, resolve(written.ty)?, written.passing, written.flags))
         };
         let definition = self.definition.map(|text| {
-            let mentioned = text.split(|letter: char| !letter.is_alphanumeric()).filter(|_| language == Language::OpenCl);
-            let variables = self.type_names().chain(["E"]).chain(mentioned).filter(|name| name.starts_with(char::is_uppercase));
+            let mentioned =
+                text.split(|letter: char| !letter.is_alphanumeric()).filter(|_| language == Language::OpenCl);
+            let variables =
+                self.type_names().chain(["E"]).chain(mentioned).filter(|name| name.starts_with(char::is_uppercase));
             let types =
                 variables.filter_map(|name| Some((Symbol::new(name), Argument::Type(resolve(name)?)))).collect();
             Definition { language, text, types, checked: OnceLock::new() }

@@ -75,7 +75,11 @@ impl Checker<'_> {
         if !state.has_return && !result.is_void() && !result.is_error() && self.tree.problems.is_empty() {
             let message = format!("`{}` must return {}, but has no `return`", signature.name, self.show(result));
             let is_allowed = self.allows(Latitude::MissingReturn);
-            self.report(if is_allowed { codes::NO_RETURN } else { codes::INVALID_CONTROL_FLOW }, signature.at.tokens, message);
+            self.report(
+                if is_allowed { codes::NO_RETURN } else { codes::INVALID_CONTROL_FLOW },
+                signature.at.tokens,
+                message,
+            );
         }
     }
 
@@ -146,7 +150,9 @@ impl Checker<'_> {
                 return self.statement(statement, out);
             }
             tree::StmtKind::Goto(name) => StmtKind::Goto(name.text),
-            tree::StmtKind::Label(_) if self.rules.has_pointers() && self.function.as_ref().is_some_and(|it| it.switches > 0) => {
+            tree::StmtKind::Label(_)
+                if self.rules.has_pointers() && self.function.as_ref().is_some_and(|it| it.switches > 0) =>
+            {
                 let message = "a `case` inside another statement has no structured form, which Vulkan needs";
                 self.report(codes::NOT_EXPRESSIBLE, keyword, message.into());
                 return;
@@ -281,7 +287,8 @@ impl Checker<'_> {
     fn switch(&mut self, selector: tree::ExprId, body: &[tree::Stmt], hint: Hint) -> StmtKind {
         let mut selector = self.integer(selector);
         let ty = self.ty(selector);
-        if self.allows(Latitude::PromotedSelector) && ty.is_integer_scalar() && ty.contains_scalar(|it| it.bits() < 32) {
+        if self.allows(Latitude::PromotedSelector) && ty.is_integer_scalar() && ty.contains_scalar(|it| it.bits() < 32)
+        {
             selector = self.convert(selector, Scalar::I32.ty());
         } else if !ty.is_integer_scalar() && !ty.is_error() {
             selector = self.fail(

@@ -27,7 +27,10 @@ pub(super) fn declaration(c: &mut Checker<'_>, written: &tree::Declaration, out:
         DeclarationKind::Namespace(names) => namespace(c, names),
         DeclarationKind::Using { is_namespace, path } => using(c, *is_namespace, *path),
         DeclarationKind::Assertion(arguments) => assertion(c, arguments),
-        DeclarationKind::Qualifiers { .. } | DeclarationKind::Precision(_) | DeclarationKind::C(_) | DeclarationKind::Ignored => {}
+        DeclarationKind::Qualifiers { .. }
+        | DeclarationKind::Precision(_)
+        | DeclarationKind::C(_)
+        | DeclarationKind::Ignored => {}
     }
 }
 

@@ -44,7 +44,9 @@ use workspace::{Db, Diagnostic, File, Language, Stage};
 /// The program whose root is `file`, if its language has a front end.
 pub fn model<'db>(db: &'db dyn Db, file: File) -> Option<Box<dyn Model + 'db>> {
     match workspace::language(db, file) {
-        Language::Glsl | Language::Sksl | Language::Hlsl | Language::OpenCl => Some(Box::new(c_family::CFamily::new(db, file))),
+        Language::Glsl | Language::Sksl | Language::Hlsl | Language::OpenCl => {
+            Some(Box::new(c_family::CFamily::new(db, file)))
+        }
         Language::Wgsl => Some(Box::new(crate::wgsl::model(db, file))),
         _ => None,
     }

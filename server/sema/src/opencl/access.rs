@@ -22,7 +22,8 @@ fn path_to(owner: Ty, name: Name) -> Option<Vec<usize>> {
 pub(super) fn find_member(checker: &mut Checker<'_>, owner: Ty, name: Name) -> Option<Vec<usize>> {
     let Some(path) = path_to(owner, name) else {
         let members = owner.as_struct().into_iter().flat_map(|it| &it.members).map(|member| member.name.as_str());
-        let help = if owner.is_pointer() { Some("use `->`".to_owned()) } else { suggestion(name.text.as_str(), members) };
+        let help =
+            if owner.is_pointer() { Some("use `->`".to_owned()) } else { suggestion(name.text.as_str(), members) };
         let message = format!("{} has no member `{}`", checker.show(owner), name.text);
         if !owner.is_error() {
             checker.report(codes::UNKNOWN_MEMBER, name.range(), message).help = help;
@@ -64,7 +65,9 @@ fn components(name: &str, lanes: u8) -> Option<Vec<u8>> {
         _ if let Some(digits) = name.strip_prefix(['s', 'S']) => {
             digits.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect::<Option<_>>()?
         }
-        _ => ["xyzw", "rgba"].iter().find_map(|set| name.chars().map(|letter| Some(set.find(letter)? as u8)).collect())?,
+        _ => ["xyzw", "rgba"]
+            .iter()
+            .find_map(|set| name.chars().map(|letter| Some(set.find(letter)? as u8)).collect())?,
     };
     picked.iter().all(|&lane| lane < lanes).then_some(picked)
 }

@@ -18,13 +18,22 @@ const ORDER_BOTH: u32 = 4;
 const SCOPE_ALL_DEVICES: u32 = 3;
 
 /// What takes a type among its arguments. `None` for any other name.
-pub(super) fn operator(checker: &mut Checker<'_>, name: Name, written: &[tree::ExprId], at: TokenRange) -> Option<ExprId> {
+pub(super) fn operator(
+    checker: &mut Checker<'_>,
+    name: Name,
+    written: &[tree::ExprId],
+    at: TokenRange,
+) -> Option<ExprId> {
     Some(match (name.text.as_str(), written) {
         ("vec_step", &[only]) => expressions::measure(checker, only, |ty| ty.lanes().next_power_of_two().into(), at),
-        ("_Alignof" | "__alignof" | "__alignof__", &[only]) => expressions::measure(checker, only, layout::align_of, at),
+        ("_Alignof" | "__alignof" | "__alignof__", &[only]) => {
+            expressions::measure(checker, only, layout::align_of, at)
+        }
         ("__builtin_expect", &[value, _]) => expressions::value(checker, value),
         // The short forms are for the definitions of built-ins.
-        (form @ ("__builtin_astype" | "__builtin_convertvector" | "__as" | "__to"), &[value, ty]) if form.len() > 4 || checker.is_builtin => {
+        (form @ ("__builtin_astype" | "__builtin_convertvector" | "__as" | "__to"), &[value, ty])
+            if form.len() > 4 || checker.is_builtin =>
+        {
             let (value, ty) = (expressions::value(checker, value), specifiers::type_of(checker, ty));
             let prefix = if matches!(form, "__builtin_astype" | "__as") { "as" } else { "convert" };
             let function = library::LIBRARY.get(&format!("{prefix}_{}", checker.rules.type_name(ty.unnamed())));
@@ -72,7 +81,9 @@ pub(super) fn check(checker: &mut Checker<'_>, overload: &'static Overload, argu
             (_, Some(Access::Read)) if parameter.flags == Flags::WRITE_ONLY => {
                 (codes::INVALID_ARGUMENT, "cannot write a `read_only` image")
             }
-            (_, Some(Access::ReadWrite)) if is_sampled => (codes::INVALID_ARGUMENT, "cannot sample a `read_write` image"),
+            (_, Some(Access::ReadWrite)) if is_sampled => {
+                (codes::INVALID_ARGUMENT, "cannot sample a `read_write` image")
+            }
             ("object", _) if !has_version_2(checker.features) && is_private(ty) => {
                 (codes::INVALID_ARGUMENT, "needs `global` or `local` memory")
             }

@@ -69,7 +69,12 @@ fn builtin_rank(checker: &Checker<'_>, argument: ExprId, parameter: &Parameter) 
     }
 }
 
-pub(super) fn call(checker: &mut Checker<'_>, callee: tree::ExprId, written: &[tree::ExprId], at: TokenRange) -> ExprId {
+pub(super) fn call(
+    checker: &mut Checker<'_>,
+    callee: tree::ExprId,
+    written: &[tree::ExprId],
+    at: TokenRange,
+) -> ExprId {
     let tree = checker.tree;
     let name = match tree[callee].kind {
         Written::Name(text) => Name { text, token: tree[callee].range.start },
@@ -86,7 +91,11 @@ pub(super) fn call(checker: &mut Checker<'_>, callee: tree::ExprId, written: &[t
             let callee = expressions::value(checker, callee);
             let is_reported = checker.ty(callee).is_error();
             let message = "only a function can be called".to_owned();
-            return if is_reported { callee } else { checker.fail(codes::WRONG_KIND_OF_NAME, checker.range(callee), message) };
+            return if is_reported {
+                callee
+            } else {
+                checker.fail(codes::WRONG_KIND_OF_NAME, checker.range(callee), message)
+            };
         }
     };
     if let Some(result) = builtin_calls::operator(checker, name, written, at) {
@@ -163,8 +172,10 @@ fn choose(
     let types: Vec<Ty> = arguments.iter().map(|&argument| checker.ty(argument)).collect();
     match counted_right[..] {
         [] => {
-            let count = candidates.iter().map(|it| it.parameters().len()).min_by_key(|it| it.abs_diff(arguments.len()))?;
-            let message = format!("`{}` takes {}, but is given {}", name.text, counted(count, "argument"), arguments.len());
+            let count =
+                candidates.iter().map(|it| it.parameters().len()).min_by_key(|it| it.abs_diff(arguments.len()))?;
+            let message =
+                format!("`{}` takes {}, but is given {}", name.text, counted(count, "argument"), arguments.len());
             checker.report(codes::NO_MATCHING_OVERLOAD, at, message);
             return None;
         }
@@ -206,7 +217,8 @@ fn as_without_doubles<'a>(
         let scalars = || candidate.parameters().iter().filter_map(|parameter| parameter.ty.scalar());
         scalars().any(|it| it == Scalar::F32) && scalars().all(|it| it != Scalar::F64 && it != Scalar::F16)
     };
-    let only_floats = tied.iter().all(|(it, _)| it.parameters().iter().any(|it| it.ty.scalar().is_some_and(Scalar::is_float)));
+    let only_floats =
+        tied.iter().all(|(it, _)| it.parameters().iter().any(|it| it.ty.scalar().is_some_and(Scalar::is_float)));
     let has_float = arguments.iter().any(|&it| checker.ty(it).scalar().is_some_and(Scalar::is_float));
     let is_decided = !arguments.iter().any(is_computed_double) && (only_floats || (has_float && tied.len() == 2));
     tied.iter().map(|(candidate, _)| *candidate).find(is_single).filter(|_| is_decided)

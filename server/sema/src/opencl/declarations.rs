@@ -114,11 +114,15 @@ fn variable(
         checker.report(code, name.range(), format!("`{}` {fault}", name.text));
     }
     let fault = match declarator.initialiser {
-        Some(_) if flags.contains(Flags::LOCAL_SPACE) => Some("is shared by the work-group, and cannot have an initialiser"),
+        Some(_) if flags.contains(Flags::LOCAL_SPACE) => {
+            Some("is shared by the work-group, and cannot have an initialiser")
+        }
         None if (flags.contains(Flags::CONSTANT_SPACE) || ty.is_sampler()) && !is_extern => Some("needs a value"),
         _ => None,
     };
-    fault.inspect(|fault| _ = checker.report(codes::INVALID_DECLARATION, name.range(), format!("`{}` {fault}", name.text)));
+    fault.inspect(|fault| {
+        _ = checker.report(codes::INVALID_DECLARATION, name.range(), format!("`{}` {fault}", name.text))
+    });
 
     let is_fixed = outlives_call || flags.contains(Flags::CONSTANT_SPACE);
     let initialise = |checker: &mut Checker<'_>| {
@@ -130,7 +134,9 @@ fn variable(
         Some(initial)
     };
     let known = |checker: &Checker<'_>, initial: Option<ExprId>| match &checker.body[initial?].kind {
-        ExprKind::Value(value @ (Value::Known(_) | Value::Error)) if flags.contains(Flags::CONST) => Some(value.clone()),
+        ExprKind::Value(value @ (Value::Known(_) | Value::Error)) if flags.contains(Flags::CONST) => {
+            Some(value.clone())
+        }
         _ => None,
     };
     let final_type = |checker: &Checker<'_>, initial: Option<ExprId>| {
@@ -146,7 +152,14 @@ fn variable(
         }
         // Its own initialiser can name it, as in `int n = sizeof n`.
         checker.check_new_name(name);
-        let id = checker.define_local(Local { name: name.text, ty, flags, value: None, is_written: false, token: name.token });
+        let id = checker.define_local(Local {
+            name: name.text,
+            ty,
+            flags,
+            value: None,
+            is_written: false,
+            token: name.token,
+        });
         let initial = initialise(checker);
         let (ty, value) = (final_type(checker, initial), known(checker, initial));
         let local = &mut checker.body.locals[id.0 as usize];
@@ -171,7 +184,11 @@ fn variable(
 }
 
 /// Why a variable cannot lie in the address space that it does.
-fn misplacement(checker: &Checker<'_>, flags: Flags, outlives_call: bool) -> Option<(&'static syntax::Code, &'static str)> {
+fn misplacement(
+    checker: &Checker<'_>,
+    flags: Flags,
+    outlives_call: bool,
+) -> Option<(&'static syntax::Code, &'static str)> {
     let is_in_kernel = checker.is_builtin || checker.signature().is_some_and(|it| it.attribute("kernel").is_some());
     let fault = match flags & Flags::SPACES {
         Flags::CONSTANT_SPACE => return None,

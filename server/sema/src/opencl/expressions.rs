@@ -156,6 +156,8 @@ fn number(checker: &mut Checker<'_>, text: &str, at: TokenRange) -> ExprId {
     });
     match known {
         Ok(known) => checker.push_known(known, at),
-        Err(reason) => checker.fail(syntax::codes::INVALID_LITERAL, at, format!("`{text}` is not a valid number: {reason}")),
+        Err(reason) => {
+            checker.fail(syntax::codes::INVALID_LITERAL, at, format!("`{text}` is not a valid number: {reason}"))
+        }
     }
 }

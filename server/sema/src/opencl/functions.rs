@@ -32,7 +32,11 @@ pub(super) fn declare(
     }
     let result_type = match result.ty {
         ty if ty.as_array().is_some() || ty.is_opaque() => {
-            checker.report(codes::INVALID_TYPE, written.range, format!("a function cannot return {}", checker.show(ty)));
+            checker.report(
+                codes::INVALID_TYPE,
+                written.range,
+                format!("a function cannot return {}", checker.show(ty)),
+            );
             Ty::error()
         }
         ty if has_body && !ty.is_void() => records::sized(checker, ty, written.range),
@@ -163,12 +167,16 @@ fn check_kernel(checker: &mut Checker<'_>, kernel: &Signature, list: &Parameters
     let fault = match kernel.result {
         result if !result.is_void() && !result.is_error() => Some("a kernel must return `void`"),
         _ if kernel.name == "main" => Some("a kernel cannot be named `main`"),
-        _ => kernel.attribute("overloadable").map(|_| "the host finds a kernel by its name, so it cannot be overloaded"),
+        _ => {
+            kernel.attribute("overloadable").map(|_| "the host finds a kernel by its name, so it cannot be overloaded")
+        }
     };
     fault.inspect(|&fault| _ = checker.report(codes::INVALID_ENTRY_POINT, kernel.at.tokens, fault.into()));
     let is_unportable = |ty: Ty| {
         ty.numeric().is_some_and(|numeric| match numeric.guise {
-            Guise::Named(name) => matches!(name.as_str(), "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t" | "event_t"),
+            Guise::Named(name) => {
+                matches!(name.as_str(), "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t" | "event_t")
+            }
             _ => numeric.scalar == Scalar::Bool,
         })
     };
@@ -182,12 +190,14 @@ fn check_kernel(checker: &mut Checker<'_>, kernel: &Signature, list: &Parameters
                 (codes::INVALID_ENTRY_POINT, "cannot point to a pointer".to_owned())
             }
             None if ty.contains(&Ty::is_pointer) => {
-                let code = if has_version_2(checker.features) { codes::NOT_EXPRESSIBLE } else { codes::INVALID_ENTRY_POINT };
+                let code =
+                    if has_version_2(checker.features) { codes::NOT_EXPRESSIBLE } else { codes::INVALID_ENTRY_POINT };
                 (code, "cannot hold a pointer, which only a descriptor can bring from the host".to_owned())
             }
-            None if is_unportable(ty) => {
-                (codes::INVALID_ENTRY_POINT, format!("cannot be {}, whose size the host does not know", checker.show(ty)))
-            }
+            None if is_unportable(ty) => (
+                codes::INVALID_ENTRY_POINT,
+                format!("cannot be {}, whose size the host does not know", checker.show(ty)),
+            ),
             _ => continue,
         };
         checker.report(code, at, format!("a kernel's argument {fault}"));

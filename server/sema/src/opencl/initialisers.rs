@@ -63,7 +63,11 @@ fn single(checker: &mut Checker<'_>, value: ExprId, ty: Ty) -> ExprId {
             let scalar = element.scalar().unwrap_or(Scalar::I8);
             let part = |&byte: &u8| checker.push_known(Const::number(scalar, byte.into()), at);
             let parts = bytes.iter().take(length as usize).map(part).collect();
-            checker.push(ExprKind::Operation(Operation::Construct, parts), Ty::array(element, Length::Fixed(length)), at)
+            checker.push(
+                ExprKind::Operation(Operation::Construct, parts),
+                Ty::array(element, Length::Fixed(length)),
+                at,
+            )
         }
         (_, Some(_)) if !checker.ty(value).is_error() => {
             checker.fail(codes::INVALID_CONSTRUCTOR, at, "an array's elements must be listed between braces".into())

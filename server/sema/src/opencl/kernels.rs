@@ -55,12 +55,28 @@ pub struct Kernel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Argument {
     /// `pointee` is complete, if the program defines it anywhere.
-    Buffer { binding: u32, pointee: Ty },
+    Buffer {
+        binding: u32,
+        pointee: Ty,
+    },
     /// The host sets the number of elements by a specialisation constant.
-    Local { length_id: u32, pointee: Ty },
-    Image { binding: u32, is_storage: bool, is_texel_buffer: bool },
-    Sampler { binding: u32 },
-    Data { cluster: Cluster, offset: u32, size: u32 },
+    Local {
+        length_id: u32,
+        pointee: Ty,
+    },
+    Image {
+        binding: u32,
+        is_storage: bool,
+        is_texel_buffer: bool,
+    },
+    Sampler {
+        binding: u32,
+    },
+    Data {
+        cluster: Cluster,
+        offset: u32,
+        size: u32,
+    },
 }
 
 /// Where the plain data of a kernel lie together, with the binding.
@@ -85,7 +101,9 @@ fn needs<'db>(db: &'db dyn Db, item: Item<'db>) -> Needs {
     let mut needs = Needs::default();
     for expr in body(db, item).into_iter().flat_map(|body| &body.exprs) {
         match &expr.kind {
-            ExprKind::Value(Value::Known(known)) if expr.ty.is_sampler() => needs.samplers.push(known.lanes[0].0 as u32),
+            ExprKind::Value(Value::Known(known)) if expr.ty.is_sampler() => {
+                needs.samplers.push(known.lanes[0].0 as u32)
+            }
             ExprKind::Builtin(overload, _) if overload.instruction == "OpSpecConstant" => {
                 needs.queries.push(overload.name)
             }
@@ -113,12 +131,16 @@ pub fn definer(db: &dyn Db, file: File, name: Symbol) -> Option<usize> {
 }
 
 pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
-    let entry = |function: &Arc<Signature>| EntryPoint { function: function.clone(), stage: Stage::Compute, wrapper: None };
+    let entry =
+        |function: &Arc<Signature>| EntryPoint { function: function.clone(), stage: Stage::Compute, wrapper: None };
     let mut problems = Vec::new();
     for &item in items(db, file) {
         for &(name, tokens) in needs(db, item).externs.iter().filter(|(name, _)| definer(db, file, *name).is_none()) {
             let message = format!("`{name}` is left to another program, and linking programs is not supported");
-            problems.push((Some(Anchor { item: item.key(db), tokens }), Problem::new(codes::NOT_SUPPORTED, tokens, message)));
+            problems.push((
+                Some(Anchor { item: item.key(db), tokens }),
+                Problem::new(codes::NOT_SUPPORTED, tokens, message),
+            ));
         }
     }
     let roots = signatures(db, file).map(|kernel| kernel.key).collect();
@@ -183,7 +205,9 @@ impl Kernel {
         let take = |next: &mut u32| std::mem::replace(next, *next + 1);
         let argument = |(ty, offset): (Ty, Option<u64>)| match (offset, ty.pointer(), ty.picture()) {
             (Some(offset), ..) => Argument::Data { cluster, offset: offset as u32, size: size_of(ty) as u32 },
-            (_, Some(it), _) if is_local(ty) => Argument::Local { length_id: take(next_id), pointee: complete(it.pointee) },
+            (_, Some(it), _) if is_local(ty) => {
+                Argument::Local { length_id: take(next_id), pointee: complete(it.pointee) }
+            }
             (_, Some(it), _) => Argument::Buffer { binding: take(&mut next_binding), pointee: complete(it.pointee) },
             (.., Some(picture)) => Argument::Image {
                 binding: take(&mut next_binding),
@@ -205,7 +229,9 @@ pub(super) fn slots(db: &dyn Db, file: File, at: Anchor) -> Option<Vec<(&'static
     let index = kernel.signature.parameters.iter().position(|parameter| parameter.token == Some(at.tokens.start))?;
     let bound = |binding| vec![("set", all.shared.set), ("binding", binding)];
     Some(match kernel.arguments[index] {
-        Argument::Buffer { binding, .. } | Argument::Image { binding, .. } | Argument::Sampler { binding } => bound(binding),
+        Argument::Buffer { binding, .. } | Argument::Image { binding, .. } | Argument::Sampler { binding } => {
+            bound(binding)
+        }
         Argument::Local { length_id, .. } => vec![("length by constant id", length_id)],
         Argument::Data { cluster: Cluster::PushConstants, offset, .. } => vec![("push constant offset", offset)],
         Argument::Data { cluster: Cluster::Uniform(binding) | Cluster::Storage(binding), offset, .. } => {

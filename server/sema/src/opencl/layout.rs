@@ -67,7 +67,8 @@ pub(super) fn placements(ty: Ty) -> Vec<Placement> {
     };
     let ends = starts.iter().skip(1).chain([&size]);
     let members = structure.members.iter().zip(&starts).zip(ends);
-    let members = members.map(|((member, &start), end)| place(member.ty, Some(start), end.saturating_sub(start + size_of(member.ty))));
+    let members = members
+        .map(|((member, &start), end)| place(member.ty, Some(start), end.saturating_sub(start + size_of(member.ty))));
     let used: u64 = structure.members.iter().map(|member| size_of(member.ty)).sum();
     [place(ty, None, size.saturating_sub(used))].into_iter().chain(members).collect()
 }

@@ -55,7 +55,9 @@ struct Binding {
 }
 
 pub(super) fn overloads(family: &Family) -> Option<Vec<Overload>> {
-    let uses = |variable: &str| family.type_names().any(|name| name.trim_end_matches('*').rsplit(':').next() == Some(variable));
+    let uses = |variable: &str| {
+        family.type_names().any(|name| name.trim_end_matches('*').rsplit(':').next() == Some(variable))
+    };
     let widths = match () {
         _ if uses("Mask") => &[2, 4, 8, 16],
         _ if uses("G") => &WIDTHS[..4],
@@ -158,9 +160,10 @@ pub(super) fn missing(name: &str) -> Option<(&'static Code, String)> {
     const ENQUEUE: &str = "queue_t ndrange_t clk_event_t clk_profiling_info kernel_enqueue_flags_t enqueue_kernel \
         enqueue_marker get_default_queue ndrange_1D ndrange_2D ndrange_3D retain_event release_event \
         create_user_event is_valid_event set_user_event_status capture_event_profiling_info";
-    let is_of_pipes = matches!(name, "reserve_id_t" | "is_valid_reserve_id" | "get_pipe_num_packets" | "get_pipe_max_packets")
-        || name.ends_with("read_pipe")
-        || name.ends_with("write_pipe");
+    let is_of_pipes =
+        matches!(name, "reserve_id_t" | "is_valid_reserve_id" | "get_pipe_num_packets" | "get_pipe_max_packets")
+            || name.ends_with("read_pipe")
+            || name.ends_with("write_pipe");
     let reason = match name {
         _ if is_of_pipes => "Vulkan has no pipes",
         _ if ENQUEUE.split_whitespace().any(|known| known == name) || name.starts_with("CLK_ENQUEUE_") => {

@@ -127,9 +127,7 @@ impl Dialect for OpenCl {
 
 impl Rules for OpenCl {
     fn features(&self, mut features: Features, program: &Preprocessed) -> (Features, Vec<Diagnostic>) {
-        let is_contraction_off = |directive: &Directive| {
-            matches!(&directive.arguments[..], [_, (name, _), (state, _)] if name.is_word("FP_CONTRACT") && state.is_word("OFF"))
-        };
+        let is_contraction_off = |directive: &Directive| matches!(&directive.arguments[..], [_, (name, _), (state, _)] if name.is_word("FP_CONTRACT") && state.is_word("OFF"));
         features.extensions.extend(program.directives.iter().any(is_contraction_off).then_some(NO_CONTRACTION));
         let report = |directive: &Directive| {
             let message = format!("OpenCL C has no directive `#{}`", directive.name);
@@ -140,7 +138,10 @@ impl Rules for OpenCl {
 
     fn allows(&self, latitude: Latitude, _: &Features) -> bool {
         use Latitude::*;
-        matches!(latitude, LoopBodyHasOwnScope | ReturnOfVoid | CodeBeforeFirstCase | MissingReturn | PromotedSelector | LinkedLater)
+        matches!(
+            latitude,
+            LoopBodyHasOwnScope | ReturnOfVoid | CodeBeforeFirstCase | MissingReturn | PromotedSelector | LinkedLater
+        )
     }
 
     fn conversions(&self) -> Option<&'static dyn Conversions> {

@@ -88,7 +88,9 @@ pub(super) fn unary(checker: &mut Checker<'_>, op: UnaryOp, written: tree::ExprI
             let value = checker.convert(value, ty);
             checker.operate(Operation::Unary(op), &[value], ty, at)
         }
-        _ => checker.fail(codes::INVALID_OPERANDS, at, format!("`{}` does not take {}", op.spelling(), checker.show(ty))),
+        _ => {
+            checker.fail(codes::INVALID_OPERANDS, at, format!("`{}` does not take {}", op.spelling(), checker.show(ty)))
+        }
     }
 }
 
@@ -155,7 +157,8 @@ fn logical(checker: &mut Checker<'_>, op: BinaryOp, left: ExprId, right: ExprId,
     };
     let operands = [left, right].map(|operand| convert(checker, operand, truth_of(ty)));
     // The second operand need not be constant where the first decides.
-    let decides = ty.lanes() == 1 && checker.known(operands[0]).is_some_and(|it| (it.lanes[0].0 != 0) == (op == BinaryOp::Or));
+    let decides =
+        ty.lanes() == 1 && checker.known(operands[0]).is_some_and(|it| (it.lanes[0].0 != 0) == (op == BinaryOp::Or));
     let truth = if decides { operands[0] } else { checker.operate(operation, &operands, truth_of(ty), at) };
     Some(as_integers(checker, truth, ty, at))
 }
@@ -219,7 +222,13 @@ pub(super) fn assignment(
         .unwrap_or_else(|| refuse(checker, &format!("{}=", op.spelling()), target, value, at))
 }
 
-pub(super) fn step(checker: &mut Checker<'_>, op: BinaryOp, target: tree::ExprId, is_postfix: bool, at: TokenRange) -> ExprId {
+pub(super) fn step(
+    checker: &mut Checker<'_>,
+    op: BinaryOp,
+    target: tree::ExprId,
+    is_postfix: bool,
+    at: TokenRange,
+) -> ExprId {
     let target = expressions::operand(checker, target);
     if !places::write(checker, target) {
         return checker.error(at);

@@ -87,7 +87,8 @@ pub(super) fn read(checker: &mut Checker<'_>, id: ExprId) -> ExprId {
 
 /// A pointer is only a number for a buffer and an offset, which mean nothing outside one run of one kernel.
 fn check_pointers(checker: &mut Checker<'_>, id: ExprId) {
-    let is_in_buffer = || place(checker, id).is_some_and(|it| it.flags.contains(Flags::GLOBAL_SPACE) && it.local.is_none());
+    let is_in_buffer =
+        || place(checker, id).is_some_and(|it| it.flags.contains(Flags::GLOBAL_SPACE) && it.local.is_none());
     if checker.ty(id).contains(&Ty::is_pointer) && is_in_buffer() {
         let message = "a buffer cannot hold a pointer, since Vulkan's logical pointers have no address".to_owned();
         checker.report(codes::NOT_EXPRESSIBLE, checker.range(id), message).help("store an index instead".into());

@@ -126,7 +126,11 @@ fn members(checker: &mut Checker<'_>, written: &[tree::Declaration]) -> (Vec<Mem
         for declarator in &declaration.declarators {
             let member = specifiers::derive(checker, base, declarator);
             if let Some(extra) = declarator.width.or(declarator.initialiser) {
-                let what = if declarator.width.is_some() { "OpenCL C has no bit-fields" } else { "a member has no initialiser" };
+                let what = if declarator.width.is_some() {
+                    "OpenCL C has no bit-fields"
+                } else {
+                    "a member has no initialiser"
+                };
                 checker.report(codes::INVALID_DECLARATION, checker.tree[extra].range, what.into());
             }
             let Some(name) = declarator.name else { continue };

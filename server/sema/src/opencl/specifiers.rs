@@ -72,7 +72,9 @@ pub(super) fn base(checker: &mut Checker<'_>, declaration: &Declaration) -> Qual
             Qualified::plain(Ty::error())
         }),
         Base::Record(record) => Qualified::plain(records::record(checker, record, declaration)),
-        Base::Enum { tag, enumerators } => Qualified::plain(records::enumeration(checker, *tag, enumerators.as_deref())),
+        Base::Enum { tag, enumerators } => {
+            Qualified::plain(records::enumeration(checker, *tag, enumerators.as_deref()))
+        }
         Base::TypeOf(written) => Qualified::plain(type_of(checker, *written)),
     };
     qualify(checker, &mut base, &declaration.qualifiers);

@@ -143,7 +143,8 @@ impl Parser<'_> {
             && self.is_at(TokenKind::OpenBrace)
         {
             // An item's head ends with the `{` of its body.
-            declaration.has_body = at_file_scope && self.nth(1).kind == TokenKind::End && self.eat(TokenKind::OpenBrace);
+            declaration.has_body =
+                at_file_scope && self.nth(1).kind == TokenKind::End && self.eat(TokenKind::OpenBrace);
             if !at_file_scope {
                 self.report(codes::SYNTAX, name.range(), "a function cannot be defined inside another".into());
                 self.skip_braces();
@@ -155,8 +156,11 @@ impl Parser<'_> {
 
     fn declarator_or_width(&mut self) -> Declarator {
         let starts_another = self.nth(0).starts_line && self.is_name(1) && !self.nth(1).starts_line;
-        let mut declarator =
-            if starts_another && !is_attribute_word(self.word(1)) { Declarator::default() } else { self.c_declarator() };
+        let mut declarator = if starts_another && !is_attribute_word(self.word(1)) {
+            Declarator::default()
+        } else {
+            self.c_declarator()
+        };
         if self.eat(TokenKind::Colon) {
             declarator.width = Some(self.conditional());
         } else if declarator.name.is_none() {

@@ -84,7 +84,11 @@ impl Parser<'_> {
                 self.recover(start);
                 return StmtKind::Empty;
             }
-            _ if self.has_pointers && let Some(own) = self.c_statement() => return own,
+            _ if self.has_pointers
+                && let Some(own) = self.c_statement() =>
+            {
+                return own;
+            }
             _ => {}
         }
         let word = self.nth(0).text.as_str();
@@ -173,8 +177,8 @@ impl Parser<'_> {
 
     /// `(int n = f())` gives the declaration, and `n` as the expression.
     fn declaring_header(&mut self, start: u32) -> (Option<Stmt>, ExprId) {
-        let declares = self.has_classes &&
-            self.type_end(1).is_some_and(|end| self.is_name(end) && self.nth(end + 1).kind == TokenKind::Assign);
+        let declares = self.has_classes
+            && self.type_end(1).is_some_and(|end| self.is_name(end) && self.nth(end + 1).kind == TokenKind::Assign);
         if !self.has_classes || !(declares || self.is_class_qualifier(1)) {
             return (None, self.header(start));
         }

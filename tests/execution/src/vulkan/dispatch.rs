@@ -84,7 +84,8 @@ impl Run {
             data.extend_from_slice(value);
         }
         let specialisation = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
-        let stage = self.stage(module, vk::ShaderStageFlags::COMPUTE)?.name(entry_point).specialization_info(&specialisation);
+        let stage =
+            self.stage(module, vk::ShaderStageFlags::COMPUTE)?.name(entry_point).specialization_info(&specialisation);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
         unsafe {
             let pipelines = self.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);

@@ -45,9 +45,9 @@ impl Plan {
                     descriptors.push((Kind::SAMPLER, Descriptor::Image(sampler)));
                     continue;
                 }
-                Bound::Buffer { bytes, .. } | Bound::Image { image: Image { bytes, .. }, .. } | Bound::Texels { image: Image { bytes, .. }, .. } => {
-                    run.buffer(bytes, any_use())?
-                }
+                Bound::Buffer { bytes, .. }
+                | Bound::Image { image: Image { bytes, .. }, .. }
+                | Bound::Texels { image: Image { bytes, .. }, .. } => run.buffer(bytes, any_use())?,
             };
             descriptors.push(match bound {
                 Bound::Image { is_storage, image } => {
@@ -57,9 +57,16 @@ impl Plan {
                     (if *is_storage { Kind::STORAGE_IMAGE } else { Kind::SAMPLED_IMAGE }, Descriptor::Image(info))
                 }
                 Bound::Texels { is_storage, image } => {
-                    let info = vk::BufferViewCreateInfo::default().buffer(buffer.handle).format(format(image)).range(vk::WHOLE_SIZE);
-                    let view = run.own(unsafe { run.device.create_buffer_view(&info, None)? }, Device::destroy_buffer_view);
-                    (if *is_storage { Kind::STORAGE_TEXEL_BUFFER } else { Kind::UNIFORM_TEXEL_BUFFER }, Descriptor::Texels(view))
+                    let info = vk::BufferViewCreateInfo::default()
+                        .buffer(buffer.handle)
+                        .format(format(image))
+                        .range(vk::WHOLE_SIZE);
+                    let view =
+                        run.own(unsafe { run.device.create_buffer_view(&info, None)? }, Device::destroy_buffer_view);
+                    (
+                        if *is_storage { Kind::STORAGE_TEXEL_BUFFER } else { Kind::UNIFORM_TEXEL_BUFFER },
+                        Descriptor::Texels(view),
+                    )
                 }
                 other => {
                     let is_uniform = matches!(other, Bound::Buffer { is_uniform: true, .. });
@@ -84,7 +91,12 @@ impl Plan {
 
 fn any_use() -> vk::BufferUsageFlags {
     use vk::BufferUsageFlags as Use;
-    Use::STORAGE_BUFFER | Use::UNIFORM_BUFFER | Use::STORAGE_TEXEL_BUFFER | Use::UNIFORM_TEXEL_BUFFER | Use::TRANSFER_SRC | Use::TRANSFER_DST
+    Use::STORAGE_BUFFER
+        | Use::UNIFORM_BUFFER
+        | Use::STORAGE_TEXEL_BUFFER
+        | Use::UNIFORM_TEXEL_BUFFER
+        | Use::TRANSFER_SRC
+        | Use::TRANSFER_DST
 }
 
 fn format(image: &Image) -> vk::Format {
@@ -119,15 +131,23 @@ fn filled_image(run: &mut Run, image: &Image, texels: &MappedBuffer) -> VkResult
     let info = vk::ImageCreateInfo::default().image_type(shape).format(format(image)).extent(region.image_extent);
     let info = info.mip_levels(1).array_layers(layers).samples(vk::SampleCountFlags::TYPE_1);
     let info = info.usage(Use::SAMPLED | Use::STORAGE | Use::TRANSFER_SRC | Use::TRANSFER_DST);
-    let range = vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).level_count(1).layer_count(layers);
+    let range = vk::ImageSubresourceRange::default()
+        .aspect_mask(vk::ImageAspectFlags::COLOR)
+        .level_count(1)
+        .layer_count(layers);
     unsafe {
         let handle = run.own(device.create_image(&info, None)?, Device::destroy_image);
         device.bind_image_memory(handle, run.allocate(device.get_image_memory_requirements(handle))?, 0)?;
         let transition = vk::ImageMemoryBarrier2::default().image(handle).subresource_range(range).new_layout(LAYOUT);
-        run.barrier(&[transition.dst_stage_mask(vk::PipelineStageFlags2::COPY).dst_access_mask(vk::AccessFlags2::TRANSFER_WRITE)]);
+        run.barrier(&[transition
+            .dst_stage_mask(vk::PipelineStageFlags2::COPY)
+            .dst_access_mask(vk::AccessFlags2::TRANSFER_WRITE)]);
         device.cmd_copy_buffer_to_image(run.commands, texels.handle, handle, LAYOUT, &[region]);
         let info = vk::ImageViewCreateInfo::default().image(handle).view_type(view_type).format(format(image));
-        Ok((handle, run.own(device.create_image_view(&info.subresource_range(range), None)?, Device::destroy_image_view)))
+        Ok((
+            handle,
+            run.own(device.create_image_view(&info.subresource_range(range), None)?, Device::destroy_image_view),
+        ))
     }
 }
 
@@ -139,7 +159,8 @@ fn sampler(run: &mut Run, bits: u32) -> VkResult<vk::Sampler> {
         8 => vk::SamplerAddressMode::MIRRORED_REPEAT,
         _ => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     };
-    let info = vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter).unnormalized_coordinates(bits & 1 == 0);
+    let info =
+        vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter).unnormalized_coordinates(bits & 1 == 0);
     let info = info.address_mode_u(edges).address_mode_v(edges).address_mode_w(edges);
     Ok(run.own(unsafe { run.device.create_sampler(&info, None)? }, Device::destroy_sampler))
 }

@@ -124,7 +124,8 @@ impl Run {
     ) -> VkResult<(vk::DescriptorSetLayout, vk::DescriptorSet)> {
         let device = self.device;
         let describe = |(&(kind, _), binding)| {
-            let one = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(vk::ShaderStageFlags::ALL);
+            let one =
+                vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(vk::ShaderStageFlags::ALL);
             (one.binding(binding).descriptor_type(kind), vk::DescriptorPoolSize { ty: kind, descriptor_count: 1 })
         };
         let (bindings, sizes): (Vec<_>, Vec<_>) = descriptors.iter().zip(0..).map(describe).unzip();

@@ -28,7 +28,8 @@ fn words(values: impl IntoIterator<Item = i32>) -> Vec<u8> {
 fn plain_data_arrive_in_each_kind_of_cluster() {
     let small = "kernel void test(global int *out, char c, long l, uchar4 v, float3 f, short s) {
         out[0] = c; out[1] = l >> 32; out[2] = v.z; out[3] = f.z; out[4] = s; }";
-    let data = [vec![0xFE], words([0, 5]), vec![1, 2, 200, 4], bytes_of([0.0, 0.0, 9.0, 0.0], f32::to_le_bytes), vec![0, 1]];
+    let data =
+        [vec![0xFE], words([0, 5]), vec![1, 2, 200, 4], bytes_of([0.0, 0.0, 9.0, 0.0], f32::to_le_bytes), vec![0, 1]];
     check(small, once(data.map(Argument::Data).into()), &[-2, 5, 200, 9, 256]);
     for (members, kind) in [("int4 parts[10]", "pod_ubo"), ("int parts[40]", "pod")] {
         let source = format!(
@@ -48,7 +49,12 @@ fn the_host_sets_sizes_and_offsets() {
         scratch[at] = get_global_id(0) + 100 * get_global_id(1) + 10000 * get_work_dim() * get_local_size(1) + get_global_size(7);
         barrier(CLK_LOCAL_MEM_FENCE);
         out[at] = scratch[3 - at]; }";
-    let launch = Launch { global_size: vec![2, 2], local_size: vec![2, 2], offset: vec![10, 20], ..once(vec![Argument::Local(16)]) };
+    let launch = Launch {
+        global_size: vec![2, 2],
+        local_size: vec![2, 2],
+        offset: vec![10, 20],
+        ..once(vec![Argument::Local(16)])
+    };
     check(source, launch, &[42_112, 42_111, 42_012, 42_011]);
 }
 

@@ -9,21 +9,29 @@ use super::{bytes_of, integers};
 
 fn agrees_with_pocl(source: &str, standard: &str) {
     let options = ide::SourceOptions { std: Some(standard.into()), ..Default::default() };
-    let (shader, reference) = (Shader::new("cl", source).with(options), Reference::new(source, &format!("-w -cl-std={standard}")));
+    let (shader, reference) =
+        (Shader::new("cl", source).with(options), Reference::new(source, &format!("-w -cl-std={standard}")));
     let modules = LEVELS.map(|level| (level, shader.compile(level)));
     let kernels = modules[0].1.reflect().clspv.unwrap().kernels;
     assert_eq!(kernels.len(), source.matches("kernel void").count());
     let mut differences = Vec::new();
     for kernel in kernels {
-        let given = [Argument::Buffer(vec![0; 1024]), Argument::Buffer(bytes_of(1..=256, i32::to_le_bytes)), Argument::Local(256)];
+        let given = [
+            Argument::Buffer(vec![0; 1024]),
+            Argument::Buffer(bytes_of(1..=256, i32::to_le_bytes)),
+            Argument::Local(256),
+        ];
         let arguments = given[..kernel.arguments.len()].to_vec();
-        let launch = Launch { kernel: kernel.name, arguments, global_size: vec![8], local_size: vec![4], offset: Vec::new() };
+        let launch =
+            Launch { kernel: kernel.name, arguments, global_size: vec![8], local_size: vec![4], offset: Vec::new() };
         let wanted = integers(&reference.run(&launch).concat());
         assert!(wanted[..256].iter().any(|&value| value != 0), "`{}` writes nothing", launch.kernel);
         for (level, module) in &modules {
             let found = integers(&launch.run(module).unwrap().concat());
             let differs = |&at: &usize| found[at] != wanted[at];
-            let describe = |at: usize| format!("{} at {level}: word {at} is {:#x}, not {:#x}", launch.kernel, found[at], wanted[at]);
+            let describe = |at: usize| {
+                format!("{} at {level}: word {at} is {:#x}, not {:#x}", launch.kernel, found[at], wanted[at])
+            };
             differences.extend((0..wanted.len()).filter(differs).take(4).map(describe));
         }
     }

@@ -19,7 +19,9 @@ impl Table<'_> {
         let Table { scalar, result, .. } = self;
         let (count, given) = (self.inputs.len() / 8, if scalar.contains(['f', 'd']) { "double" } else { "long" });
         let operand = |step: usize| {
-            let lane = |lane: usize| format!("({scalar})in[(i / {step} + i * {} + {lane}) % {count}]", usize::from(step > count));
+            let lane = |lane: usize| {
+                format!("({scalar})in[(i / {step} + i * {} + {lane}) % {count}]", usize::from(step > count))
+            };
             format!("({scalar}{width})({})", (0..lanes).map(lane).collect::<Vec<_>>().join(", "))
         };
         let store = |(index, call): (usize, &String)| {
@@ -28,9 +30,16 @@ impl Table<'_> {
         };
         let statements: Vec<String> = self.calls.iter().enumerate().map(store).collect();
         let [a, b, c] = [1, count, count + 3].map(operand);
-        let body = format!("T a = {a}, b = {b}, c = {c}, t; intN n = convert_intN_sat(b) % 9, k;\n{}", statements.join("\n"));
-        let head = format!("typedef {scalar}N T; typedef u{}N U;", scalar.trim_start_matches('u').replace("float", "int").replace("double", "long"));
-        format!("{head} kernel void table(global {result} *out, global {given} *in) {{ int i = get_global_id(0); {body} }}").replace('N', width)
+        let body =
+            format!("T a = {a}, b = {b}, c = {c}, t; intN n = convert_intN_sat(b) % 9, k;\n{}", statements.join("\n"));
+        let head = format!(
+            "typedef {scalar}N T; typedef u{}N U;",
+            scalar.trim_start_matches('u').replace("float", "int").replace("double", "long")
+        );
+        format!(
+            "{head} kernel void table(global {result} *out, global {given} *in) {{ int i = get_global_id(0); {body} }}"
+        )
+        .replace('N', width)
     }
 
     /// `agree` is given a call, and the bits of what PoCL and we make of it.
@@ -38,16 +47,24 @@ impl Table<'_> {
         let (lanes, count) = (width.parse().unwrap_or(1), self.inputs.len() / 8);
         let (source, size) = (self.source(width, lanes), count * count * self.calls.len() * lanes);
         let arguments = vec![Argument::Buffer(vec![0; 8 * size]), Argument::Buffer(self.inputs.clone())];
-        let launch = Launch { kernel: "table".into(), arguments, global_size: vec![(count * count) as u32], ..Launch::default() };
+        let launch = Launch {
+            kernel: "table".into(),
+            arguments,
+            global_size: vec![(count * count) as u32],
+            ..Launch::default()
+        };
         let wanted = Reference::new(&source, "-w").run(&launch).swap_remove(0);
         let found = launch.run(&Shader::new("cl", source).compile(level)).unwrap().swap_remove(0);
         let word = |bytes: &[u8], at: usize| u64::from_le_bytes(bytes.as_chunks().0[at]);
-        let show = |bits: u64, is_float: bool| if is_float { format!("{:e}", f64::from_bits(bits)) } else { format!("{bits:#x}") };
+        let show = |bits: u64, is_float: bool| {
+            if is_float { format!("{:e}", f64::from_bits(bits)) } else { format!("{bits:#x}") }
+        };
         let first_difference = |(index, call): (usize, &String)| {
             let mut places = (0..size).filter(|at| at / lanes % self.calls.len() == index);
             let at = places.find(|&at| !agree(call, word(&wanted, at), word(&found, at)))?;
             let (item, lane) = (at / lanes / self.calls.len(), at % lanes);
-            let [a, b] = [item, item / count].map(|at| show(word(&self.inputs, (at + lane) % count), self.scalar.contains(['f', 'd'])));
+            let [a, b] = [item, item / count]
+                .map(|at| show(word(&self.inputs, (at + lane) % count), self.scalar.contains(['f', 'd'])));
             let [wanted, found] = [&wanted, &found].map(|bytes| show(word(bytes, at), self.result == "double"));
             Some(format!("{}{width}: {call} of {a} and {b} is {found}, not {wanted}", self.scalar))
         };
@@ -57,7 +74,10 @@ impl Table<'_> {
 }
 
 fn calls(lists: &[(&str, &str)]) -> Vec<String> {
-    lists.iter().flat_map(|(names, arguments)| names.split_whitespace().map(move |name| format!("{name}({arguments})"))).collect()
+    lists
+        .iter()
+        .flat_map(|(names, arguments)| names.split_whitespace().map(move |name| format!("{name}({arguments})")))
+        .collect()
 }
 
 const INTEGERS: [&str; 8] = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"];
@@ -76,7 +96,9 @@ fn integer_functions() {
         ("mad_hi mad_sat select bitselect", "a, b, c"),
         ("clamp", "a, min(b, c), max(b, c)"),
     ]);
-    for (scalar, width) in INTEGERS.into_iter().flat_map(|scalar| [(scalar, ""), (scalar, if scalar.len() & 1 == 0 { "8" } else { "3" })]) {
+    for (scalar, width) in
+        INTEGERS.into_iter().flat_map(|scalar| [(scalar, ""), (scalar, if scalar.len() & 1 == 0 { "8" } else { "3" })])
+    {
         let mut calls = calls.clone();
         calls.extend((!scalar.contains("long")).then(|| "upsample(a, abs(b))".to_owned()));
         let level = if width.is_empty() { Level::Speed } else { Level::None };
@@ -114,14 +136,19 @@ fn rounding_conversions() {
 
 fn is_near(wanted: u64, found: u64, relative: f64, absolute: f64) -> bool {
     let (wanted, found) = (f64::from_bits(wanted), f64::from_bits(found));
-    wanted == found || (wanted.is_nan() && found.is_nan()) || (wanted - found).abs() <= absolute + relative * wanted.abs()
+    wanted == found
+        || (wanted.is_nan() && found.is_nan())
+        || (wanted - found).abs() <= absolute + relative * wanted.abs()
 }
 
 #[test]
 fn exact_float_functions() {
     let mut calls = calls(&[
         ("fabs ceil floor trunc rint round sign logb ilogb isnan isinf isfinite isnormal signbit", "a"),
-        ("copysign fmin fmax fdim maxmag minmag fmod remainder isless isnotequal islessgreater isordered isunordered", "a, b"),
+        (
+            "copysign fmin fmax fdim maxmag minmag fmod remainder isless isnotequal islessgreater isordered isunordered",
+            "a, b",
+        ),
         ("nextafter", "a == 0 ? 1 : a, b"),
         ("ldexp", "a, n"),
         ("fract modf", "a, &t"),
@@ -129,7 +156,8 @@ fn exact_float_functions() {
         ("bitselect", "a, -a, b"),
     ]);
     calls.extend(["t", "k", "remquo(a, b, &k)", "k % 8"].map(str::to_owned));
-    let inputs = reals(&[0.0, -0.0, 0.5, -1.5, 2.5, 7.3, -1e-9, 123_456.7, 3e20, f64::INFINITY, -f64::INFINITY, f64::NAN]);
+    let inputs =
+        reals(&[0.0, -0.0, 0.5, -1.5, 2.5, 7.3, -1e-9, 123_456.7, 3e20, f64::INFINITY, -f64::INFINITY, f64::NAN]);
     for (scalar, width) in [("float", ""), ("float", "8"), ("double", ""), ("double", "2")] {
         let table = Table { scalar, result: "double", calls: calls.clone(), inputs: inputs.clone() };
         table.check(width, Level::Speed, |_, wanted, found| is_near(wanted, found, 0.0, 0.0));
@@ -139,7 +167,10 @@ fn exact_float_functions() {
 #[test]
 fn transcendental_functions() {
     let mut calls = calls(&[
-        ("sin cos tan sinpi cospi sinh cosh tanh asinh atan atanpi exp exp2 exp10 expm1 cbrt erf erfc tgamma lgamma degrees radians", "a"),
+        (
+            "sin cos tan sinpi cospi sinh cosh tanh asinh atan atanpi exp exp2 exp10 expm1 cbrt erf erfc tgamma lgamma degrees radians",
+            "a",
+        ),
         ("asin acos asinpi acospi atanh", "a / 16"),
         ("log log2 log10 log1p sqrt rsqrt", "fabs(a)"),
         ("acosh", "1 + fabs(a)"),
@@ -153,19 +184,33 @@ fn transcendental_functions() {
     ]);
     calls.extend(["t", "k"].map(str::to_owned));
     let inputs = reals(&[1e-3, 0.3, -0.45, 0.9, 1.0, -1.7, 2.0, 3.3, -6.2, 11.5]);
-    for (scalar, width, error) in [("float", "", 1e-4), ("float", "4", 1e-4), ("double", "", 1e-13), ("double", "3", 1e-13)] {
+    for (scalar, width, error) in
+        [("float", "", 1e-4), ("float", "4", 1e-4), ("double", "", 1e-13), ("double", "3", 1e-13)]
+    {
         // Vulkan only bounds the absolute error of these, and near their zeros so do we.
-        let is_absolute = |call: &str| ["sin(", "cos", "asin(", "asinpi", "acos(", "acospi", "lgamma", "mix", "fma", "mad"].iter().any(|it| call.starts_with(it));
+        let is_absolute = |call: &str| {
+            ["sin(", "cos", "asin(", "asinpi", "acos(", "acospi", "lgamma", "mix", "fma", "mad"]
+                .iter()
+                .any(|it| call.starts_with(it))
+        };
         let table = Table { scalar, result: "double", calls: calls.clone(), inputs: inputs.clone() };
-        table.check(width, Level::Speed, |call, wanted, found| is_near(wanted, found, error, if is_absolute(call) { 5.0 * error } else { 1e-37 }));
+        table.check(width, Level::Speed, |call, wanted, found| {
+            is_near(wanted, found, error, if is_absolute(call) { 5.0 * error } else { 1e-37 })
+        });
     }
 }
 
 #[test]
 fn geometric_functions() {
-    let calls = ["(T)dot(a, b)", "(T)length(a)", "(T)distance(a, b)", "normalize(a)", "normalize(a - a)", "cross(a, b)"];
+    let calls =
+        ["(T)dot(a, b)", "(T)length(a)", "(T)distance(a, b)", "normalize(a)", "normalize(a - a)", "cross(a, b)"];
     for (scalar, width) in [("float", "3"), ("double", "4")] {
-        let table = Table { scalar, result: "double", calls: calls.map(str::to_owned).into(), inputs: reals(&[0.0, 1.0, -2.5, 7.0, 0.25]) };
+        let table = Table {
+            scalar,
+            result: "double",
+            calls: calls.map(str::to_owned).into(),
+            inputs: reals(&[0.0, 1.0, -2.5, 7.0, 0.25]),
+        };
         table.check(width, Level::Speed, |_, wanted, found| is_near(wanted, found, 1e-5, 0.0));
     }
 }

@@ -85,12 +85,16 @@ impl Emitter<'_> {
     /// Which element of this size an offset lies in, and how far into that.
     pub fn divide(&mut self, offset: &Offset, size: i64) -> (Id, Offset) {
         if offset.is_in_steps_of(size) {
-            return (self.in_units(offset, size), Offset { constant: offset.constant.rem_euclid(size), terms: smallvec![] });
+            return (
+                self.in_units(offset, size),
+                Offset { constant: offset.constant.rem_euclid(size), terms: smallvec![] },
+            );
         }
         let strides = offset.terms.iter().map(|&(_, stride)| stride).chain([offset.constant, size]);
         let unit = 1 << strides.map(i64::trailing_zeros).min().unwrap_or(0);
         let units = self.in_units(offset, unit);
-        let (index, rest) = (self.with_word(Op::UDiv, units, size / unit), self.with_word(Op::UMod, units, size / unit));
+        let (index, rest) =
+            (self.with_word(Op::UDiv, units, size / unit), self.with_word(Op::UMod, units, size / unit));
         (index, Offset { constant: 0, terms: smallvec![(rest, unit)] })
     }
 
@@ -169,7 +173,8 @@ impl Emitter<'_> {
 
     /// As it lies in memory, or in a struct.
     pub fn pointer_as_data(&mut self, address: &Address) -> Id {
-        let (parts, pair) = (self.encode(address, self.routine.stored_pointers), self.value_type(Ty::vector(Scalar::U32, 2)));
+        let (parts, pair) =
+            (self.encode(address, self.routine.stored_pointers), self.value_type(Ty::vector(Scalar::U32, 2)));
         self.compose(pair, &parts)
     }
 
@@ -194,8 +199,10 @@ impl Emitter<'_> {
             [only] => return access(self, only),
             _ => {}
         }
-        let (merge, labels): (Id, Vec<Id>) = (self.b.fresh_id(), address.targets.iter().map(|_| self.b.fresh_id()).collect());
-        let cases = address.targets.iter().zip(&labels).skip(1).flat_map(|(&target, &label)| [target as u32 + 1, label]);
+        let (merge, labels): (Id, Vec<Id>) =
+            (self.b.fresh_id(), address.targets.iter().map(|_| self.b.fresh_id()).collect());
+        let cases =
+            address.targets.iter().zip(&labels).skip(1).flat_map(|(&target, &label)| [target as u32 + 1, label]);
         let operands: Vec<u32> = [self.object_number(address), labels[0]].into_iter().chain(cases).collect();
         self.b.emit_void(Op::SelectionMerge, &[merge, 0]);
         self.b.emit_void(Op::Switch, &operands);

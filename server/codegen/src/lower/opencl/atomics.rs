@@ -51,7 +51,9 @@ impl Emitter<'_> {
 
     /// An overload with no order is one of OpenCL 1's, which order nothing. Floats go by their bits.
     pub fn atomic(&mut self, call: &Call, op: Op) -> Id {
-        let (Some(Value::Pointer(address)), Some(pointer)) = (call.named("object"), call.overload.parameters[0].ty.pointer()) else {
+        let (Some(Value::Pointer(address)), Some(pointer)) =
+            (call.named("object"), call.overload.parameters[0].ty.pointer())
+        else {
             return self.unexpected("an atomic operation on no pointer");
         };
         let (ty, size) = (pointer.pointee, size_of(pointer.pointee));
@@ -81,7 +83,8 @@ impl Emitter<'_> {
             let scope = scope.filter(|&scope| scope != Scope::Device).unwrap_or(widest_scope(spot.class));
             let mut operands = vec![emitter.chain(&spot), emitter.word(scope as i64)];
             // Where a comparison fails, nothing is written.
-            let failure = (op == Op::AtomicCompareExchange).then(|| ordering(if order == 3 { 0 } else { order }, Op::AtomicLoad));
+            let failure =
+                (op == Op::AtomicCompareExchange).then(|| ordering(if order == 3 { 0 } else { order }, Op::AtomicLoad));
             for ordering in [ordering(order, op)].into_iter().chain(failure) {
                 let memory = MemorySemantics::UNIFORM_MEMORY | MemorySemantics::WORKGROUP_MEMORY;
                 operands.push(emitter.word(if ordering.is_empty() { 0 } else { (ordering | memory).bits().into() }));
@@ -103,7 +106,8 @@ impl Emitter<'_> {
         ];
         let memory: MemorySemantics = kinds.into_iter().filter(|(flag, _)| flags & flag != 0).map(|it| it.1).collect();
         self.orders_buffers |= flags & GLOBAL_FENCE != 0;
-        let implied = [("read_mem_fence", 2), ("write_mem_fence", 3)].into_iter().find(|it| it.0 == name).map_or(4, |it| it.1);
+        let implied =
+            [("read_mem_fence", 2), ("write_mem_fence", 3)].into_iter().find(|it| it.0 == name).map_or(4, |it| it.1);
         let order = ordering(self.constant_argument(call, "order").unwrap_or(implied), op);
         let semantics = if memory.is_empty() || order.is_empty() { 0 } else { (order | memory).bits() };
         let waiting = if name.starts_with("sub_group") { Scope::Subgroup } else { Scope::Workgroup };

@@ -43,7 +43,9 @@ impl Emitter<'_> {
 
     fn operands(&mut self, call: &Call) -> Vec<(Id, Ty)> {
         let typed = call.arguments.iter().zip(&call.overload.parameters);
-        typed.filter_map(|(it, parameter)| if let Value::Data(id) = it { Some((*id, parameter.ty)) } else { None }).collect()
+        typed
+            .filter_map(|(it, parameter)| if let Value::Data(id) = it { Some((*id, parameter.ty)) } else { None })
+            .collect()
     }
 
     fn apply(&mut self, call: Call) -> Value {
@@ -74,7 +76,8 @@ impl Emitter<'_> {
             ("subgroup", _) => self.subgroup(overload, op, &operands),
             ("test", _) => self.by_chunks(result, &operands, |emitter, ty, ids| {
                 let holds = emitter.emit(op, Ty::vector(Scalar::Bool, ty.lanes()), ids);
-                let [yes, no] = [if ty.lanes() == 1 { 1 } else { -1 }, 0].map(|number| emitter.native_number(ty, number));
+                let [yes, no] =
+                    [if ty.lanes() == 1 { 1 } else { -1 }, 0].map(|number| emitter.native_number(ty, number));
                 emitter.emit(Op::Select, ty, &[holds, yes, no])
             }),
             ("fold", &[(value, ty)]) => {
@@ -83,7 +86,9 @@ impl Emitter<'_> {
             ("first" | "second", _) => self.one_of_two(overload, op, &operands),
             _ => {
                 let widen = |(value, ty): (Id, Ty)| match ty.scalar().filter(|_| ty.lanes() < result.lanes()) {
-                    Some(scalar) => (self.splat(value, Ty::vector(scalar, result.lanes())), Ty::vector(scalar, result.lanes())),
+                    Some(scalar) => {
+                        (self.splat(value, Ty::vector(scalar, result.lanes())), Ty::vector(scalar, result.lanes()))
+                    }
                     None => (value, ty),
                 };
                 let operands: Vec<_> = operands.into_iter().map(widen).collect();
@@ -139,7 +144,8 @@ impl Emitter<'_> {
         let stride = if is_padded { ty.lanes().next_power_of_two() } else { ty.lanes() };
         let (mut start, (index, _)) = (address.offset.clone(), self.argument_named(call, "offset"));
         self.advance(&mut start, index, i64::from(stride) * size as i64);
-        let places = (0..ty.lanes().into()).map(|lane: u64| Place::at(Address { offset: start.plus(lane * size), ..address.clone() }, element));
+        let places = (0..ty.lanes().into())
+            .map(|lane: u64| Place::at(Address { offset: start.plus(lane * size), ..address.clone() }, element));
         let Some((data, _)) = stored else {
             let load = |place: Place| {
                 let value = self.load_data(&place);
@@ -170,13 +176,15 @@ impl Emitter<'_> {
                 emitter.b.emit_void(Op::Store, &[variable, all]);
                 variable
             });
-            let (index, pointee) = (emitter.convert(index, lane_type(mask_type), Scalar::U32.ty()), emitter.value_type(lane));
+            let (index, pointee) =
+                (emitter.convert(index, lane_type(mask_type), Scalar::U32.ty()), emitter.value_type(lane));
             let index = emitter.with_word(Op::BitwiseAnd, index, lanes.len() as i64 - 1);
             let pointer = emitter.b.type_pointer(StorageClass::Function, pointee);
             let element = emitter.b.emit(Op::AccessChain, pointer, &[table, index]);
             emitter.emit(Op::Load, lane, &[element])
         };
-        let picked: Vec<Id> = self.lanes(mask, mask_type).into_iter().map(|index| pick(self, &mut table, index)).collect();
+        let picked: Vec<Id> =
+            self.lanes(mask, mask_type).into_iter().map(|index| pick(self, &mut table, index)).collect();
         self.gather(&picked, result)
     }
 

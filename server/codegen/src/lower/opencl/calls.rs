@@ -32,7 +32,8 @@ fn returns(statements: &[Stmt]) -> bool {
 impl<'a> Emitter<'a> {
     /// The checked body of a function of the program, with its signature there.
     pub fn definition(&self, signature: &Signature) -> Option<(&'a Body, &'a Signature, ItemKey)> {
-        let (db, item) = (self.db, items(self.db, self.file)[calls(self.db, self.file).definition(signature.key)?.item]);
+        let (db, item) =
+            (self.db, items(self.db, self.file)[calls(self.db, self.file).definition(signature.key)?.item]);
         Some((body(db, item)?, sema::queries::declared(db, item).function.as_ref()?, item.key(db)))
     }
 
@@ -63,15 +64,18 @@ impl<'a> Emitter<'a> {
         let is_local = |ty: Ty| ty.contains(&|part| part.is_pointer() || part.is_opaque());
         let is_one_expression = callee.at.is_none() && callee.body.statements.len() == 1;
         (self.call_depth, self.call_count) = (self.call_depth + 1, self.call_count + 1);
-        let result = if is_one_expression || is_local(callee.result) || callee.parameters.iter().any(|it| is_local(it.ty)) {
-            self.in_frame(Frame::new(callee.body, callee.at.map(|at| at.item)), |it| it.in_place(callee, arguments))
-        } else {
-            let operands: Vec<Id> =
-                [self.function(callee)].into_iter().chain(arguments.into_iter().map(|it| self.data_of_value(it))).collect();
-            let ty = self.value_type(callee.result);
-            let result = self.b.emit(Op::FunctionCall, ty, &operands);
-            self.value_of_data(result, callee.result)
-        };
+        let result =
+            if is_one_expression || is_local(callee.result) || callee.parameters.iter().any(|it| is_local(it.ty)) {
+                self.in_frame(Frame::new(callee.body, callee.at.map(|at| at.item)), |it| it.in_place(callee, arguments))
+            } else {
+                let operands: Vec<Id> = [self.function(callee)]
+                    .into_iter()
+                    .chain(arguments.into_iter().map(|it| self.data_of_value(it)))
+                    .collect();
+                let ty = self.value_type(callee.result);
+                let result = self.b.emit(Op::FunctionCall, ty, &operands);
+                self.value_of_data(result, callee.result)
+            };
         self.call_depth -= 1;
         result
     }
@@ -109,7 +113,9 @@ impl<'a> Emitter<'a> {
         let symbol = self.symbol(&callee.key);
         self.b.symbol(&symbol).unwrap_or_else(|| {
             let types: Vec<Id> = callee.parameters.iter().map(|parameter| self.value_type(parameter.ty)).collect();
-            self.in_function(&symbol, callee, &types, |emitter, parameters| emitter.pass(parameters.into_iter().map(Value::Data)))
+            self.in_function(&symbol, callee, &types, |emitter, parameters| {
+                emitter.pass(parameters.into_iter().map(Value::Data))
+            })
         })
     }
 

@@ -63,7 +63,8 @@ impl Emitter<'_> {
         if ty.numeric().is_none() && bytes.iter().all(|&byte| byte == 0) {
             return self.b.constant_null(id);
         }
-        let part = |(ty, offset): (Ty, u64)| self.constant_of_bytes(ty, bytes.get(offset as usize..).unwrap_or_default());
+        let part =
+            |(ty, offset): (Ty, u64)| self.constant_of_bytes(ty, bytes.get(offset as usize..).unwrap_or_default());
         let parts: Vec<Id> = parts(ty).into_iter().map(part).collect();
         self.b.constant_composite(id, &parts)
     }

@@ -32,7 +32,10 @@ impl Emitter<'_> {
             ExprKind::Operation(Operation::Convert, inner) if to == truth && body[inner[0]].ty == truth => {
                 return self.value(inner[0]);
             }
-            _ if to.numeric().is_some() && !is_byte(to) && let Some(word) = self.extended_component(operand) => {
+            _ if to.numeric().is_some()
+                && !is_byte(to)
+                && let Some(word) = self.extended_component(operand) =>
+            {
                 return Value::Data(self.convert(word, words_of(from), to));
             }
             _ => {}
@@ -43,7 +46,8 @@ impl Emitter<'_> {
             Value::Pointer(address) => {
                 let mut number = self.object_number(&address);
                 if to != truth {
-                    let parts = [self.with_word(Op::ShiftLeftLogical, number, OFFSET_BITS), self.in_units(&address.offset, 1)];
+                    let parts =
+                        [self.with_word(Op::ShiftLeftLogical, number, OFFSET_BITS), self.in_units(&address.offset, 1)];
                     number = self.emit_word(Op::IAdd, &parts);
                 }
                 Value::Data(self.convert(number, Scalar::U32.ty(), to))
@@ -78,7 +82,9 @@ impl Emitter<'_> {
 
     /// Between scalars, or vectors of one length. Any other type stays as it is.
     pub fn convert(&mut self, value: Id, from: Ty, to: Ty) -> Id {
-        let Some((source, target)) = from.scalar().zip(to.scalar()).filter(|_| held(lane_type(from)) != held(lane_type(to))) else {
+        let Some((source, target)) =
+            from.scalar().zip(to.scalar()).filter(|_| held(lane_type(from)) != held(lane_type(to)))
+        else {
             return value;
         };
         if is_packed(from) {
@@ -131,7 +137,11 @@ impl Emitter<'_> {
                 // Through words, of which a long vector has at least two.
                 let words = |ty: Ty| Ty::vector(Scalar::U32, (size_of(ty) / 4) as u8);
                 let piece = |ty: Ty| if size_of(chunk_type(ty)) > 16 { lane_type(ty) } else { chunk_type(ty) };
-                let pieces = if piece(from).lanes() == 1 { self.lanes(value, from) } else { self.held_chunks(value, from).to_vec() };
+                let pieces = if piece(from).lanes() == 1 {
+                    self.lanes(value, from)
+                } else {
+                    self.held_chunks(value, from).to_vec()
+                };
                 let mut all = Vec::new();
                 for part in pieces {
                     let part = self.reinterpret(part, piece(from), words(piece(from)));

@@ -87,7 +87,7 @@ pub(super) struct Emitter<'a> {
     /// The constants of the program, and its strings.
     pub named_objects: FxHashMap<(Symbol, bool), ObjectId>,
     /// The constants whose initialisers are being lowered.
-    pub initialising: Vec<Symbol>,
+    pub initialising: Vec<(Symbol, ObjectId)>,
     pub types: FxHashMap<(Ty, bool), Id>,
     /// The block of plain arguments.
     pub cluster: Id,
@@ -108,7 +108,13 @@ impl<'a> Frame<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(db: &'a dyn Db, file: File, kernel: &'a Kernel, shared: &'a Shared, facts: &'a mut Facts) -> Emitter<'a> {
+    pub fn new(
+        db: &'a dyn Db,
+        file: File,
+        kernel: &'a Kernel,
+        shared: &'a Shared,
+        facts: &'a mut Facts,
+    ) -> Emitter<'a> {
         static NO_CODE: std::sync::LazyLock<Body> = std::sync::LazyLock::new(Body::default);
         let features = features(db, file);
         let mut b = Builder::new(Version::new(1, features.settings.spirv_minor_version()));

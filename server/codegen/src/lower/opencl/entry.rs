@@ -22,7 +22,8 @@ impl Emitter<'_> {
             return self.finish();
         };
         let name = signature.name.as_str();
-        let callee = Callee { name, key: String::new(), body, parameters: &[], result: Ty::void(), at: Some(signature.at) };
+        let callee =
+            Callee { name, key: String::new(), body, parameters: &[], result: Ty::void(), at: Some(signature.at) };
         let mut objects = Vec::new();
         let function = self.in_function(name, &callee, &[], |emitter, _| {
             emitter.declare_cluster();
@@ -66,10 +67,13 @@ impl Emitter<'_> {
 
     fn declare_cluster(&mut self) {
         let parameters = &self.kernel.signature.parameters;
-        let data = self.data_arguments().map(|(index, _, at, _)| (parameters[index].name.as_str(), parameters[index].ty, at));
-        let queries = (0..self.facts.channel_queries.len()).map(|it| ("", Scalar::U32.ty(), self.channel_query_place(it).1));
+        let data =
+            self.data_arguments().map(|(index, _, at, _)| (parameters[index].name.as_str(), parameters[index].ty, at));
+        let queries =
+            (0..self.facts.channel_queries.len()).map(|it| ("", Scalar::U32.ty(), self.channel_query_place(it).1));
         let fields: Vec<_> = data.chain(queries).collect();
-        let members: Vec<Member> = fields.into_iter().map(|(name, ty, offset)| self.member(name, ty, Some(offset))).collect();
+        let members: Vec<Member> =
+            fields.into_iter().map(|(name, ty, offset)| self.member(name, ty, Some(offset))).collect();
         if members.is_empty() {
             return;
         }

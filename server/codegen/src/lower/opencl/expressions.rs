@@ -76,7 +76,9 @@ impl Emitter<'_> {
                 self.value(*first);
                 self.value(*second)
             }
-            &ExprKind::Assign { op, target, value, gives_old_value } => self.assign(op, target, value, gives_old_value, ty),
+            &ExprKind::Assign { op, target, value, gives_old_value } => {
+                self.assign(op, target, value, gives_old_value, ty)
+            }
             ExprKind::Call(signature, arguments) => self.call(signature, arguments),
             ExprKind::Builtin(overload, arguments) => self.builtin(overload, arguments),
             ExprKind::Operation(operation, operands) => self.operation(id, *operation, operands),
@@ -96,7 +98,11 @@ impl Emitter<'_> {
             (Operation::Binary(op @ (BinaryOp::And | BinaryOp::Or)), &[left, right]) => {
                 let left = self.data(left);
                 let (decided, rest) = (|_: &mut Self| Value::Data(left), |emitter: &mut Self| emitter.value(right));
-                return if op == BinaryOp::And { self.choose(left, ty, rest, decided) } else { self.choose(left, ty, decided, rest) };
+                return if op == BinaryOp::And {
+                    self.choose(left, ty, rest, decided)
+                } else {
+                    self.choose(left, ty, decided, rest)
+                };
             }
             (Operation::Binary(op), &[left, right]) => {
                 let (left, right) = (self.address(left), self.value(right));
@@ -154,7 +160,9 @@ impl Emitter<'_> {
         if is_held_as_bytes(ty) {
             let (whole, zero) = (Place::of(self.temporary(ty), ty), self.zero(ty));
             self.store_data(&whole, zero);
-            for (index, &operand) in operands.iter().enumerate().skip(if ty.is_union() { operands.len() - 1 } else { 0 }) {
+            for (index, &operand) in
+                operands.iter().enumerate().skip(if ty.is_union() { operands.len() - 1 } else { 0 })
+            {
                 let (value, member) = (self.value(operand), self.member_place(whole.clone(), index));
                 self.store(&member, value);
             }
@@ -267,6 +275,8 @@ impl Emitter<'_> {
         }
         let objects = [self.object_number(&left), self.object_number(&right)];
         let by_object = self.binary(op, objects, Scalar::U32.ty(), truth);
-        Value::Data(self.emit_truth(if op == BinaryOp::Eq { Op::LogicalAnd } else { Op::LogicalOr }, &[by_object, by_offset]))
+        Value::Data(
+            self.emit_truth(if op == BinaryOp::Eq { Op::LogicalAnd } else { Op::LogicalOr }, &[by_object, by_offset]),
+        )
     }
 }

@@ -47,10 +47,14 @@ pub(super) struct Object {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Home {
     Function,
-    /// With its bytes, if those are known.
-    Constant(Option<std::rc::Rc<[u8]>>),
-    Workgroup { length_id: Option<u32> },
-    Buffer { binding: u32 },
+    /// With its bytes, of which those at the end may be left out if they are zero.
+    Constant(std::rc::Rc<[u8]>),
+    Workgroup {
+        length_id: Option<u32>,
+    },
+    Buffer {
+        binding: u32,
+    },
 }
 
 /// The pointers that a variable may hold. Their offsets are `base` plus a multiple of `step`, and the variable

@@ -23,7 +23,9 @@ impl Emitter<'_> {
     /// An image has a variable for each type of texel that is read or written, all with one binding. It gives the
     /// variable, the image's type and that of four channels.
     pub fn image_variable(&mut self, argument: usize, texel: Option<Scalar>) -> (Id, Id, Id) {
-        let (Some(picture), Argument::Image { binding, is_storage, .. }) = (self.picture(argument), self.kernel.arguments[argument]) else {
+        let (Some(picture), Argument::Image { binding, is_storage, .. }) =
+            (self.picture(argument), self.kernel.arguments[argument])
+        else {
             return (self.unexpected("an image that is no argument"), NO_ID, NO_ID);
         };
         let first = self.facts.texels.iter().find(|(known, _)| *known == argument).map(|(_, scalar)| *scalar);
@@ -61,7 +63,9 @@ impl Emitter<'_> {
                 let name = self.kernel.signature.parameters[index].name.to_string();
                 (self.symbol(format_args!("sampler {index}")), name, self.shared.set, binding)
             }
-            Value::LiteralSampler(bits) if let Some(binding) = self.shared.samplers.iter().position(|&it| it == bits) => {
+            Value::LiteralSampler(bits)
+                if let Some(binding) = self.shared.samplers.iter().position(|&it| it == bits) =>
+            {
                 (format!("literal sampler {bits}"), format!("sampler_{bits}"), 0, binding as u32)
             }
             _ => return self.unexpected("a sampler that has no binding"),
@@ -84,7 +88,8 @@ impl Emitter<'_> {
             "OpImageWrite" => self.write_image(call, argument, picture),
             "OpImageQuerySize" => self.image_size(call, argument, picture),
             "OpLoad" => {
-                let query = if call.overload.name.ends_with("order") { ChannelQuery::Order } else { ChannelQuery::DataType };
+                let query =
+                    if call.overload.name.ends_with("order") { ChannelQuery::Order } else { ChannelQuery::DataType };
                 let queries = &mut self.facts.channel_queries;
                 if !queries.contains(&(argument, query)) {
                     queries.push((argument, query));
@@ -115,15 +120,27 @@ impl Emitter<'_> {
             let floats = Ty::vector(Scalar::F32, ty.lanes());
             coordinates = self.convert(coordinates, ty, floats);
             let (variable, sampler_type) = (self.sampler_variable(sampler), self.b.intern(Op::TypeSampler, NO_ID, &[]));
-            let (sampler, combined) = (self.b.emit(Op::Load, sampler_type, &[variable]), self.b.intern(Op::TypeSampledImage, NO_ID, &[image_type]));
-            let (combined, level) = (self.b.emit(Op::SampledImage, combined, &[image, sampler]), self.b.constant_f32(0.0));
-            self.b.emit(Op::ImageSampleExplicitLod, channels, &[combined, coordinates, ImageOperands::LOD.bits(), level])
+            let (sampler, combined) = (
+                self.b.emit(Op::Load, sampler_type, &[variable]),
+                self.b.intern(Op::TypeSampledImage, NO_ID, &[image_type]),
+            );
+            let (combined, level) =
+                (self.b.emit(Op::SampledImage, combined, &[image, sampler]), self.b.constant_f32(0.0));
+            self.b.emit(
+                Op::ImageSampleExplicitLod,
+                channels,
+                &[combined, coordinates, ImageOperands::LOD.bits(), level],
+            )
         } else if picture.access == Access::ReadWrite {
             self.b.capability(Capability::StorageImageReadWithoutFormat);
             self.b.emit(Op::ImageRead, channels, &[image, coordinates])
         } else {
             let operands = [image, coordinates, ImageOperands::LOD.bits(), self.word(0)];
-            self.b.emit(Op::ImageFetch, channels, &operands[..if picture.dimension == Dimension::Buffer { 2 } else { 4 }])
+            self.b.emit(
+                Op::ImageFetch,
+                channels,
+                &operands[..if picture.dimension == Dimension::Buffer { 2 } else { 4 }],
+            )
         };
         let four = Ty::vector(scalar, 4);
         if scalar.is_signed() {
@@ -147,7 +164,8 @@ impl Emitter<'_> {
 
     fn image_size(&mut self, call: &Call, argument: usize, picture: Picture) -> Id {
         let (variable, image_type, _) = self.image_variable(argument, None);
-        let (image, ty) = (self.b.emit(Op::Load, image_type, &[variable]), Ty::vector(Scalar::U32, picture.coordinates()));
+        let (image, ty) =
+            (self.b.emit(Op::Load, image_type, &[variable]), Ty::vector(Scalar::U32, picture.coordinates()));
         let level = self.word(0);
         let size = match picture.access == Access::Read && picture.dimension != Dimension::Buffer {
             true => self.emit(Op::ImageQuerySizeLod, ty, &[image, level]),

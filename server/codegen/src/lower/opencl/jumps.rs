@@ -52,7 +52,8 @@ impl Jump {
 }
 
 fn goes_to(statements: &[Stmt], label: Symbol) -> bool {
-    let any = |it: &Stmt| it.kind == StmtKind::Goto(label) || it.kind.blocks().into_iter().any(|inner| goes_to(inner, label));
+    let any =
+        |it: &Stmt| it.kind == StmtKind::Goto(label) || it.kind.blocks().into_iter().any(|inner| goes_to(inner, label));
     statements.iter().any(any)
 }
 
@@ -95,7 +96,8 @@ impl Emitter<'_> {
     pub fn jump(&mut self, jump: Jump) {
         let (Jump::Leave(depth) | Jump::Repeat(depth)) = jump;
         let Some((target, inner)) = self.routine.constructs[depth..].split_first() else { return };
-        let is_direct = inner.is_empty() || (target.next_round.is_some() && inner.iter().all(|it| it.next_round.is_none()));
+        let is_direct =
+            inner.is_empty() || (target.next_round.is_some() && inner.iter().all(|it| it.next_round.is_none()));
         let mut label = target.next_round.filter(|_| jump == Jump::Repeat(depth)).unwrap_or(target.merge);
         if !is_direct && let Some(innermost) = self.routine.constructs.last_mut() {
             innermost.escapes.extend((!innermost.escapes.contains(&jump)).then_some(jump));
@@ -118,7 +120,8 @@ impl Emitter<'_> {
     }
 
     pub fn labelled_block(&mut self, statements: &[Stmt]) {
-        let label_of = |(at, it): (usize, &Stmt)| if let StmtKind::Label(name) = it.kind { Some((at, name)) } else { None };
+        let label_of =
+            |(at, it): (usize, &Stmt)| if let StmtKind::Label(name) = it.kind { Some((at, name)) } else { None };
         let labels: Vec<(usize, Symbol)> = statements.iter().enumerate().filter_map(label_of).collect();
         if !labels.iter().any(|&(at, name)| goes_to(&statements[at..], name)) {
             return self.segments(statements, &labels, None);

@@ -137,7 +137,8 @@ impl Emitter<'_> {
         if self.is_too_large() {
             return NO_ID;
         }
-        let loaded: Vec<Id> = parts(ty).into_iter().map(|(part, at)| self.load_at(access, &offset.plus(at), part)).collect();
+        let loaded: Vec<Id> =
+            parts(ty).into_iter().map(|(part, at)| self.load_at(access, &offset.plus(at), part)).collect();
         let ty = self.value_type(ty);
         self.b.emit(Op::CompositeConstruct, ty, &loaded)
     }
@@ -161,17 +162,26 @@ impl Emitter<'_> {
 
     fn of_bits(&mut self, bits: Id, ty: Ty) -> Id {
         let from = unsigned(size_of(ty));
-        if ty.scalar().is_some_and(Scalar::is_float) { self.emit(Op::Bitcast, ty, &[bits]) } else { self.convert(bits, from, ty) }
+        if ty.scalar().is_some_and(Scalar::is_float) {
+            self.emit(Op::Bitcast, ty, &[bits])
+        } else {
+            self.convert(bits, from, ty)
+        }
     }
 
     fn bits_of(&mut self, value: Id, ty: Ty) -> Id {
         let to = unsigned(size_of(ty));
-        if ty.scalar().is_some_and(Scalar::is_float) { self.emit(Op::Bitcast, to, &[value]) } else { self.convert(value, ty, to) }
+        if ty.scalar().is_some_and(Scalar::is_float) {
+            self.emit(Op::Bitcast, to, &[value])
+        } else {
+            self.convert(value, ty, to)
+        }
     }
 
     /// The scalar in which some bytes start and, if they all lie in it, how far into it they do.
     fn scalar_around(&mut self, access: Access, offset: &Offset, size: u64) -> Option<(Root, Option<Offset>)> {
-        let (spot, rest) = self.descend(access.object, offset, unsigned(size)).filter(|(spot, _)| !spot.ty.is_pointer())?;
+        let (spot, rest) =
+            self.descend(access.object, offset, unsigned(size)).filter(|(spot, _)| !spot.ty.is_pointer())?;
         let room = size_of(spot.ty);
         let rest = match rest.known() {
             Some(start) => (start as u64 + size <= room).then_some(rest),

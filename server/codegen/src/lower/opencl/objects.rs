@@ -54,7 +54,8 @@ impl Emitter<'_> {
     }
 
     pub fn temporary(&mut self, ty: Ty) -> ObjectId {
-        self.new_object(Symbol::empty(), ty, Flags::PRIVATE_SPACE, Home::Function)
+        let space = if self.initialising.is_empty() { Flags::PRIVATE_SPACE } else { Flags::CONSTANT_SPACE };
+        self.new_object(Symbol::empty(), ty, space, Home::Function)
     }
 
     /// A raw object keeps its pointers apart, in an array with one for each word: they are wider than their room.
@@ -92,8 +93,8 @@ impl Emitter<'_> {
                 self.b.local_variable(ty)
             }
             Home::Constant(bytes) => {
-                let (initial, ty) = (bytes.as_ref().map(|bytes| self.constant_of_bytes(ty, bytes)), self.value_type(ty));
-                self.b.global_variable(symbol, class, ty, initial)
+                let (initial, ty) = (self.constant_of_bytes(ty, bytes), self.value_type(ty));
+                self.b.global_variable(symbol, class, ty, Some(initial))
             }
             Home::Workgroup { length_id } => {
                 let ty = match length_id.zip(ty.as_array()) {
@@ -147,20 +148,18 @@ impl Emitter<'_> {
 
     pub fn string_object(&mut self, text: Symbol, ty: Ty) -> ObjectId {
         self.named_objects.get(&(text, true)).copied().unwrap_or_else(|| {
-            let home = Home::Constant(Some(sema::opencl::bytes_of(text).into()));
+            let home = Home::Constant(sema::opencl::bytes_of(text).into());
             let object = self.new_object(Symbol::empty(), ty, Flags::CONSTANT_SPACE, home);
             self.named_objects.insert((text, true), object);
             object
         })
     }
 
-    /// A constant whose bytes are not known, as when it holds a pointer, is given its value before each use.
+    /// A constant whose bytes are not known, as when it holds a pointer, is made anew for each use.
     pub fn global_object(&mut self, global: &Arc<Global>) -> ObjectId {
         let (db, name) = (self.db, global.name);
-        let known = self.named_objects.get(&(name, false)).copied();
-        if let Some(object) = known
-            && (self.facts.objects[object].home != Home::Constant(None) || self.initialising.contains(&name))
-        {
+        let open = self.initialising.iter().find(|(own, _)| *own == name).map(|(_, object)| object);
+        if let Some(&object) = self.named_objects.get(&(name, false)).or(open) {
             return object;
         }
         let item = definer(db, self.file, name).map(|index| items(db, self.file)[index]);
@@ -178,12 +177,15 @@ impl Emitter<'_> {
         });
         let ty = initial.map_or(global.ty, |(body, _, value)| body[value].ty);
         let bytes = initial.map_or(Some(Vec::new()), |(body, _, value)| bytes_of(body, value));
-        let computed = initial.filter(|_| bytes.is_none());
-        let (space, home) = (global.qualifiers.flags & Flags::SPACES, Home::Constant(bytes.map(Into::into)));
-        let object = known.unwrap_or_else(|| self.new_object(name, ty, space, home));
-        self.named_objects.insert((name, false), object);
-        if let Some((body, item, value)) = computed {
-            self.initialising.push(name);
+        let space = global.qualifiers.flags & Flags::SPACES;
+        let Some((body, item, value)) = initial.filter(|_| bytes.is_none()) else {
+            let object = self.new_object(name, ty, space, Home::Constant(bytes.unwrap_or_default().into()));
+            self.named_objects.insert((name, false), object);
+            return object;
+        };
+        let object = self.new_object(name, ty, space, Home::Function);
+        if !self.is_too_large() {
+            self.initialising.push((name, object));
             let value = self.in_frame(Frame::new(body, Some(item)), |emitter| emitter.value(value));
             self.store(&Place::of(object, ty), value);
             self.initialising.pop();

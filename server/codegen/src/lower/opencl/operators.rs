@@ -42,7 +42,15 @@ impl Emitter<'_> {
             Some(scalar) if scalar.is_signed() => signed,
             _ => unsigned,
         };
-        self.by_chunks(to, &[(left, from), (right, from)], |emitter, ty, ids| emitter.emit(op, ty, ids))
+        self.by_chunks(to, &[(left, from), (right, from)], |emitter, ty, ids| {
+            if op != Op::SRem {
+                return emitter.emit(op, ty, ids);
+            }
+            // Vulkan leaves that instruction undefined for negative operands.
+            let quotient = emitter.emit(Op::SDiv, ty, ids);
+            let multiple = emitter.emit(Op::IMul, ty, &[quotient, ids[1]]);
+            emitter.emit(Op::ISub, ty, &[ids[0], multiple])
+        })
     }
 
     pub fn unary(&mut self, op: UnaryOp, operand: Id, ty: Ty) -> Id {

@@ -33,7 +33,15 @@ pub(super) struct Place {
 impl Place {
     pub fn at(address: Address, ty: Ty) -> Place {
         let whole = (ty, address.offset.clone());
-        Place { address, ty, whole, indices: SmallVec::new(), components: None, is_volatile: false, is_unaligned: false }
+        Place {
+            address,
+            ty,
+            whole,
+            indices: SmallVec::new(),
+            components: None,
+            is_volatile: false,
+            is_unaligned: false,
+        }
     }
 
     pub fn of(object: ObjectId, ty: Ty) -> Place {
@@ -162,7 +170,9 @@ impl Emitter<'_> {
     pub fn store_data(&mut self, place: &Place, data: Id) {
         if let Some((vector, picked)) = &place.components {
             let whole = Place { ty: *vector, components: None, ..place.clone() };
-            for (&lane, value) in picked.iter().zip(self.lanes(data, place.ty)).filter(|(lane, _)| **lane < vector.lanes()) {
+            for (&lane, value) in
+                picked.iter().zip(self.lanes(data, place.ty)).filter(|(lane, _)| **lane < vector.lanes())
+            {
                 let index = self.word(lane.into());
                 let component = self.element_place(whole.clone(), index, lane_type(*vector));
                 self.store_data(&component, value);
@@ -184,7 +194,8 @@ impl Emitter<'_> {
             return binding.clone();
         }
         let (body, local) = (self.frame.body, &self.frame.body[id]);
-        let binding = if local.ty.is_pointer() && !local.flags.contains(Flags::LOCAL_SPACE) && !body.has_address_of(id) {
+        let binding = if local.ty.is_pointer() && !local.flags.contains(Flags::LOCAL_SPACE) && !body.has_address_of(id)
+        {
             Binding::Pointer(self.pointer_variable(local.name.as_str()))
         } else {
             let home = match local.flags.contains(Flags::LOCAL_SPACE) {
@@ -218,9 +229,11 @@ impl Emitter<'_> {
         let is_table = local.flags.contains(Flags::CONST) && local.ty.numeric().is_none() && !local.ty.is_opaque();
         // A table is filled once, and not in each call.
         if let Some(bytes) = initial.filter(|_| is_table).and_then(|initial| bytes_of(body, initial)) {
-            let object = self.new_object(local.name, local.ty, space_of(local.flags), Home::Constant(Some(bytes.into())));
+            let object = self.new_object(local.name, local.ty, space_of(local.flags), Home::Constant(bytes.into()));
             self.frame.locals[id.0 as usize] = Some(Binding::Object(object));
-        } else if let Some(initial) = initial.filter(|_| local.value.is_none() || local.is_written || local.ty.lanes() > 1) {
+        } else if let Some(initial) =
+            initial.filter(|_| local.value.is_none() || local.is_written || local.ty.lanes() > 1)
+        {
             let value = self.value(initial);
             self.initialise(id, value, false);
         }
@@ -233,7 +246,9 @@ fn space_of(flags: Flags) -> Flags {
 
 fn components(owner: Place, picked: &[u8], ty: Ty) -> Place {
     let components = match &owner.components {
-        Some((vector, outer)) => (*vector, picked.iter().map(|&at| outer.get(usize::from(at)).copied().unwrap_or(u8::MAX)).collect()),
+        Some((vector, outer)) => {
+            (*vector, picked.iter().map(|&at| outer.get(usize::from(at)).copied().unwrap_or(u8::MAX)).collect())
+        }
         None => (owner.ty, picked.to_vec()),
     };
     Place { ty, components: Some(components), ..owner }

@@ -46,7 +46,9 @@ pub(super) fn of_program(version: Version, shared: &Shared, has_free_size: bool)
 fn placement(argument: Argument, set: u32) -> (&'static str, Vec<u32>) {
     match argument {
         Argument::Buffer { binding, .. } => ("ArgumentStorageBuffer", vec![set, binding]),
-        Argument::Local { length_id, pointee } => ("ArgumentWorkgroup", vec![length_id, size_of(pointee).max(1) as u32]),
+        Argument::Local { length_id, pointee } => {
+            ("ArgumentWorkgroup", vec![length_id, size_of(pointee).max(1) as u32])
+        }
         Argument::Sampler { binding } => ("ArgumentSampler", vec![set, binding]),
         Argument::Image { binding, is_storage, is_texel_buffer } => match (is_storage, is_texel_buffer) {
             (false, false) => ("ArgumentSampledImage", vec![set, binding]),
@@ -66,7 +68,8 @@ impl Emitter<'_> {
     pub fn describe_kernel(&mut self, function: Id) {
         let (kernel, set) = (self.kernel, self.shared.set);
         let named = [function, self.b.string(kernel.signature.name.as_str())];
-        let required = kernel.required_size.map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))"));
+        let required =
+            kernel.required_size.map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))"));
         let attributes = self.b.string(&required.unwrap_or_default());
         let id = describe(&mut self.b, "Kernel", &named, &[kernel.arguments.len() as u32, 0], &[attributes]);
         kernel.required_size.map(|size| describe(&mut self.b, "PropertyRequiredWorkgroupSize", &[id], &size, &[]));
@@ -75,7 +78,8 @@ impl Emitter<'_> {
         arguments.sort_by_key(|((argument, _), _)| matches!(argument, Argument::Data { .. }));
         for ((&argument, parameter), ordinal) in arguments {
             let name = self.b.string(parameter.name.as_str());
-            let (info, (instruction, numbers)) = (describe(&mut self.b, "ArgumentInfo", &[name], &[], &[]), placement(argument, set));
+            let (info, (instruction, numbers)) =
+                (describe(&mut self.b, "ArgumentInfo", &[name], &[], &[]), placement(argument, set));
             describe(&mut self.b, instruction, &[id], &[&[ordinal], &numbers[..]].concat(), &[info]);
         }
         for (index, (image, query)) in self.facts.channel_queries.clone().into_iter().enumerate() {

@@ -26,7 +26,8 @@ impl Emitter<'_> {
     }
 
     fn statement(&mut self, statement: &StmtKind) {
-        let nearest = |emitter: &Self, roles: &[Role]| emitter.routine.constructs.iter().rposition(|it| roles.contains(&it.role));
+        let nearest =
+            |emitter: &Self, roles: &[Role]| emitter.routine.constructs.iter().rposition(|it| roles.contains(&it.role));
         match statement {
             StmtKind::Expr(id) => _ = self.value(*id),
             StmtKind::Declare(local, initial) => self.declare_local(*local, *initial),
@@ -37,10 +38,13 @@ impl Emitter<'_> {
             }
             StmtKind::Loop(repeated) => self.source_loop(repeated),
             StmtKind::Switch { selector, cases, .. } => self.switch(*selector, cases),
-            StmtKind::Break if let Some(depth) = nearest(self, &[Role::Loop, Role::Switch]) => self.jump(Jump::Leave(depth)),
+            StmtKind::Break if let Some(depth) = nearest(self, &[Role::Loop, Role::Switch]) => {
+                self.jump(Jump::Leave(depth))
+            }
             StmtKind::Continue if let Some(depth) = nearest(self, &[Role::Loop]) => self.jump(Jump::Repeat(depth)),
             StmtKind::Goto(label) => self.go_to(*label),
-            StmtKind::Return(value) => match (value.map_or(Value::Nothing, |value| self.value(value)), self.frame.exit) {
+            StmtKind::Return(value) => match (value.map_or(Value::Nothing, |value| self.value(value)), self.frame.exit)
+            {
                 (value, Some((depth, slot))) => {
                     self.fill(slot, value);
                     self.jump(Jump::Leave(depth));
@@ -120,12 +124,16 @@ impl Emitter<'_> {
         let is_wide = self.frame.body[selector].ty.scalar().is_some_and(|scalar| scalar.bits() > 32);
         let (selector, merge) = (self.data(selector), self.b.fresh_id());
         // What stands before the first label can never run.
-        let cases: Vec<(&Case, Id)> =
-            cases.iter().filter(|it| it.is_default || !it.values.is_empty()).map(|it| (it, self.b.fresh_id())).collect();
+        let cases: Vec<(&Case, Id)> = cases
+            .iter()
+            .filter(|it| it.is_default || !it.values.is_empty())
+            .map(|it| (it, self.b.fresh_id()))
+            .collect();
         let mut operands = vec![selector, cases.iter().find(|(case, _)| case.is_default).map_or(merge, |it| it.1)];
         for (case, label) in &cases {
             for &value in &case.values {
-                operands.extend([value as u32].into_iter().chain(is_wide.then_some((value >> 32) as u32)).chain([*label]));
+                operands
+                    .extend([value as u32].into_iter().chain(is_wide.then_some((value >> 32) as u32)).chain([*label]));
             }
         }
         self.b.emit_void(Op::SelectionMerge, &[merge, 0]);

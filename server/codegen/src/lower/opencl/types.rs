@@ -19,7 +19,8 @@ pub(super) fn unsigned(bytes: u64) -> Ty {
 pub(super) fn held(ty: Ty) -> Ty {
     match ty.kind() {
         TyKind::Numeric(numeric) => {
-            let scalar = if numeric.scalar.is_integer() { integer(numeric.scalar.bits(), false) } else { numeric.scalar };
+            let scalar =
+                if numeric.scalar.is_integer() { integer(numeric.scalar.bits(), false) } else { numeric.scalar };
             match numeric.rows {
                 4 if scalar == Scalar::U8 => Scalar::U32.ty(),
                 ..=4 => Ty::vector(scalar, numeric.rows),

@@ -59,7 +59,10 @@ impl Emitter<'_> {
 
     fn chunks(&mut self, value: Id, ty: Ty) -> Ids {
         let chunks = self.held_chunks(value, ty);
-        chunks.into_iter().map(|it| if is_packed(ty) { self.emit(Op::Bitcast, chunk_type(ty), &[it]) } else { it }).collect()
+        chunks
+            .into_iter()
+            .map(|it| if is_packed(ty) { self.emit(Op::Bitcast, chunk_type(ty), &[it]) } else { it })
+            .collect()
     }
 
     fn join(&mut self, chunks: Ids, ty: Ty) -> Id {
@@ -113,7 +116,8 @@ impl Emitter<'_> {
             return self.emit(Op::VectorShuffle, to, &operands);
         }
         let (chunks, lane) = (self.chunks(value, from), self.native_type(lane_type(from)));
-        let lanes: Vec<Id> = picked.map(|at| self.extract(chunks[usize::from(at / 4)], (at % 4).into(), lane)).collect();
+        let lanes: Vec<Id> =
+            picked.map(|at| self.extract(chunks[usize::from(at / 4)], (at % 4).into(), lane)).collect();
         self.gather(&lanes, to)
     }
 

@@ -206,7 +206,8 @@ impl CFamily<'_> {
             (Thing::Local(..) | Thing::Global(_), None, None) if !is_in_header => extent,
             _ => return None,
         };
-        let declares_type = tokens[removed.clone()].iter().any(|token| token.is_word("struct") || token.is_word("union"));
+        let declares_type =
+            tokens[removed.clone()].iter().any(|token| token.is_word("struct") || token.is_word("union"));
         let has_effect = bodies(self.db, self.items[item]).flat_map(|body| &body.exprs).any(|expr| {
             let is_effect = match &expr.kind {
                 ExprKind::Assign { .. } => expr.range.start as usize != name,

@@ -88,7 +88,10 @@ impl<'db> CFamily<'db> {
                 ..plain(member(owner, index).map_or(String::new(), |member| {
                     let semantic = render::semantic(Some(&member.qualifiers));
                     let tag = owner.as_struct().filter(|_| self.dialect.has_pointers()).map(|it| it.name.to_string());
-                    render.named(member.ty, &format!("{}.{}{semantic}", tag.unwrap_or_else(|| render.ty(owner)), member.name))
+                    render.named(
+                        member.ty,
+                        &format!("{}.{}{semantic}", tag.unwrap_or_else(|| render.ty(owner)), member.name),
+                    )
                 }))
             },
             Thing::Swizzle(name, ty) => plain(format!("{} {name}", render.ty(ty))),

@@ -217,8 +217,8 @@ impl Outliner<'_> {
     fn collective(&self, overload: &Overload) -> Option<Collective> {
         let instruction = overload.instruction;
         let is_derivative = ["ImplicitLod", "OpDPd", "OpFwidth", "QueryLod"].iter().any(|it| instruction.contains(it));
-        let is_for_subgroup = overload.operands.is_some_and(|operands| operands.starts_with('3'))
-            || overload.name == "sub_group_barrier";
+        let is_for_subgroup =
+            overload.operands.is_some_and(|operands| operands.starts_with('3')) || overload.name == "sub_group_barrier";
         if is_derivative && self.stage.is_none_or(|stage| stage == Stage::Fragment) {
             return Some(Collective::Derivative);
         }

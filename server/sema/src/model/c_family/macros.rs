@@ -175,7 +175,8 @@ impl<'db> CFamily<'db> {
             openers.any(|opener| self.defines().contains_key(text.before(opener)))
         };
         let follows_dot = index > 0 && matches!(tokens[index - 1].kind, TokenKind::Dot | TokenKind::Arrow);
-        let may_be_it = |at: &usize| fits(at) || (is_argument(at) && (follows_dot || !matches!(text.before(*at), "." | "->")));
+        let may_be_it =
+            |at: &usize| fits(at) || (is_argument(at) && (follows_dot || !matches!(text.before(*at), "." | "->")));
         same_words.filter(may_be_it).map(|at| define.place(at)).collect()
     }
 

@@ -29,17 +29,25 @@ impl Render {
     /// A struct with its members; any other type by its name.
     pub fn definition(&self, ty: Ty) -> String {
         let Some(structure) = ty.as_struct() else {
-            return scope_of(ty).map_or_else(|| self.ty(ty), |_| format!("enum {}", self.ty(ty).trim_start_matches("enum ")));
+            return scope_of(ty)
+                .map_or_else(|| self.ty(ty), |_| format!("enum {}", self.ty(ty).trim_start_matches("enum ")));
         };
         let (bases, members): (Vec<_>, Vec<_>) =
             structure.members.iter().partition(|it| it.qualifiers.has(Flags::BASE));
         let plain = members.into_iter().filter(|member| !member.qualifiers.has(Flags::BIT_FIELDS));
-        let plain = plain.map(|it| format!("    {}{};\n", self.named(it.ty, it.name.as_str()), semantic(Some(&it.qualifiers))));
+        let plain =
+            plain.map(|it| format!("    {}{};\n", self.named(it.ty, it.name.as_str()), semantic(Some(&it.qualifiers))));
         let bits =
             structure.bit_fields.iter().map(|it| format!("    {} {} : {};\n", self.ty(it.ty), it.name, it.bits.width));
         let bases: Vec<String> = bases.into_iter().map(|base| self.ty(base.ty)).collect();
         let bases = if bases.is_empty() { String::new() } else { format!(" : {}", bases.join(", ")) };
-        let keyword = if structure.is_block { "" } else if ty.is_union() { "union " } else { "struct " };
+        let keyword = if structure.is_block {
+            ""
+        } else if ty.is_union() {
+            "union "
+        } else {
+            "struct "
+        };
         format!("{keyword}{}{bases} {{\n{}}}", structure.name, plain.chain(bits).collect::<String>())
     }
 

@@ -72,7 +72,8 @@ impl<'db> CFamily<'db> {
 
     pub(super) fn describe_type(&self, ty: Ty) -> Type {
         let pointee = ty.pointer().map(|pointer| self.completed(pointer.pointee));
-        let held = ty.innermost().object().map(|object| object.element).or(pointee).filter(|element| !element.is_void());
+        let held =
+            ty.innermost().object().map(|object| object.element).or(pointee).filter(|element| !element.is_void());
         let innermost = held.unwrap_or(ty).innermost();
         let structure = self.pointee(innermost).as_struct().filter(|it| !it.is_block || !it.members.is_empty());
         let declared_name = scope_of(innermost).map(|scope| scope.name).or(structure.map(|structure| structure.name));
