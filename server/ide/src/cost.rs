@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use codegen::preview::{Cost, FunctionCost};
+use rustc_hash::FxHashMap;
 use sema::model::encloses;
 use syntax::preprocess::FileRange;
 use workspace::File;
@@ -20,7 +21,7 @@ pub struct Definition {
 
 /// The costs of one version of a file.
 #[derive(Default)]
-pub struct Costs(Vec<((String, usize), Cost)>);
+pub struct Costs(FxHashMap<(String, usize), Cost>);
 
 impl Snapshot {
     pub fn definitions(self, file: File) -> Cancellable<Answer<Vec<Definition>>> {
@@ -28,7 +29,7 @@ impl Snapshot {
             let mut found: Vec<Definition> = program.each_stage(definitions).into_iter().flatten().collect();
             found.sort_by_key(|definition| definition.name);
             found.dedup_by_key(|definition| definition.name);
-            let mut counts = rustc_hash::FxHashMap::<String, usize>::default();
+            let mut counts = FxHashMap::<String, usize>::default();
             for Definition { key: (name, earlier), .. } in &mut found {
                 let count = counts.entry(name.clone()).or_default();
                 *earlier = std::mem::replace(count, *count + 1);
@@ -67,14 +68,14 @@ impl Costs {
     }
 
     fn of(&self, function: &Definition) -> Option<Cost> {
-        self.0.iter().find(|(key, _)| *key == function.key).map(|(_, cost)| *cost)
+        self.0.get(&function.key).copied()
     }
 
     /// What to show above a function, with the change from `saved`.
-    pub fn describe(&self, function: &Definition, saved: Option<&Costs>) -> String {
+    pub fn describe(&self, function: &Definition, saved: &Costs) -> String {
         let Some(cost) = self.of(function) else { return "SPIR-V: not compiled".to_owned() };
         let numbers = |cost: Cost| [cost.arithmetic, cost.texture, cost.memory, cost.branch, cost.live].map(i64::from);
-        let before = numbers(saved.and_then(|saved| saved.of(function)).unwrap_or(cost));
+        let before = numbers(saved.of(function).unwrap_or(cost));
         let words =
             [": ", " arithmetic", ", ", " texture", ", ", " memory", ", ", " branch", " · ", " scalars live at peak"];
         let mut text = String::from("SPIR-V");

@@ -5,15 +5,19 @@
 //! value came from or is computed for. So an edit renames only the values that share a stem with it.
 
 use std::fmt::Write;
+use std::iter::successors;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use crate::grammar::{self, OperandKind};
-use crate::{Function, Id, Inst, Module, NO_ID, NumberType};
+use crate::{Block, Definitions, Function, Id, Inst, Module, NO_ID, NumberType};
 
 /// Stems built from other names stop growing here.
 const LONGEST_STEM: usize = 64;
+/// A broken module's pointers may lead in a circle.
+const LONGEST_CHAIN: usize = 16;
+const COMPONENTS: [&str; 4] = ["_x", "_y", "_z", "_w"];
 
 #[derive(Default)]
 struct Stem {
@@ -60,8 +64,11 @@ impl Names {
             self.give(function.id(), given.get(&function.id()).map_or("function", String::as_str));
         }
         self.name_declarations(module, &given);
+        let members = module.names.iter().filter(|inst| inst.op == Op::MemberName);
         let mut facts = Facts {
             debug_names: &given,
+            member_names: members.map(|inst| ((inst.arg(0), inst.arg(1)), inst)).collect(),
+            definitions: module.definitions(),
             origins: &module.origins,
             origin_stems: vec![None; module.origins.len()],
             purposes: vec![None; bound as usize],
@@ -236,13 +243,13 @@ impl Names {
     fn name_locals(&mut self, function: &Function, facts: &mut Facts<'_>) {
         let own = self.stem(&self.bare(function.id()));
         let roles = if facts.is_compiled { block_roles(function) } else { FxHashMap::default() };
-        if facts.is_compiled {
-            self.find_purposes(function, own, facts);
-        }
         for parameter in &function.parameters {
             self.name_local(parameter.id, own, facts.given(parameter.id));
         }
         for block in &function.blocks {
+            if facts.is_compiled {
+                self.find_purposes(block, own, facts);
+            }
             let stem = block.insts.last().map_or(own, |terminator| self.stem_of(terminator, own, facts));
             let role = roles.get(&block.label).copied().unwrap_or("block");
             self.name_local(block.label, stem, facts.given(block.label).or(Some(role)));
@@ -281,41 +288,33 @@ impl Names {
             let rest = self.stems[*purpose as usize].text.strip_prefix(&self.stems[stem as usize].text);
             rest.is_some_and(|rest| rest.starts_with('_'))
         };
-        facts.purposes.get(inst.id as usize).copied().flatten().filter(narrows).unwrap_or(stem)
+        facts.purpose(inst.id).filter(narrows).unwrap_or(stem)
     }
 
-    /// Follows each value forward to the variable, result, test or call that it is first computed for. Its ordinal
-    /// is then counted among those alone, and the statements around it can come and go.
-    fn find_purposes(&mut self, function: &Function, own: u32, facts: &mut Facts<'_>) {
-        let is_chain = |inst: &&Inst| matches!(inst.op, Op::AccessChain | Op::InBoundsAccessChain);
-        let mut variables: FxHashMap<Id, Id> = FxHashMap::default();
-        for chain in function.body().filter(is_chain) {
-            variables.insert(chain.id, variables.get(&chain.arg(0)).copied().unwrap_or(chain.arg(0)));
+    /// Follows each value forward, within its block, to the variable, result, test or call that it is first computed
+    /// for. Its ordinal is then counted among those alone, and the statements around it can come and go.
+    fn find_purposes(&mut self, block: &Block, own: u32, facts: &mut Facts<'_>) {
+        for inst in &block.insts {
+            facts.set_purpose(inst.id, None);
         }
-        for inst in function.blocks.iter().rev().flat_map(|block| block.insts.iter().rev()) {
-            let has_purpose = facts.purposes.get(inst.id as usize).is_some_and(Option::is_some);
+        for inst in block.insts.iter().rev() {
             let word = match inst.op {
-                Op::Store => facts.given(variables.get(&inst.arg(0)).copied().unwrap_or(inst.arg(0))),
-                Op::ReturnValue => Some("result"),
-                Op::BranchConditional | Op::Switch => Some("test"),
-                Op::FunctionCall if !has_purpose => facts.given(inst.arg(0)),
+                Op::Store => facts.place(inst.arg(0)),
+                Op::ReturnValue => Some("result".into()),
+                Op::BranchConditional | Op::Switch => Some("test".into()),
+                Op::FunctionCall if facts.purpose(inst.id).is_none() => facts.given(inst.arg(0)).map(String::from),
                 _ => None,
             };
             let stem = match (facts.given(inst.id), word) {
                 (Some(name), _) => self.stem(&self.suffixed(own, name)),
                 (None, Some(word)) => {
                     let stem = self.stem_of(inst, own, facts);
-                    self.stem(&self.suffixed(stem, word))
+                    self.stem(&self.suffixed(stem, &word))
                 }
                 (None, None) => self.purposeful_stem(inst, own, facts),
             };
-            let mut pass_on = |id: Id| {
-                if let Some(slot) = facts.purposes.get_mut(id as usize).filter(|_| id != NO_ID) {
-                    *slot = Some(stem);
-                }
-            };
-            pass_on(inst.id);
-            inst.for_each_id(pass_on);
+            facts.set_purpose(inst.id, Some(stem));
+            inst.for_each_id(|id| facts.set_purpose(id, Some(stem)));
         }
     }
 }
@@ -323,6 +322,8 @@ impl Names {
 /// What the names of one module's locals are made from.
 struct Facts<'a> {
     debug_names: &'a FxHashMap<Id, String>,
+    member_names: FxHashMap<(Id, u32), &'a Inst>,
+    definitions: Definitions<'a>,
     origins: &'a [String],
     origin_stems: Vec<Option<u32>>,
     /// For each value, the stem of what it is computed for.
@@ -334,6 +335,39 @@ struct Facts<'a> {
 impl<'a> Facts<'a> {
     fn given(&self, id: Id) -> Option<&'a str> {
         self.debug_names.get(&id).map(String::as_str)
+    }
+
+    fn purpose(&self, id: Id) -> Option<u32> {
+        self.purposes.get(id as usize).copied().flatten()
+    }
+
+    fn set_purpose(&mut self, id: Id, stem: Option<u32>) {
+        if let Some(slot) = self.purposes.get_mut(id as usize).filter(|_| id != NO_ID) {
+            *slot = stem;
+        }
+    }
+
+    /// The innermost variable or member that a pointer leads to, with the component if it is one of a vector's.
+    fn place(&self, pointer: Id) -> Option<String> {
+        let is_chain = |inst: &&Inst| matches!(inst.op, Op::AccessChain | Op::InBoundsAccessChain);
+        let chain = |id| self.definitions.get(id).filter(is_chain);
+        let chains: Vec<_> = successors(chain(pointer), |outer| chain(outer.arg(0))).take(LONGEST_CHAIN).collect();
+        let variable = chains.last().map_or(pointer, |first| first.arg(0));
+        let mut name = self.given(variable).map(String::from);
+        let mut ty = self.definitions.type_of(variable)?.arg(1);
+        for &index in chains.iter().rev().flat_map(|chain| chain.args_from(1)) {
+            let (whole, number) = (self.definitions.get(ty)?, self.definitions.constant(index));
+            ty = whole.arg(0);
+            match (whole.op, number) {
+                (Op::TypeStruct, Some(member)) => {
+                    let given = self.member_names.get(&(whole.id, member)).map(|inst| sanitised(&inst.string(2)));
+                    (name, ty) = (given.filter(|name| !name.is_empty()).or(name), whole.arg(member as usize));
+                }
+                (Op::TypeVector, Some(component @ 0..4)) => name.as_mut()?.push_str(COMPONENTS[component as usize]),
+                _ => {}
+            }
+        }
+        name
     }
 }
 

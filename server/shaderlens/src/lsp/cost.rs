@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use gen_lsp_types as lsp;
-use ide::{Costs, Definition, Failure, File, FileId, Optimisation, Project, Request};
+use ide::{Answer, Costs, Definition, Failure, File, FileId, Optimisation, Project, Request};
 use serde_json::{Value, json};
 
 use super::convert::Places;
@@ -23,6 +23,8 @@ const EXPLANATION: &str = "Instructions in the optimised SPIR-V, not in any GPU'
 #[derive(Clone, Default)]
 pub struct CostHistory {
     last_good: Option<Arc<Costs>>,
+    /// Set once `last_good` is out of date.
+    overtaken: Option<Arc<AtomicBool>>,
     /// Of the files on the disk. They are measured when they are first needed.
     pub saved: Option<Arc<Costs>>,
 }
@@ -56,43 +58,56 @@ fn answer(shared: &Shared, moment: &Moment, subject: Subject) -> Result<Reply, F
     let (snapshot, own) = (state.snapshot(Some(moment.file)), state.host.id(moment.file));
     let history = state.documents.get(&moment.file).map(|document| document.costs.clone()).unwrap_or_default();
     drop(state);
-    let found = snapshot.definitions(moment.file).map_err(|_| Failure::Cancelled)?;
-    let functions = &found.value;
-    let (costs, is_stale) = match job.and_then(|job| measure(job, own, functions, &moment.overtaken)) {
-        Ok(costs) => (Some(Arc::new(costs)), false),
-        Err(Failure::Uncompilable(_) | Failure::BadRequest(_)) => (history.last_good, true),
-        Err(failure) => return Err(failure),
+    let Answer { value: functions, sources } = snapshot.definitions(moment.file).map_err(|_| Failure::Cancelled)?;
+    // Requests pile up while the user types, and all of them are about the newest text.
+    let is_current = history.overtaken.is_some_and(|it| Arc::ptr_eq(&it, &moment.overtaken));
+    let measured = match history.last_good.clone().filter(|_| is_current) {
+        Some(costs) => Ok(costs),
+        None => job.and_then(|job| measure(job, own, &functions, &moment.overtaken)).map(Arc::new),
     };
+    let (costs, is_stale) = match (measured, history.last_good) {
+        (Ok(costs), _) => (costs, false),
+        (Err(Failure::Uncompilable(_) | Failure::BadRequest(_)), Some(costs)) => (costs, true),
+        (Err(Failure::Uncompilable(_) | Failure::BadRequest(_)), None) => return Ok(rpc::reply([(); 0])),
+        (Err(failure), _) => return Err(failure),
+    };
+
     let mut state = shared.state.lock();
-    if moment.is_overtaken() {
+    let is_unsaved = state.documents.iter().any(|(&file, it)| it.is_unsaved && sources.contains(state.host.id(file)));
+    let places = Places::new(&state, &sources);
+    let Some(document) = state.documents.get_mut(&moment.file).filter(|_| !moment.is_overtaken()) else {
         return Err(Failure::Cancelled);
-    }
-    let is_unsaved =
-        state.documents.iter().any(|(&file, it)| it.is_unsaved && found.sources.contains(state.host.id(file)));
-    let places = Places::new(&state, &found.sources);
-    let saved = match history.saved {
-        _ if !is_unsaved && !is_stale => costs.clone(),
-        None if costs.is_some() => {
-            let (mut host, saves) = (state.host.as_saved(root), state.saves);
-            host.set_index(state.index.clone());
-            let [root, file] = [root, moment.file].map(|file| state.host.path(file).to_owned());
-            let saved = parking_lot::MutexGuard::unlocked(&mut state, || {
-                measure_saved(&host, host.file(&root), host.file(&file))
-            });
-            (saves == state.saves).then(|| Arc::new(saved.unwrap_or_default()))
-        }
-        known => known,
     };
+    let saved = if is_unsaved || is_stale { document.costs.saved.clone() } else { Some(costs.clone()) };
+    let overtaken = (!is_stale).then(|| moment.overtaken.clone());
+    document.costs = CostHistory { last_good: Some(costs.clone()), overtaken, saved: saved.clone() };
+    drop(state);
+
+    let saved = saved.unwrap_or_else(|| saved_costs(shared, root, moment.file));
     let lens = |function: &Definition| {
-        let title = costs.as_ref()?.describe(function, saved.as_deref()) + if is_stale { " (stale)" } else { "" };
+        let title = costs.describe(function, &saved) + if is_stale { " (stale)" } else { "" };
         let command = json!({ "title": title, "tooltip": EXPLANATION, "command": "shaderlens.showSpirv" });
-        Some(json!({ "range": places.range(function.name), "command": command }))
+        json!({ "range": places.range(function.name), "command": command })
     };
-    let reply = functions.iter().filter_map(lens).collect::<Vec<_>>();
-    if let Ok(document) = state.document(moment.file) {
-        document.costs = CostHistory { last_good: costs, saved };
+    Ok(rpc::reply(functions.iter().map(lens).collect::<Vec<_>>()))
+}
+
+/// Measures the files on the disk. They get a database of their own, so that typing cannot put this off for ever.
+fn saved_costs(shared: &Shared, root: File, file: File) -> Arc<Costs> {
+    let state = shared.state.lock();
+    let (mut host, saves) = (state.host.as_saved(root), state.saves);
+    host.set_index(state.index.clone());
+    let paths = [root, file].map(|file| state.host.path(file).to_owned());
+    drop(state);
+    let costs = Arc::new(measure_alone(&host, paths.map(|path| host.file(&path))).unwrap_or_default());
+    drop(host);
+    let mut state = shared.state.lock();
+    if saves == state.saves
+        && let Ok(document) = state.document(file)
+    {
+        document.costs.saved = Some(costs.clone());
     }
-    Ok(rpc::reply(reply))
+    costs
 }
 
 fn measure(job: ide::Job, own: FileId, functions: &[Definition], cancelled: &AtomicBool) -> Result<Costs, Failure> {
@@ -102,8 +117,7 @@ fn measure(job: ide::Job, own: FileId, functions: &[Definition], cancelled: &Ato
     Ok(Costs::new(functions, &job.costs(own, cancelled)?))
 }
 
-/// `host` is nobody else's, so no edit interrupts this: while the user types, it would never end.
-fn measure_saved(host: &ide::Host, root: File, file: File) -> Option<Costs> {
+fn measure_alone(host: &ide::Host, [root, file]: [File; 2]) -> Option<Costs> {
     let functions =
         host.snapshot().within(Project { open: Vec::new(), includer: Some(root) }).definitions(file).ok()?;
     let job = Subject::new([host.snapshot(), host.snapshot()], root, &request()).ok()?.into_job().ok()?;
