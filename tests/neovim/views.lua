@@ -96,6 +96,10 @@ for target, code in pairs({
     return window(2).syntax
   end)
 end
+shows(":Shaderlens target agal<CR>", "// lit.frag, optimised", "// AGAL")
+await("the source line's AGAL highlighted", function()
+  return (window(2).marked.ShaderlensLinked or ""):find("tex ft")
+end)
 shows(":Shaderlens target essl<CR>", "// lit.frag, optimised", "#version 300 es")
 shows(":edit histogram.comp<CR>", "No code: cannot write this as GLSL ES", "only vertex and fragment")
 shows(":buffer lit.frag<CR>:Shaderlens target spvasm<CR>", "; lit.frag, optimised", " Sqrt ")

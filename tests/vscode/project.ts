@@ -10,6 +10,7 @@ import {
   choose,
   editor,
   errors,
+  eventually,
   find,
   group,
   hover,
@@ -18,6 +19,7 @@ import {
   openListing,
   page,
   replace,
+  run,
   scenario,
   screenshot,
   status,
@@ -64,14 +66,17 @@ scenario("the status item shows and changes the language, the stage, the include
   await page.locator(".quick-input-box input").fill("lighting.glsl");
   await choose("lighting.glsl");
   await change("variant: none · included by", "Includer", "other.frag");
+  await run("shaderlens: Show SPIR-V Beside the Source");
+  await status("SPIR-V: lighting.glsl, optimised").waitFor();
   await change("included by other.frag", "Variant", "broken");
-  await status("variant: broken").waitFor();
+  await status("SPIR-V: STALE").waitFor();
   await errors().first().waitFor();
   await status("variant: broken").click();
   await screenshot("status");
   await choose("Variant");
   await choose("The default");
   await status("variant: none").waitFor();
+  await status("SPIR-V: lighting.glsl, optimised").waitFor();
 });
 
 scenario("assembly is checked, and a binary opens as read-only assembly that follows the disk", async () => {
@@ -95,4 +100,18 @@ scenario("assembly is checked, and a binary opens as read-only assembly that fol
   await page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
   compile("histogram.comp");
   await find(0, "OpEntryPoint GLCompute");
+});
+
+scenario("SkSL is recognised, highlighted and checked", async () => {
+  for (const [name, shown, word] of [["tinted.agsl", "SkSL shader", "eval"]] as const) {
+    await open(name);
+    await page.locator("[id='shaderlens.shaderlens.context']", { hasText: shown }).waitFor();
+    await assertHighlighted(0);
+    await eventually(async () => {
+      assert.match(await group(0).locator(".codelens-decoration").first().innerText(), /arithmetic/);
+    });
+    await replace(`${word}(`, `${word}x(`);
+    await errors().first().waitFor();
+    await page.keyboard.press("Control+z");
+  }
 });

@@ -53,6 +53,7 @@ scenario("the interface tree follows the shader, and each entry jumps to its sou
     await group(0).locator(".tab.active", { hasText: "lighting.glsl" }).waitFor();
     await status("Ln 6, Col 17 (6 selected)").waitFor();
     await row(/albedo.*set 1, binding 0/).click();
+    await status("Ln 10, Col 54 (6 selected)").waitFor();
     await replace("texture(albedo, uv)", "vec4(uv, uv)");
     await row(/albedo.*unused/).waitFor();
     await screenshot("interface");
@@ -97,6 +98,9 @@ scenario("a Shadertoy shader is drawn with the time, the mouse and its uniforms"
   await awaitPixels([0.8, 0.3, 0.8, 0.3, 0.2]);
   await open("ripples.wgsl");
   await awaitPixels([0.5, 0.5, 0.3, 0.55, 0.7]);
+  await open("tinted.agsl");
+  await webview().getByRole("spinbutton", { name: "tint 2" }).fill("0");
+  await awaitPixels([0.8, 0.3, 0.8, 0.3, 0]);
   await open("histogram.comp");
   await webview().locator(".notice", { hasText: "no fragment entry point" }).waitFor();
   await open("dunes.glsl");

@@ -21,7 +21,7 @@ end, {
 for group, link in pairs({
   ShaderlensStaleHeading = "WarningMsg",
   ShaderlensStaleCode = "Comment",
-  ShaderlensLinked = "Visual",
+  ShaderlensLinked = "LspReferenceText",
   ShaderlensChanged = "Added",
   ShaderlensGroup = "Title",
   ShaderlensName = "Identifier",

@@ -14,7 +14,11 @@ interface Run {
 }
 
 /** All of them if they fit, and otherwise at least one. */
-function reveal(editor: vscode.TextEditor, lines: vscode.Range[]): void {
+function reveal(editor: vscode.TextEditor, all: vscode.Range[]): void {
+  // A variable is declared far from its code, at the start of the function.
+  const isCode = ({ end }: vscode.Range) =>
+    !/ = OpVariable \S+ Function/.test(editor.document.getText(new vscode.Range(end, end.translate(1))));
+  const lines = all.filter(isCode);
   const [[visible], [first], last] = [editor.visibleRanges, lines, lines.at(-1)];
   if (!visible || !first || !last) {
     return;

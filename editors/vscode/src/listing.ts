@@ -35,8 +35,8 @@ export class Listing implements vscode.Disposable {
   private readonly focus: Focus;
   private content = NO_SHADER;
   private text = textOf(NO_SHADER);
-  /** The key of what the editor has, until it has caught up with `text`. */
-  private shownKey: string | undefined;
+  /** What the editor had when it last caught up, if that was code and it has had nothing else since. */
+  private shown: { key: string; lines: string[] } | undefined;
   /** The editor has been told to scroll, and has yet to say where it is. */
   private isScrolling = false;
   private readonly positions = new Map<string, ScrollPosition | undefined>();
@@ -90,7 +90,7 @@ export class Listing implements vscode.Disposable {
       }),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (document.uri.toString() === LISTING.toString() && contentChanges.length > 0) {
-          this.settle(true);
+          this.settle();
         }
       }),
     );
@@ -109,7 +109,7 @@ export class Listing implements vscode.Disposable {
 
   async show(): Promise<void> {
     if (editorsOf(LISTING).length === 0) {
-      this.shownKey = undefined;
+      this.shown = undefined;
       this.positions.clear();
       await this.update();
       await vscode.window.showTextDocument(LISTING, {
@@ -124,9 +124,6 @@ export class Listing implements vscode.Disposable {
   private async compile(): Promise<void> {
     const content = await this.fetch();
     const [editor] = editorsOf(LISTING);
-    if (editor && this.shownKey !== undefined && !this.isScrolling) {
-      this.positions.set(this.shownKey, scrollPosition(editor));
-    }
     this.content = content;
     this.text = textOf(content);
     if (content.key === this.keyInFocus()) {
@@ -137,10 +134,8 @@ export class Listing implements vscode.Disposable {
       await vscode.languages.setTextDocumentLanguage(editor.document, content.target.language);
     }
     if (editor?.document.getText() === this.text) {
-      this.settle(this.shownKey !== content.key);
+      this.settle();
     } else {
-      // Until the new text arrives, the editor's position says nothing of either listing.
-      this.shownKey = undefined;
       this.changed.fire(LISTING);
     }
   }
@@ -178,19 +173,26 @@ export class Listing implements vscode.Disposable {
     }
   }
 
-  /** To be called when the editor may have the newest text. */
-  private settle(scrolls: boolean): void {
-    const [editor] = editorsOf(LISTING);
+  /** To be called when the editor's text has changed, which leaves the same line numbers in view, or need not change. */
+  private settle(): void {
+    const [[editor], before] = [editorsOf(LISTING), this.shown];
+    this.shown = undefined;
+    if (editor && before && !this.isScrolling) {
+      this.positions.set(before.key, scrollPosition(editor, before.lines));
+    }
     if (editor?.document.getText() !== this.text) {
       return;
     }
-    if (scrolls && this.content.compilation?.text) {
-      const [lines, position] = [this.text.split("\n"), this.positions.get(this.content.key)];
+    const { key, target, compilation } = this.content;
+    if (compilation?.text) {
+      const [lines, position] = [this.text.split("\n"), this.positions.get(key)];
       // The declarations fill the first screen or more, and the code is what changes.
-      const code = this.content.target === SPIRV ? lines.findIndex((line) => line.includes(" = OpFunction ")) : 0;
-      this.isScrolling = scrollTo(editor, position ? topLineIn(lines, position) : Math.max(code, 0));
+      const code = target === SPIRV ? lines.findIndex((line) => line.includes(" = OpFunction ")) : 0;
+      if (before?.key !== key || before.lines.join("\n") !== this.text) {
+        this.isScrolling = scrollTo(editor, position ? topLineIn(lines, position) : Math.max(code, 0));
+      }
+      this.shown = { key, lines };
     }
-    this.shownKey = this.content.compilation?.text ? this.content.key : undefined;
     this.decorate();
     this.status.text = literally(`${this.content.target.label}: ${this.content.heading.slice(0, 120)}`);
     this.status.backgroundColor = this.content.isStale

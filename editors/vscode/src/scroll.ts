@@ -8,13 +8,11 @@ export interface ScrollPosition {
   lines: string[];
 }
 
-export function scrollPosition({ visibleRanges: [visible], document }: vscode.TextEditor): ScrollPosition | undefined {
-  return (
-    visible && {
-      top: visible.start.line,
-      lines: document.getText(visible.with(visible.start.with({ character: 0 }))).split("\n"),
-    }
-  );
+export function scrollPosition(
+  { visibleRanges: [visible] }: vscode.TextEditor,
+  lines: string[],
+): ScrollPosition | undefined {
+  return visible && { top: visible.start.line, lines: lines.slice(visible.start.line, visible.end.line + 1) };
 }
 
 /** Goes by the first line in view that the new text has just once. */

@@ -9,15 +9,19 @@ float ridge(float x, float layer) {
     return 0.06 * sin(drift * 2.0) + 0.02 * sin(drift * 5.3);
 }
 
+float inside(float depth) {
+    return clamp(depth * iResolution.y, 0.0, 1.0);
+}
+
 void mainImage(out vec4 colour, in vec2 pixel) {
     vec2 p = (pixel - 0.5 * iResolution.xy) / iResolution.y;
-    vec3 sky = mix(vec3(1.0, 0.7, 0.4), vec3(0.3, 0.3, 0.6), p.y * 2.0);
-    float sun = smoothstep(0.11, 0.1, distance(p, vec2(0.2, 0.17)));
-    vec3 light = sky * skyColour + sun * vec3(0.5, 0.5, 0.4);
+    vec3 horizon = vec3(1.0, 0.7, 0.4), zenith = vec3(0.3, 0.3, 0.6);
+    vec3 light = mix(horizon, zenith, p.y * 2.0) * skyColour;
+    light += 0.5 * inside(0.1 - distance(p, vec2(0.2, 0.17)));
     for (float layer = 1.0; layer < 6.0; layer++) {
         float crest = 0.18 - 0.11 * layer + ridge(p.x, layer);
-        vec3 sand = mix(vec3(1.0, 0.6, 0.4), vec3(0.2, 0.1, 0.2), layer / 5.0);
-        light = mix(light, sand, smoothstep(0.003, 0.0, p.y - crest));
+        vec3 sand = vec3(1.0, 0.6, 0.4) - layer * vec3(0.16, 0.1, 0.04);
+        light = mix(light, sand, inside(crest - p.y));
     }
     colour = vec4(light, 1.0);
 }

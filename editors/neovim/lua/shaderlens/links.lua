@@ -42,7 +42,9 @@ local function show_instructions(source, row, reveals)
     if buffers[runs[at + 2] + 1] == source and runs[at + 3] == row then
       for line = runs[at] + 1, runs[at] + runs[at + 1] do
         vim.api.nvim_buf_set_extmark(listing, namespace, line, 0, { line_hl_group = "ShaderlensLinked" })
-        table.insert(lines, line + 1)
+        -- A variable is declared far from its code, at the start of the function.
+        local is_code = not vim.fn.getbufoneline(listing, line + 1):find(" = OpVariable %S+ Function")
+        lines[#lines + 1] = is_code and line + 1 or nil
       end
     end
   end

@@ -103,7 +103,7 @@ function show(picture: Picture | undefined, shader: string): void {
     orient();
     program?.draw();
     if (gl.getError() === gl.INVALID_OPERATION) {
-      throw new Error("WebGL2 cannot draw this shader. Its first output must be a colour of floating-point numbers.");
+      throw new Error("WebGL2 cannot draw this shader. It needs an output at location 0, of floating-point numbers.");
     }
   }
 }
