@@ -66,6 +66,8 @@ fn scalars_share_registers_and_give_them_up() {
 fn a_vertex_shader_indexes_its_constants() {
     let program = compiled("vert", &source("vert", &function("return u.palette[int(a.x)];")));
     assert!(program.text.contains("mov v0, vc[vt0."), "{}", program.text);
+    let skinned = compiled("vert", &source("vert", &function("return vec4(u.bones[int(a.x)] * b, 1.0);"))).text;
+    assert_eq!((skinned.matches("vc[").count(), skinned.matches("dp4").count()), (3, 3), "{skinned}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ir::Id;
 
 use super::graph::{Graph, Indexing, Lane, Lanes, Step};
-use super::instruction::Opcode;
+use super::instruction::IDENTITY;
 use super::vector::Vector;
 use crate::Failure;
 use crate::targets::obstacle;
@@ -129,6 +129,11 @@ fn indexed(index: Vector, choices: &[Value]) -> Option<Value> {
     let offset = (index * stride as f32).lanes;
     let offset = if offset[0].is_constant() { index.graph.copy(offset) } else { offset }[0];
     let indexing = Some(Indexing { offset, reach: stride * (choices.len() as u32 - 1) });
-    let step = |&lane: &Lane| Err(Step { indexing, ..Step::new(Opcode::Mov, lane.into(), Lanes::default()) });
-    Some(Value::Vector(index.graph.compute(first.iter().map(step))))
+    // A register is read whole, so that a matrix's rows stay rows. What is not used drops out.
+    let read = |&lane: &Lane| {
+        let Lane::Uniform(slot, component) = lane else { return lane };
+        let steps = IDENTITY.map(|at| Err(Step { indexing, ..Step::copy(Lane::Uniform(slot, at)) }));
+        index.graph.compute(steps.into_iter()).at(component.into())
+    };
+    Some(Value::Vector(first.iter().map(read).collect()))
 }
