@@ -145,3 +145,18 @@ fn a_shader_with_errors_has_no_interface() {
     assert_eq!((outcome.status, outcome.stdout.as_str()), (1, ""));
     assert!(outcome.stderr.contains("oops"));
 }
+
+#[test]
+fn sksl_adds_what_skia_would_be_told() {
+    let project = Project::new(&[("a.sksl", include_str!("../examples/waves.sksl"))]);
+    let reflect =
+        |options: &str| serde_json::from_str::<Value>(&project.output(&format!("reflect a.sksl {options}"))).unwrap();
+    let plain = reflect("");
+    assert_eq!(
+        (&plain["sksl"]["uniforms"][1]["offset"], &plain["sksl"]["children"][0]["binding"]),
+        (&json!(4), &json!(1))
+    );
+    let colour = plain["builtins"].as_array().unwrap().iter().find(|it| it["name"] == "sk_FragColor").unwrap();
+    assert!(colour["implicit"] == true && colour["reason"].as_str().unwrap().contains("main"), "{colour}");
+    assert_eq!([&plain, &reflect("--rt-flip")].map(|it| it["sksl"]["needs"]["rtFlip"] == true), [false, true]);
+}
