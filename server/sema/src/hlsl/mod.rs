@@ -157,7 +157,11 @@ impl Rules for Hlsl {
     }
 
     fn allows(&self, latitude: Latitude, features: &Features) -> bool {
-        latitude != Latitude::LoopVariableOutlivesLoop || features.settings.hlsl.standard < 2021
+        match latitude {
+            Latitude::LoopVariableOutlivesLoop => features.settings.hlsl.standard < 2021,
+            Latitude::MissingReturn | Latitude::PromotedSelector | Latitude::LinkedLater => false,
+            _ => true,
+        }
     }
 
     fn conversions(&self) -> Option<&'static dyn Conversions> {
