@@ -18,6 +18,8 @@ use crate::glsl::Glsl;
 use crate::hir::{Exit, ExprId, Hint, Stmt};
 use crate::hlsl::Hlsl;
 use crate::interface::{Implied, Interface};
+use crate::model::{Conversion, Placement};
+use crate::opencl::OpenCl;
 use crate::qualifiers::{Flags, Packing, Qualifiers};
 use crate::sksl::Sksl;
 use crate::types::{Numeric, Scalar, Ty};
@@ -64,6 +66,21 @@ pub trait Dialect: Grammar + Sync {
 
     /// The qualifiers as they would be written before a type, with a space after each.
     fn qualifiers_text(&self, qualifiers: &Qualifiers) -> String;
+
+    /// Where the host puts the entry point's parameter that is named at `at`, as names and numbers.
+    fn parameter_slots(&self, _db: &dyn Db, _file: File, _at: Anchor) -> Vec<(&'static str, u32)> {
+        Vec::new()
+    }
+
+    /// Where the language has one layout for all memory: a struct's placement, and then those of its members.
+    fn own_placements(&self, _ty: Ty) -> Option<Vec<Placement>> {
+        None
+    }
+
+    /// How a variable of this name would be declared.
+    fn declaration_text(&self, qualifiers: &Qualifiers, ty: Ty, name: &str) -> String {
+        format!("{}{} {name}", self.qualifiers_text(qualifiers), self.type_name(ty))
+    }
 }
 
 /// A construct of the shared checker that a dialect may allow only with an extension.
@@ -125,6 +142,12 @@ pub(crate) enum Latitude {
     NestedStructs,
     /// The shared checker leaves `main`'s parameters and result alone.
     AnyMain,
+    /// A function that gives a value and has no `return` is only warned of.
+    MissingReturn,
+    /// A `switch` on a narrow integer compares it as an `int`.
+    PromotedSelector,
+    /// Another program may define a function that this one only declares.
+    LinkedLater,
 }
 
 /// Implicit conversions that depend on more than the scalar types.
@@ -132,6 +155,11 @@ pub(crate) trait Conversions {
     /// Whether they may change a value's shape, and go from any scalar type to any other.
     fn are_lax(&self) -> bool {
         true
+    }
+
+    /// What editors are told, where [`Conversions::are_lax`] does not say enough.
+    fn between(&self, _from: Ty, _to: Ty) -> Option<Conversion> {
+        None
     }
 
     /// As [`Checker::rank`], for different types.
@@ -400,6 +428,7 @@ impl Features {
             Language::Hlsl => &Hlsl { has_16_bit_types: false },
             Language::Sksl if self.settings.sksl.effect.is_some() => &Sksl { is_effect: true },
             Language::Sksl => &Sksl { is_effect: false },
+            Language::OpenCl => &OpenCl,
             _ => &Glsl,
         }
     }
