@@ -6,7 +6,7 @@ use syntax::{Symbol, TokenRange};
 
 use super::specifiers::{self, Keyword, Qualified};
 use super::types::is_same;
-use super::{attributes, functions, has_version_2, initialisers, records};
+use super::{attributes, functions, has_version_2, initialisers, layout, records};
 use crate::check::{Checker, Meaning};
 use crate::codes;
 use crate::constant::Value;
@@ -78,6 +78,10 @@ fn alias(checker: &mut Checker<'_>, base: Qualified, declarator: &Declarator, na
     let Qualified { ty, flags } = specifiers::derive(checker, base, declarator);
     if let Some(value) = declarator.initialiser {
         checker.report(codes::INVALID_DECLARATION, checker.tree[value].range, "a type has no initialiser".into());
+    }
+    if attributes::alignment(checker, &declarator.attributes).is_some_and(|it| u64::from(it) > layout::align_of(ty)) {
+        let message = "this alignment on a `typedef` is not supported; put it on the struct or the member".to_owned();
+        checker.report(codes::NOT_SUPPORTED, name.range(), message);
     }
     let is_repeated = matches!(checker.in_this_scope(name.text),
         Some((Meaning::Defined(DefinitionKind::Alias(earlier, _) | DefinitionKind::Type(earlier)), _)) if is_same(earlier, ty));

@@ -33,6 +33,10 @@ fn measure(ty: Ty) -> (u64, u64) {
     }
 }
 
+pub(super) fn size_of_struct(structure: &Struct) -> u64 {
+    place_members(structure, |_| {}).0
+}
+
 pub fn offsets(structure: &Struct) -> Vec<u64> {
     let mut offsets = Vec::with_capacity(structure.members.len());
     place_members(structure, |offset| offsets.push(offset));

@@ -7,7 +7,7 @@ use syntax::tree::{self, DeclarationKind, Name};
 use syntax::{Anchor, Symbol, TokenRange};
 
 use super::types::Record;
-use super::{attributes, specifiers};
+use super::{attributes, layout, specifiers};
 use crate::check::{Checker, Meaning};
 use crate::codes;
 use crate::constant::{Const, Value};
@@ -95,12 +95,17 @@ pub(super) fn record(checker: &mut Checker<'_>, written: &c::Record, owner: &c::
     attributes::check_known(checker, &written.attributes);
     let alias = owner.declarators.iter().find(|it| it.derivations.is_empty() && owner.has_word("typedef"));
     let name = written.tag.or(alias.and_then(|alias| alias.name));
-    let (members, names) = members(checker, declarations);
+    let (members, names) = members(checker, declarations, record.is_packed);
     let structure = Struct { scope, record, ..Struct::new(name.map_or(Symbol::empty(), |name| name.text), members) };
     let at = name.map_or(TokenRange::single(owner.range.start), Name::range);
+    // An alignment on a `typedef` leaves the size alone, so it can only be the struct's own if it divides that.
+    let size = layout::size_of_struct(&structure);
+    let asked = alias.filter(|_| written.tag.is_none()).and_then(|it| attributes::alignment(checker, &it.attributes));
+    let alignment = asked.filter(|&bytes| size.is_multiple_of(bytes.into())).unwrap_or(0).max(record.alignment);
+    let structure = Struct { record: Record { alignment, ..record }, ..structure };
     let ty = checker.within_limits(Ty::new(TyKind::Struct(structure)), at);
     let ty = specifiers::within_memory(checker, ty, at);
-    if super::layout::is_held_as_bytes(ty) && ty.contains(&Ty::is_pointer) {
+    if layout::is_held_as_bytes(ty) && ty.contains(&Ty::is_pointer) {
         checker.report(codes::NOT_SUPPORTED, at, "a pointer in a union or a packed struct is not supported".into());
     }
     for (name, index) in names.into_iter().zip(0..).filter(|_| !ty.is_error()) {
@@ -111,7 +116,11 @@ pub(super) fn record(checker: &mut Checker<'_>, written: &c::Record, owner: &c::
 }
 
 /// A struct or union with no name has none.
-fn members(checker: &mut Checker<'_>, written: &[tree::Declaration]) -> (Vec<Member>, Vec<Option<Name>>) {
+fn members(
+    checker: &mut Checker<'_>,
+    written: &[tree::Declaration],
+    is_packed: bool,
+) -> (Vec<Member>, Vec<Option<Name>>) {
     let (mut members, mut names) = (Vec::new(), Vec::<Option<Name>>::new());
     for (position, declaration) in written.iter().enumerate() {
         let DeclarationKind::C(declaration) = &declaration.kind else {
@@ -149,6 +158,12 @@ fn members(checker: &mut Checker<'_>, written: &[tree::Declaration]) -> (Vec<Mem
             let mut qualifiers = Qualifiers::of(Storage::Private, member.flags - Flags::SPACES);
             for list in [&declaration.attributes, &declarator.attributes] {
                 attributes::alignment(checker, list).inspect(|&bytes| qualifiers.set(Slot::Align, bytes));
+                if let Some(packed) =
+                    attributes::find(list, "packed").filter(|_| !is_packed && layout::align_of(ty) > 1)
+                {
+                    let message = "`packed` on one member is not supported; put it on the struct".to_owned();
+                    checker.report(codes::NOT_SUPPORTED, packed.name.range(), message);
+                }
             }
             members.push(Member { name: name.text, ty, qualifiers });
             names.push(Some(name));

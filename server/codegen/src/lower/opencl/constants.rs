@@ -7,7 +7,7 @@ use sema::opencl::layout::{offsets, size_of};
 use sema::types::{Scalar, Ty};
 
 use super::emitter::Emitter;
-use super::types::{held, parts};
+use super::types::{has_too_many_parts, held, parts};
 use super::vectors::lane_type;
 
 /// A larger value is not spelled out.
@@ -41,7 +41,8 @@ fn write(body: &Body, id: ExprId, bytes: &mut [u8]) -> Option<()> {
 /// `None` unless the checker knows every part of it, and none is a pointer.
 pub(super) fn bytes_of(body: &Body, id: ExprId) -> Option<Vec<u8>> {
     let ty = body[id].ty;
-    let size = Some(size_of(ty)).filter(|&size| size <= MOST_BYTES && !ty.contains(&Ty::is_pointer))?;
+    let is_refused = ty.contains(&|part| part.is_pointer() || has_too_many_parts(part));
+    let size = Some(size_of(ty)).filter(|&size| size <= MOST_BYTES && !is_refused)?;
     let mut bytes = vec![0; size as usize];
     write(body, id, &mut bytes).map(|()| bytes)
 }

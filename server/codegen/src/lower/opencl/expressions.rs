@@ -10,7 +10,7 @@ use super::addresses::Address;
 use super::constants::bytes_of;
 use super::emitter::{Binding, Emitter, Slot, Value};
 use super::places::Place;
-use super::types::{held, parts};
+use super::types::{has_too_many_parts, held, parts};
 use super::vectors::is_packed;
 
 impl Emitter<'_> {
@@ -157,14 +157,18 @@ impl Emitter<'_> {
 
     /// The parts after the last operand are zero.
     fn aggregate(&mut self, operands: &[ExprId], ty: Ty) -> Id {
-        if is_held_as_bytes(ty) {
+        if is_held_as_bytes(ty) || has_too_many_parts(ty) {
             let (whole, zero) = (Place::of(self.temporary(ty), ty), self.zero(ty));
             self.store_data(&whole, zero);
             for (index, &operand) in
-                operands.iter().enumerate().skip(if ty.is_union() { operands.len() - 1 } else { 0 })
+                operands.iter().enumerate().skip(if ty.is_union() { operands.len().saturating_sub(1) } else { 0 })
             {
-                let (value, member) = (self.value(operand), self.member_place(whole.clone(), index));
-                self.store(&member, value);
+                let (value, position) = (self.value(operand), self.word(index as i64));
+                let part = match ty.as_array() {
+                    Some((element, _)) => self.element_place(whole.clone(), position, element),
+                    None => self.member_place(whole.clone(), index),
+                };
+                self.store(&part, value);
             }
             return self.load_data(&whole);
         }

@@ -12,7 +12,7 @@ use super::addresses::Offset;
 use super::emitter::Emitter;
 use super::facts::ObjectId;
 use super::objects::Root;
-use super::types::{held, parts, unsigned};
+use super::types::{MOST_PARTS, has_too_many_parts, held, parts, unsigned};
 
 #[derive(Clone, Copy)]
 pub(super) struct Access {
@@ -104,6 +104,7 @@ impl Emitter<'_> {
             _ if self.is_at_least(Version::V1_4) && !ty.contains(&|part| part == truth || part.is_pointer()) => {
                 self.b.emit(Op::CopyLogical, to, &[value])
             }
+            _ if self.cannot_take_apart(ty) => NO_ID,
             _ => {
                 let part = |(index, (part, _)): (usize, (Ty, u64))| {
                     let from = self.stored_type(part, !is_laid_out);
@@ -114,6 +115,13 @@ impl Emitter<'_> {
                 self.b.emit(Op::CompositeConstruct, to, &parts)
             }
         }
+    }
+
+    fn cannot_take_apart(&mut self, ty: Ty) -> bool {
+        if has_too_many_parts(ty) {
+            self.unsupported(&format!("copying an array of more than {MOST_PARTS} elements as another type"));
+        }
+        has_too_many_parts(ty) || self.is_too_large()
     }
 
     /// For an access that the object's declaration does not allow. The next round will declare it otherwise.
@@ -134,7 +142,7 @@ impl Emitter<'_> {
             let bits = self.load_bits(access, offset, size_of(ty));
             return self.of_bits(bits, ty);
         }
-        if self.is_too_large() {
+        if self.cannot_take_apart(ty) {
             return NO_ID;
         }
         let loaded: Vec<Id> =
@@ -151,7 +159,7 @@ impl Emitter<'_> {
         } else if is_leaf(ty) {
             let bits = self.bits_of(value, ty);
             self.store_bits(access, offset, size_of(ty), bits);
-        } else if !self.is_too_large() {
+        } else if !self.cannot_take_apart(ty) {
             for (index, (part, at)) in parts(ty).into_iter().enumerate() {
                 let part_type = self.value_type(part);
                 let value = self.extract(value, index, part_type);

@@ -123,7 +123,7 @@ impl Emitter<'_> {
     /// The host counts elements of the declared type, whatever the array is made of.
     fn local_array(&mut self, object: &Object, length_id: u32, element: Ty) -> Id {
         let (word, declared) = (self.value_type(Scalar::U32.ty()), object.ty.part(0).map_or(1, size_of).max(1));
-        let mut length = self.specialised(length_id, 1);
+        let mut length = self.specialised(length_id, 1, &format!("{}.length", object.name));
         let (unit, element) = (size_of(element), self.value_type(element));
         let steps = match declared % unit {
             0 => vec![(Op::IMul, declared / unit)],
@@ -136,9 +136,11 @@ impl Emitter<'_> {
         self.b.type_array(element, Some(length), None)
     }
 
-    pub fn specialised(&mut self, id: u32, default: u64) -> Id {
+    pub fn specialised(&mut self, id: u32, default: u64, name: &str) -> Id {
         let word = self.value_type(Scalar::U32.ty());
-        self.b.spec_constant(&format!("SpecId {id}"), word, default, Some(id))
+        let constant = self.b.spec_constant(&format!("SpecId {id}"), word, default, Some(id));
+        self.b.name(constant, name);
+        constant
     }
 
     pub fn bind(&mut self, variable: Id, set: u32, binding: u32) {

@@ -128,7 +128,7 @@ impl Emitter<'_> {
         Place { is_volatile, ..owner.part(member.ty, offset, self.word(index as i64)) }
     }
 
-    fn element_place(&mut self, owner: Place, index: Id, ty: Ty) -> Place {
+    pub fn element_place(&mut self, owner: Place, index: Id, ty: Ty) -> Place {
         let mut offset = owner.address.offset.clone();
         self.advance(&mut offset, index, size_of(ty) as i64);
         owner.part(ty, offset, index)

@@ -9,6 +9,13 @@ use spirv::Decoration;
 
 use super::emitter::Emitter;
 
+/// An instruction holds no more operands than this.
+pub(super) const MOST_PARTS: usize = 65_000;
+
+pub(super) fn has_too_many_parts(ty: Ty) -> bool {
+    held(ty).part_count().is_some_and(|count| count > MOST_PARTS)
+}
+
 pub(super) fn unsigned(bytes: u64) -> Ty {
     integer(bytes as u32 * 8, false).ty()
 }

@@ -8,13 +8,19 @@ use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, StorageClass};
 
 use super::emitter::Emitter;
 
+const AXES: [char; 3] = ['x', 'y', 'z'];
+
 fn triple() -> Ty {
     Ty::vector(Scalar::U32, 3)
 }
 
 impl Emitter<'_> {
     fn free_size(&mut self) -> [Id; 3] {
-        [0, 1, 2].map(|id| self.specialised(id, 1))
+        [0, 1, 2].map(|id| self.specialised(id, 1, &format!("workgroup_size_{}", AXES[id as usize])))
+    }
+
+    fn global_offset(&mut self, first_id: u32, axis: u32) -> Id {
+        self.specialised(first_id + axis, 0, &format!("global_offset_{}", AXES[axis as usize]))
     }
 
     /// The built-in constant overrides every kernel's own size, so where some have one, it is the last resort.
@@ -45,8 +51,8 @@ impl Emitter<'_> {
     /// What the host sets by one specialisation constant.
     pub fn host_constant(&mut self, overload: &Overload) -> Id {
         match (overload.name, self.shared.work_dimensions, self.shared.largest_subgroup) {
-            ("get_work_dim", Some(id), _) => self.specialised(id, 3),
-            (_, _, Some(id)) => self.specialised(id, 1),
+            ("get_work_dim", Some(id), _) => self.specialised(id, 3, "work_dim"),
+            (_, _, Some(id)) => self.specialised(id, 1, "subgroup_max_size"),
             _ => self.unexpected("a specialisation constant that has no id"),
         }
     }
@@ -58,7 +64,7 @@ impl Emitter<'_> {
         let values = match (overload.instruction, self.kernel.required_size, self.shared.global_offset) {
             ("WorkgroupSize", Some(size), _) => Ok(size.map(|size| self.word(size.into()))),
             ("WorkgroupSize", None, _) => Ok(self.free_size()),
-            ("OpSpecConstant", _, Some(first)) => Ok([0, 1, 2].map(|axis| self.specialised(first + axis, 0))),
+            ("OpSpecConstant", _, Some(first)) => Ok([0, 1, 2].map(|axis| self.global_offset(first, axis))),
             ("OpSpecConstant", _, None) => return beyond,
             (builtin, ..) => Err(self.input(builtin, triple())),
         };
@@ -68,7 +74,7 @@ impl Emitter<'_> {
                 Err(vector) => self.emit_word(Op::CompositeExtract, &[vector, axis]),
             };
             if let Some(first) = self.shared.global_offset.filter(|_| overload.name == "get_global_id") {
-                let offset = self.specialised(first + axis, 0);
+                let offset = self.global_offset(first, axis);
                 value = self.emit_word(Op::IAdd, &[value, offset]);
             }
             if self.known(dimension).is_some() {
