@@ -90,6 +90,18 @@ fn wgsl_has_arguments_and_results() {
 }
 
 #[test]
+fn each_kernel_has_its_own_arguments() {
+    let source = "kernel void scale(global float *values, float factor) { values[0] *= factor; }
+kernel void copy(global float *out, global float *values) { out[0] = values[0]; }
+";
+    let parts = [
+        "    values: buffer, set 0, binding 0 -> 0 values\n    factor: pod_pushconstant, offset 0, 4 bytes -> 0 factor",
+        "    values: buffer, set 0, binding 1 -> 1 values",
+    ];
+    assert_tree_has("a.cl", source, &parts);
+}
+
+#[test]
 fn broken_code_still_has_its_built_ins() {
     let mut client = Client::new(&[]);
     client.open("a.frag", &FRAGMENT.replace("0.25", "nothing"));

@@ -93,15 +93,3 @@ fn a_listing_answers_questions_but_is_neither_checked_nor_renamed() {
     client.hang_up();
     assert!(client.unread.iter().all(|message| message["params"]["uri"] != name), "{:#?}", client.unread);
 }
-
-#[test]
-fn a_language_with_no_front_end_gives_empty_answers() {
-    let mut client = Client::new(&[]);
-    client.open("a.cl", "float scaled(float x) { return x; }");
-    for method in ["definition", "references", "documentHighlight", "completion"] {
-        assert_eq!(ask(&mut client, method, "a.cl", "scaled"), json!([]));
-    }
-    for method in ["prepareRename", "rename"] {
-        assert_eq!(ask(&mut client, method, "a.cl", "scaled"), Value::Null);
-    }
-}

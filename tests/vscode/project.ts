@@ -102,8 +102,11 @@ scenario("assembly is checked, and a binary opens as read-only assembly that fol
   await find(0, "OpEntryPoint GLCompute");
 });
 
-scenario("SkSL is recognised, highlighted and checked", async () => {
-  for (const [name, shown, word] of [["tinted.agsl", "SkSL shader", "eval"]] as const) {
+scenario("SkSL and OpenCL C are recognised, highlighted and checked", async () => {
+  for (const [name, shown, word] of [
+    ["tinted.agsl", "SkSL shader", "eval"],
+    ["scale.cl", "OpenCL C", "get_global_id"],
+  ] as const) {
     await open(name);
     await page.locator("[id='shaderlens.shaderlens.context']", { hasText: shown }).waitFor();
     await assertHighlighted(0);

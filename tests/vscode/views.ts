@@ -5,6 +5,7 @@ import {
   errors,
   eventually,
   group,
+  hover,
   line,
   open,
   page,
@@ -111,6 +112,9 @@ scenario("a Shadertoy shader is drawn with the time, the mouse and its uniforms"
 scenario("a shader's text stays text in pages and hovers, and pages can load nothing", async () => {
   const markup = "<img src=x id=injected onerror=document.title=1>";
   await open("markup.frag");
+  const shown = await hover(0, "documente", "[run](command:workbench.action.files.newUntitledFile)");
+  assert.equal(await shown.locator("a, img, #injected").count(), 0);
+  await page.keyboard.press("Escape");
 
   await replace("// #error", "#error");
   await errors().waitFor();

@@ -24,6 +24,7 @@ vim.filetype.add({
     rtcf = "sksl",
     rtb = "sksl",
     cl = opencl_or_lisp,
+    clh = "opencl",
     spvasm = "spvasm",
   },
 })

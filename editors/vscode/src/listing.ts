@@ -45,7 +45,7 @@ export class Listing implements vscode.Disposable {
   private readonly dimmed = vscode.window.createTextEditorDecorationType({ opacity: "0.45" });
   private readonly flagged = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
-    color: new vscode.ThemeColor("editorWarning.foreground"),
+    color: new vscode.ThemeColor("editor.foreground"),
     backgroundColor: new vscode.ThemeColor("inputValidation.warningBackground"),
   });
   private readonly marked = vscode.window.createTextEditorDecorationType({

@@ -76,6 +76,11 @@ impl<'a> Finder<'a> {
         found.or_else(|| self.global(ty)).or(entry.map(|it| it.name)).unwrap_or(self.top)
     }
 
+    pub fn parameter(&self, function: &str, name: &str) -> Option<FileRange> {
+        let function = self.best(function, |it| is_function(&it.entity).then_some(0))?;
+        self.words(function.whole, "{").into_iter().rfind(|(word, _)| *word == name).map(|(_, at)| at)
+    }
+
     fn in_signature(&self, entry: &Declared, name: &str, direction: Direction) -> Option<FileRange> {
         let program = self.program?;
         let result = entry.entity.ty.map(|ty| program.model.ty(ty).name);

@@ -1,6 +1,7 @@
 //! A shader's built-ins and interface, as a tree that any editor can draw.
 
 mod finder;
+mod kernels;
 
 use codegen::reflect::{Block, Member, Resource, Varying};
 use finder::{Direction, Finder};
@@ -78,9 +79,11 @@ impl Snapshot {
 }
 
 fn groups(reflected: &Reflection, finder: &Finder<'_>) -> Vec<InterfaceNode> {
+    if let Some(module) = &reflected.clspv {
+        return kernels::groups(module, finder);
+    }
     let entry_points = reflected.entry_points.iter().map(|entry| {
-        let size = entry.workgroup_size.as_ref().map(|size| size.iter().map(u32::to_string).collect::<Vec<_>>());
-        let details = [Some(entry.stage.clone()), size.map(|size| format!("workgroup {}", size.join(" × ")))];
+        let details = [Some(entry.stage.clone()), entry.workgroup_size.as_deref().map(workgroup)];
         InterfaceNode::new("entry-point", &entry.name, &details, Some(finder.global(&entry.name).unwrap_or(finder.top)))
     });
     let has_several = reflected.entry_points.len() > 1;
@@ -180,6 +183,10 @@ fn members(
     }
     nodes.extend(padding(end, stride.filter(|_| !all.is_empty()), last));
     nodes
+}
+
+fn workgroup(size: &[u32]) -> String {
+    format!("workgroup {}", size.iter().map(u32::to_string).collect::<Vec<_>>().join(" × "))
 }
 
 fn bytes(count: u32) -> String {

@@ -49,7 +49,7 @@ pub fn offered(client: Abilities) -> Value {
         "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental, "save": true },
         "diagnosticProvider": { "interFileDependencies": true, "workspaceDiagnostics": false },
         "hoverProvider": true,
-        "completionProvider": { "triggerCharacters": [".", ":", "@", "#", "\"", "<", "/", "%", "|"] },
+        "completionProvider": { "triggerCharacters": [".", ":", "@", "#", "\"", "<", ">", "/", "%", "|"] },
         "signatureHelpProvider": { "triggerCharacters": ["(", ","], "retriggerCharacters": [")"] },
         "definitionProvider": true,
         "declarationProvider": true,
