@@ -137,6 +137,18 @@ fn wgsl_keeps_every_offset() {
 }
 
 #[test]
+fn wgsl_keeps_the_gap_before_push_constants() {
+    let glsl = FRAGMENT.replace(
+        "float scaled",
+        "layout(push_constant) uniform P { layout(offset = 12) float gain; vec2 more; };\nfloat scaled",
+    );
+    let project = Project::new(&[("a.frag", &glsl.replace("0.25", "gain"))]);
+    project.output("compile a.frag --emit wgsl -o out.wgsl");
+    let reflection = project.output("reflect out.wgsl");
+    assert_has(&reflection, &["\"offset\": 12,", "\"offset\": 16,"]);
+}
+
+#[test]
 fn what_a_target_lacks_is_named() {
     let fragment = |declarations: &str, value: &str| {
         format!(

@@ -17,7 +17,7 @@ pub(super) fn translate(mut module: Module, cancelled: &AtomicBool) -> Result<St
     }
     let editor = &mut Editor::new(&mut module);
     if let Some(lacking) = lacking(editor) {
-        return Err(obstacle(format!("it has no {lacking}")));
+        return Err(obstacle(lacking));
     }
     split_samplers::split(editor);
     varyings::split_aggregates(editor);
@@ -42,23 +42,23 @@ fn lacking(editor: &Editor) -> Option<String> {
     let mut models = editor.module.entry_points.iter().map(|entry| entry.model);
     if let Some(stage) = models.find(|model| !matches!(model, Vertex | Fragment | GLCompute)).and_then(crate::stage_of)
     {
-        return Some(format!("{stage} shaders that naga can read"));
+        return Some(format!("naga reads no {stage} shaders"));
     }
     let is_specialised = |id| matches!(editor.global(id).op, Op::SpecConstant | Op::SpecConstantOp);
     let lacking = editor.module.insts().find_map(|inst| match inst.op {
-        Op::TypeImage if inst.arg(1) == Dim::DimSubpassData as u32 => Some("input attachments"),
-        Op::TypeImage if inst.arg(1) == Dim::DimBuffer as u32 => Some("texel buffers"),
-        Op::TypePointer if inst.arg(0) == StorageClass::PhysicalStorageBuffer as u32 => Some("buffer references"),
-        Op::ImageTexelPointer => Some("atomics on images"),
-        Op::TypeArray if is_specialised(inst.arg(1)) => Some("arrays here whose size is a specialisation constant"),
-        Op::SpecConstantOp | Op::SpecConstantComposite => {
-            Some("constants here that depend on a specialisation constant")
+        Op::TypeImage if inst.arg(1) == Dim::DimSubpassData as u32 => Some("it has no input attachments"),
+        Op::TypeImage if inst.arg(1) == Dim::DimBuffer as u32 => Some("it has no texel buffers"),
+        Op::TypePointer if inst.arg(0) == StorageClass::PhysicalStorageBuffer as u32 => {
+            Some("it has no buffer references")
         }
+        Op::ImageTexelPointer => Some("it has no atomics on images"),
+        Op::TypeArray if is_specialised(inst.arg(1)) => Some("an array's size is a specialisation constant"),
+        Op::SpecConstantOp | Op::SpecConstantComposite => Some("a constant depends on a specialisation constant"),
         Op::ExecutionModeId
             if inst.arg(1) == ExecutionMode::LocalSizeId as u32
                 && inst.args_from(2).iter().any(|&it| is_specialised(it)) =>
         {
-            Some("workgroup size here that is a specialisation constant")
+            Some("the workgroup size is a specialisation constant")
         }
         _ => None,
     });

@@ -22,14 +22,26 @@ pub(super) fn restore(original: &Module, text: String) -> Result<String, Failure
         mended.push_str(indented);
         mended.push('\n');
         if let Some(name) = line.strip_prefix("struct ").and_then(|rest| rest.strip_suffix(" {")) {
-            members = sizes.get(name).map_or([].iter(), |sizes| sizes.iter());
+            let Some(Room { before, of_members }) = sizes.get(name) else { continue };
+            members = of_members.iter();
+            if *before > 0 {
+                mended.push_str(&format!("    @size({before}) leading_gap: u32,\n"));
+            }
         }
     }
     compare(original, &mended)?.1.map_or(Ok(mended), |fault| Err(obstacle(fault)))
 }
 
-/// For each struct by its name in the text, the `@size` that each member needs.
-type Sizes = FxHashMap<String, Vec<Option<u32>>>;
+/// By the structs' names in the text.
+type Sizes = FxHashMap<String, Room>;
+
+#[derive(Default)]
+struct Room {
+    /// The first member's offset. A stage's push constants often start after another's.
+    before: u32,
+    /// The `@size` that each needs.
+    of_members: Vec<Option<u32>>,
+}
 
 /// Also gives the first difference.
 fn compare(original: &Module, text: &str) -> Result<(Sizes, Option<String>), Failure> {
@@ -77,6 +89,7 @@ impl Comparison<'_> {
                 }
             }
             (TypeInner::Struct { members: wanted, .. }, TypeInner::Struct { members, span }) => {
+                let members = &members[members.len().saturating_sub(wanted.len())..];
                 let mut needed = vec![None; members.len()];
                 for (index, (was, is)) in wanted.iter().zip(members).enumerate() {
                     let name = is.name.as_deref().unwrap_or_default();
@@ -94,9 +107,10 @@ impl Comparison<'_> {
                     let size = self.written.types[is.ty].inner.size(self.written.to_ctx());
                     needed[index] = room.filter(|&room| room > size && (is_moved || room != natural));
                 }
-                let sizes = self.sizes.entry(self.written.types[is].name.clone().unwrap_or_default()).or_default();
-                sizes.resize(needed.len(), None);
-                sizes.iter_mut().zip(needed).for_each(|(size, needed)| *size = size.or(needed));
+                let room = self.sizes.entry(self.written.types[is].name.clone().unwrap_or_default()).or_default();
+                room.before = wanted.first().map_or(0, |first| first.offset);
+                room.of_members.resize(needed.len(), None);
+                room.of_members.iter_mut().zip(needed).for_each(|(size, needed)| *size = size.or(needed));
             }
             _ => {}
         }
