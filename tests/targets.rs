@@ -167,6 +167,12 @@ fn what_a_target_lacks_is_named() {
         ("wgsl", "a.frag", fragment("layout(binding = 0) uniform U { float f[2]; };", "f[1]"), "16 bytes apart"),
         ("hlsl", "a.frag", fragment("", "gl_PointCoord.x"), "HLSL: it has no built-in PointCoord"),
         ("msl", "a.frag", fragment("layout(binding = 0) uniform U { double d; };", "d"), "double"),
+        (
+            "msl",
+            "a.rmiss",
+            "#version 460\n#extension GL_EXT_ray_tracing : require\nvoid main() {}".into(),
+            "no miss shaders",
+        ),
         ("glsl", "a.wgsl", WGSL.into(), "choose among `place` (vertex), `paint` (fragment)"),
     ];
     for (kind, name, source, complaint) in cases {

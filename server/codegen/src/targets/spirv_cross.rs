@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use ir::{Function, Module};
 use spirv::BuiltIn;
+use workspace::Stage;
 
 use super::editor::Editor;
 use super::{Target, essl, obstacle, only_one, to_bytes};
@@ -24,6 +25,9 @@ pub(super) fn translate(mut module: Module, target: Target, cancelled: &AtomicBo
     let absent = "this shaderlens was built without its `spirv-cross` feature";
     let compiler = CROSS_COMPILER.get().ok_or_else(|| obstacle(absent))?;
     only_one(module.entry_points.iter().map(|entry| (entry.name.as_str(), stage_of(entry.model))))?;
+    if let Some(stage) = stage_of(module.entry_points[0].model).filter(|&stage| !can_write(target, stage)) {
+        return Err(obstacle(format!("SPIRV-Cross writes no {stage} shaders for it")));
+    }
     let editor = &mut Editor::new(&mut module);
     reserve_main(editor);
     match target {
@@ -38,6 +42,16 @@ pub(super) fn translate(mut module: Module, target: Target, cancelled: &AtomicBo
     }
     let text = compiler(&to_bytes(&module)?, target, cancelled)?;
     if target == Target::Essl { essl::without_extensions(text) } else { Ok(text) }
+}
+
+/// For some of the others it writes a function that is no entry point, without a complaint.
+fn can_write(target: Target, stage: Stage) -> bool {
+    match stage {
+        Stage::Vertex | Stage::Fragment | Stage::Compute | Stage::Task | Stage::Mesh => true,
+        Stage::Geometry => target != Target::Msl,
+        Stage::TessControl | Stage::TessEval => target != Target::Hlsl,
+        _ => !matches!(target, Target::Hlsl | Target::Msl),
+    }
 }
 
 /// The entry point becomes `main`, which in HLSL's module is the name of the function that it calls.
