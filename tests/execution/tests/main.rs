@@ -5,6 +5,7 @@ mod support;
 
 mod glsl;
 mod hlsl;
+mod opencl;
 mod random;
 mod sksl;
 mod wgsl;
