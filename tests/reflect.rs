@@ -160,3 +160,13 @@ fn sksl_adds_what_skia_would_be_told() {
     assert!(colour["implicit"] == true && colour["reason"].as_str().unwrap().contains("main"), "{colour}");
     assert_eq!([&plain, &reflect("--rt-flip")].map(|it| it["sksl"]["needs"]["rtFlip"] == true), [false, true]);
 }
+
+#[test]
+fn only_kernels_have_a_descriptor_map() {
+    let kernel = "kernel void scale(global float *data, float by) { data[get_global_id(0)] *= by; }";
+    let project = Project::new(&[("a.cl", kernel), ("a.wgsl", WGSL)]);
+    let map = project.output("compile a.cl --emit descriptor-map");
+    assert!(map.contains("kernel,scale,arg,data,argOrdinal,0,descriptorSet,0,binding,0,"), "{map}");
+    let refusal = project.run("compile a.wgsl --emit descriptor-map");
+    assert!(refusal.status == 2 && refusal.stderr.contains("only OpenCL kernels"), "{refusal:#?}");
+}

@@ -42,10 +42,18 @@ GIT_AUTHOR_DATE=2000-01-01T00:00Z GIT_COMMITTER_DATE=2000-01-01T00:00Z "${git[@]
 
 cd "$scratch"
 cp "$root/examples/lit.frag" .
+# Only the libraries' builds are shared. Cargo takes a checkout never to change, and would reuse any build of our own
+# crates, so they get a profile of their own, and their fingerprints are dropped afterwards.
+touch started
+status=0
 cargo install --git "file://$repository" shaderlens --locked --no-default-features --debug \
-  --root installed --target-dir "$target"
+  --root installed --target-dir "$target" --config profile.dev.debug=false --config build.incremental=false || status=$?
+for crate in "$root"/server/*; do
+  find "$target/debug/.fingerprint" -maxdepth 1 -name "${crate##*/}-*" -newer started -exec rm -r {} +
+done
 # It moved the binary out of the target folder, where other suites look for it.
 (cd "$root" && cargo build --locked --bin shaderlens)
+[[ $status == 0 ]]
 expect '@fragment' installed/bin/shaderlens compile --emit wgsl lit.frag
 expect "built without its \`spirv-cross\` feature" installed/bin/shaderlens compile --emit msl lit.frag
 echo "The archive and the installed binary work."

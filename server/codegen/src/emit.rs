@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use syntax::Encoding;
 use syntax::preprocess::FileRange;
 
+use crate::reflect::descriptor_map;
 use crate::targets::agal::{self, Form};
 use crate::targets::{self, Target};
 use crate::{Failure, Linked, Request, Sources};
@@ -23,16 +24,19 @@ pub enum Emit {
     C,
     /// The source with its includes and macros expanded. No job makes it.
     Preprocessed,
+    /// Where OpenCL kernels take their arguments, as clspv has it.
+    DescriptorMap,
     /// The source of another language.
     Source(Target),
     Agal(Form, agal::Version),
 }
 
-const KINDS: [(&str, Emit); 6] = [
+const KINDS: [(&str, Emit); 7] = [
     ("spv", Emit::Binary),
     ("spvasm", Emit::Assembly),
     ("c", Emit::C),
     ("preprocessed", Emit::Preprocessed),
+    ("descriptor-map", Emit::DescriptorMap),
     ("agal", Emit::Agal(Form::Text, agal::Version::USUAL)),
     ("agal-map", Emit::Agal(Form::Map, agal::Version::USUAL)),
 ];
@@ -96,6 +100,10 @@ pub(crate) fn emit(mut linked: Linked, request: &Request, cancelled: &AtomicBool
         Emit::Binary => Artifact::Binary(ir::to_bytes(&words()?)),
         Emit::C => Artifact::Text(initialiser_list(&words()?), Vec::new()),
         Emit::Preprocessed => return Err(Failure::Internal("a module has no preprocessed text".into())),
+        Emit::DescriptorMap => {
+            let no_kernels = || Failure::BadRequest("only OpenCL kernels have a descriptor map".into());
+            Artifact::Text(descriptor_map(&linked.module).ok_or_else(no_kernels)?, Vec::new())
+        }
         Emit::Source(target) => Artifact::Text(targets::from_spirv(linked.module, target, cancelled)?, Vec::new()),
         Emit::Agal(form, version) => {
             let program = agal::compile(&mut linked.module, version, cancelled)?;
