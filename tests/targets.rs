@@ -137,6 +137,18 @@ fn wgsl_keeps_every_offset() {
 }
 
 #[test]
+fn wgsl_keeps_the_gap_before_push_constants() {
+    let glsl = FRAGMENT.replace(
+        "float scaled",
+        "layout(push_constant) uniform P { layout(offset = 12) float gain; vec2 more; };\nfloat scaled",
+    );
+    let project = Project::new(&[("a.frag", &glsl.replace("0.25", "gain"))]);
+    project.output("compile a.frag --emit wgsl -o out.wgsl");
+    let reflection = project.output("reflect out.wgsl");
+    assert_has(&reflection, &["\"offset\": 12,", "\"offset\": 16,"]);
+}
+
+#[test]
 fn what_a_target_lacks_is_named() {
     let fragment = |declarations: &str, value: &str| {
         format!(
@@ -155,6 +167,12 @@ fn what_a_target_lacks_is_named() {
         ("wgsl", "a.frag", fragment("layout(binding = 0) uniform U { float f[2]; };", "f[1]"), "16 bytes apart"),
         ("hlsl", "a.frag", fragment("", "gl_PointCoord.x"), "HLSL: it has no built-in PointCoord"),
         ("msl", "a.frag", fragment("layout(binding = 0) uniform U { double d; };", "d"), "double"),
+        (
+            "msl",
+            "a.rmiss",
+            "#version 460\n#extension GL_EXT_ray_tracing : require\nvoid main() {}".into(),
+            "no miss shaders",
+        ),
         ("glsl", "a.wgsl", WGSL.into(), "choose among `place` (vertex), `paint` (fragment)"),
     ];
     for (kind, name, source, complaint) in cases {
