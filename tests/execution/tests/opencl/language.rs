@@ -43,6 +43,12 @@ fn pointers() {
     agrees_with_pocl(include_str!("pointers.cl"), "CL1.2");
 }
 
+/// A pointer with no address space may then point anywhere, so its type rules out no object.
+#[test]
+fn generic_pointers() {
+    agrees_with_pocl(include_str!("pointers.cl"), "CL3.0");
+}
+
 #[test]
 fn control_flow() {
     agrees_with_pocl(include_str!("control_flow.cl"), "CL1.2");

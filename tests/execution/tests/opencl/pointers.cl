@@ -112,6 +112,13 @@ kernel void pointers_in_memory(global int *out, global int *in) {
     both[in[0]][1] = a.seen[1] + 10 * b.seen[1];
 }
 
+void aim(void **slot, void *at) { *slot = at; }
+kernel void pointers_as_other_pointers(global int *out) {
+    int i = get_global_id(0), a[2] = { 3, 4 }, *p = a;
+    if (i & 1) aim((void **)&p, &i);
+    out[get_global_id(0)] = *p + p[0];
+}
+
 typedef union { float f; uint u; uchar b[4]; struct { short low, high; }; } Pun;
 struct __attribute__((packed)) Tight { char a; int b; short c; };
 Pun pun(float f) { Pun p = { f }; return p; }

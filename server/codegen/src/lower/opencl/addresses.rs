@@ -1,12 +1,13 @@
 //! Pointers: which object, and how many bytes into it.
 
 use ir::{Id, Op};
+use sema::opencl::types::Pointer;
 use sema::qualifiers::Flags;
 use sema::types::{Scalar, Ty};
 use smallvec::{SmallVec, smallvec};
 
 use super::emitter::Emitter;
-use super::facts::{Class, ObjectId, Targets};
+use super::facts::{Class, ClassId, ObjectId, Targets};
 
 /// `constant`, plus each term's value times its stride. It stays a sum until an index is needed, so that `a[i]`
 /// is neither multiplied nor divided.
@@ -48,8 +49,18 @@ impl Address {
 /// Two variables of the module, for the object and the offset.
 #[derive(Clone, Copy)]
 pub(super) struct PointerVariable {
-    class: usize,
+    class: ClassId,
     parts: [Id; 2],
+}
+
+/// What a type has in common with all that C takes for the same.
+fn kind_of(ty: Ty) -> Ty {
+    let ty = ty.innermost();
+    match (ty.pointer(), ty.as_struct()) {
+        (Some(pointer), _) => Pointer { pointee: kind_of(pointer.pointee), flags: Flags::empty() }.ty(),
+        (_, Some(structure)) => Ty::structure(structure.name, Vec::new(), false),
+        _ => ty.unnamed(),
+    }
 }
 
 impl Emitter<'_> {
@@ -127,22 +138,19 @@ impl Emitter<'_> {
 
     pub fn new_class(&mut self) -> usize {
         self.class_count += 1;
-        if self.facts.classes.len() < self.class_count {
-            self.facts.classes.push(Class::default());
-        }
         self.class_count - 1
     }
 
-    fn encode(&mut self, address: &Address, class: usize) -> [Id; 2] {
+    fn encode(&mut self, address: &Address, class: ClassId) -> [Id; 2] {
         let Offset { constant, terms } = &address.offset;
         self.facts.widen(class, &address.targets, *constant, terms.iter().map(|&(_, stride)| stride));
-        let Class { base, step, .. } = self.facts.classes[class];
+        let Class { base, step, .. } = self.facts.classes[&class];
         let relative = Offset { constant: constant.wrapping_sub(base.unwrap_or(0)), terms: terms.clone() };
         [self.object_number(address), self.in_units(&relative, step.max(1))]
     }
 
-    fn decode(&mut self, [object, steps]: [Id; 2], class: usize) -> Address {
-        let Class { targets, base, step } = self.facts.classes[class].clone();
+    fn decode(&mut self, [object, steps]: [Id; 2], class: ClassId) -> Address {
+        let Class { targets, base, step } = self.facts.classes.get(&class).cloned().unwrap_or_default();
         let mut offset = Offset { constant: base.unwrap_or(0), terms: smallvec![] };
         self.advance(&mut offset, steps, step);
         Address { targets, object: Some(object), offset }
@@ -157,7 +165,7 @@ impl Emitter<'_> {
             }
             variable
         });
-        PointerVariable { class: self.new_class(), parts }
+        PointerVariable { class: (self.new_class(), None), parts }
     }
 
     pub fn set_pointer(&mut self, variable: PointerVariable, address: &Address) {
@@ -171,17 +179,27 @@ impl Emitter<'_> {
         self.decode(parts, variable.class)
     }
 
+    fn stored_class(&self, ty: Ty) -> ClassId {
+        (self.routine.stored_pointers, (!self.facts.mixes_pointers).then(|| kind_of(ty)))
+    }
+
+    pub fn note_cast(&mut self, from: Ty, to: Ty) {
+        let leads_to_pointers = |ty: Ty| ty.pointer().is_some_and(|pointer| pointer.pointee.contains(&Ty::is_pointer));
+        if (leads_to_pointers(from) || leads_to_pointers(to)) && kind_of(from) != kind_of(to) {
+            self.facts.have_grown |= !std::mem::replace(&mut self.facts.mixes_pointers, true);
+        }
+    }
+
     /// As it lies in memory, or in a struct.
-    pub fn pointer_as_data(&mut self, address: &Address) -> Id {
-        let (parts, pair) =
-            (self.encode(address, self.routine.stored_pointers), self.value_type(Ty::vector(Scalar::U32, 2)));
+    pub fn pointer_as_data(&mut self, address: &Address, ty: Ty) -> Id {
+        let (parts, pair) = (self.encode(address, self.stored_class(ty)), self.value_type(Ty::vector(Scalar::U32, 2)));
         self.compose(pair, &parts)
     }
 
     pub fn pointer_of_data(&mut self, data: Id, ty: Ty) -> Address {
         let word = self.value_type(Scalar::U32.ty());
         let parts = [0, 1].map(|index| self.extract(data, index, word));
-        let address = self.decode(parts, self.routine.stored_pointers);
+        let address = self.decode(parts, self.stored_class(ty));
         self.narrowed(address, ty)
     }
 

@@ -42,7 +42,10 @@ impl Emitter<'_> {
         }
         match self.value(operand) {
             _ if to.is_void() => Value::Nothing,
-            Value::Pointer(address) if to.is_pointer() => Value::Pointer(self.narrowed(address, to)),
+            Value::Pointer(address) if to.is_pointer() => {
+                self.note_cast(from, to);
+                Value::Pointer(self.narrowed(address, to))
+            }
             Value::Pointer(address) => {
                 let mut number = self.object_number(&address);
                 if to != truth {

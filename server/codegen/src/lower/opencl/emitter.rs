@@ -66,7 +66,7 @@ pub(super) struct Routine {
     pub constructs: Vec<Construct>,
     /// The variable that says which jump is on its way out of several constructs.
     pub pending_jump: Option<Id>,
-    /// The class of all pointers that lie in memory.
+    /// The number of the classes of pointers that lie in its memory.
     pub stored_pointers: usize,
 }
 

@@ -20,7 +20,14 @@ impl Emitter<'_> {
 
     pub fn data(&mut self, id: ExprId) -> Id {
         let value = self.value(id);
-        self.data_of_value(value)
+        self.stored_form(value, self.frame.body[id].ty)
+    }
+
+    pub fn stored_form(&mut self, value: Value, ty: Ty) -> Id {
+        match value {
+            Value::Pointer(address) => self.pointer_as_data(&address, ty),
+            other => self.data_of_value(other),
+        }
     }
 
     pub fn address(&mut self, id: ExprId) -> Address {
@@ -36,7 +43,7 @@ impl Emitter<'_> {
     pub fn data_of_value(&mut self, value: Value) -> Id {
         match value {
             Value::Data(id) => id,
-            Value::Pointer(address) => self.pointer_as_data(&address),
+            Value::Pointer(_) => self.unexpected("a pointer where a number is needed"),
             _ => self.unsupported("choosing among images or samplers"),
         }
     }

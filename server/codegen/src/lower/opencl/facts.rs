@@ -2,6 +2,7 @@
 //!
 //! Objects and classes are numbered in the order in which lowering meets them, which no fact affects.
 
+use rustc_hash::FxHashMap;
 use sema::qualifiers::Flags;
 use sema::types::{Scalar, Ty};
 use smallvec::SmallVec;
@@ -13,7 +14,9 @@ pub(super) type Targets = SmallVec<[ObjectId; 2]>;
 #[derive(Default)]
 pub(super) struct Facts {
     pub objects: Vec<Object>,
-    pub classes: Vec<Class>,
+    pub classes: FxHashMap<ClassId, Class>,
+    /// Memory that holds pointers is cast, so one may be read as another type than it was written as.
+    pub mixes_pointers: bool,
     /// The type in which an image's texels are first read or written, by the argument's position.
     pub texels: Vec<(usize, Scalar)>,
     /// What the host must say of images, in the order in which it follows the push constants.
@@ -57,6 +60,9 @@ pub(super) enum Home {
     },
 }
 
+/// The number of a variable, or that of a function with the kind of the pointers that lie in its memory.
+pub(super) type ClassId = (usize, Option<Ty>);
+
 /// The pointers that a variable may hold. Their offsets are `base` plus a multiple of `step`, and the variable
 /// holds that multiple.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -91,8 +97,9 @@ impl Facts {
     }
 
     /// Adds a pointer whose offset is `constant` plus multiples of the `strides`.
-    pub fn widen(&mut self, class: usize, targets: &[ObjectId], constant: i64, strides: impl Iterator<Item = i64>) {
-        let (before, class) = (self.classes[class].clone(), &mut self.classes[class]);
+    pub fn widen(&mut self, class: ClassId, targets: &[ObjectId], constant: i64, strides: impl Iterator<Item = i64>) {
+        let class = self.classes.entry(class).or_default();
+        let before = class.clone();
         class.targets.extend(targets.iter().copied().filter(|target| !before.targets.contains(target)));
         let base = *class.base.get_or_insert(constant);
         class.step = strides.chain([constant.wrapping_sub(base)]).fold(class.step, greatest_common_divisor);

@@ -162,7 +162,7 @@ impl Emitter<'_> {
     }
 
     pub fn store(&mut self, place: &Place, value: Value) {
-        let data = self.data_of_value(value);
+        let data = self.stored_form(value, place.ty);
         self.store_data(place, data);
     }
 
