@@ -10,7 +10,7 @@ use super::addresses::Address;
 use super::constants::bytes_of;
 use super::emitter::{Binding, Emitter, Slot, Value};
 use super::places::Place;
-use super::types::{held, parts};
+use super::types::{has_too_many_parts, held, parts};
 use super::vectors::is_packed;
 
 impl Emitter<'_> {
@@ -20,7 +20,14 @@ impl Emitter<'_> {
 
     pub fn data(&mut self, id: ExprId) -> Id {
         let value = self.value(id);
-        self.data_of_value(value)
+        self.stored_form(value, self.frame.body[id].ty)
+    }
+
+    pub fn stored_form(&mut self, value: Value, ty: Ty) -> Id {
+        match value {
+            Value::Pointer(address) => self.pointer_as_data(&address, ty),
+            other => self.data_of_value(other),
+        }
     }
 
     pub fn address(&mut self, id: ExprId) -> Address {
@@ -36,7 +43,7 @@ impl Emitter<'_> {
     pub fn data_of_value(&mut self, value: Value) -> Id {
         match value {
             Value::Data(id) => id,
-            Value::Pointer(address) => self.pointer_as_data(&address),
+            Value::Pointer(_) => self.unexpected("a pointer where a number is needed"),
             _ => self.unsupported("choosing among images or samplers"),
         }
     }
@@ -157,14 +164,18 @@ impl Emitter<'_> {
 
     /// The parts after the last operand are zero.
     fn aggregate(&mut self, operands: &[ExprId], ty: Ty) -> Id {
-        if is_held_as_bytes(ty) {
+        if is_held_as_bytes(ty) || has_too_many_parts(ty) {
             let (whole, zero) = (Place::of(self.temporary(ty), ty), self.zero(ty));
             self.store_data(&whole, zero);
             for (index, &operand) in
-                operands.iter().enumerate().skip(if ty.is_union() { operands.len() - 1 } else { 0 })
+                operands.iter().enumerate().skip(if ty.is_union() { operands.len().saturating_sub(1) } else { 0 })
             {
-                let (value, member) = (self.value(operand), self.member_place(whole.clone(), index));
-                self.store(&member, value);
+                let (value, position) = (self.value(operand), self.word(index as i64));
+                let part = match ty.as_array() {
+                    Some((element, _)) => self.element_place(whole.clone(), position, element),
+                    None => self.member_place(whole.clone(), index),
+                };
+                self.store(&part, value);
             }
             return self.load_data(&whole);
         }
