@@ -1,0 +1,121 @@
+//! Edits to an open document, each timed until the answer that reflects it. No text repeats.
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, uri};
+use crate::generator::{EDITED_NUMBER, Language};
+
+pub struct Document {
+    uri: String,
+    text: String,
+    version: u64,
+    /// Where the number stands that most edits replace.
+    site: Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edit {
+    /// A number becomes an unknown name, or that a number.
+    Plain,
+    NewLine,
+    NewMacro,
+    OpenBrace,
+    Signature,
+    Listing,
+    Hover,
+    Completion,
+}
+
+impl Document {
+    pub fn open(client: &mut Client, path: &Path, language: Language) -> Document {
+        let (uri, text) = (uri(path), std::fs::read_to_string(path).expect("a generated file"));
+        let document = json!({ "uri": uri, "languageId": language.id(), "version": 1, "text": text });
+        client.notify("textDocument/didOpen", json!({ "textDocument": document }));
+        let start = text.find(EDITED_NUMBER).expect("the number that the generator marks");
+        Document { uri, text, version: 1, site: start..start + EDITED_NUMBER.len() }
+    }
+
+    fn position(&self, offset: usize) -> Value {
+        let before = &self.text.as_bytes()[..offset];
+        let column = before.iter().rev().take_while(|&&byte| byte != b'\n').count();
+        json!({ "line": before.iter().filter(|&&byte| byte == b'\n').count(), "character": column })
+    }
+
+    /// Gives the notification, so that making it is not timed.
+    fn replace(&mut self, client: &Client, range: Range<usize>, text: &str) -> Value {
+        let span = json!({ "start": self.position(range.start), "end": self.position(range.end) });
+        if range == self.site {
+            self.site.end = range.start + text.len();
+        } else if range.end <= self.site.start {
+            self.site = self.site.start + text.len() - range.len()..self.site.end + text.len() - range.len();
+        }
+        self.text.replace_range(range, text);
+        self.version += 1;
+        let change =
+            if client.takes_ranges { json!({ "range": span, "text": text }) } else { json!({ "text": self.text }) };
+        json!({ "textDocument": { "uri": self.uri, "version": self.version }, "contentChanges": [change] })
+    }
+
+    pub fn await_verdict(&self, client: &mut Client, is_broken: bool) {
+        client.wait(|message| {
+            let params = &message["params"];
+            let has_error = params["diagnostics"].as_array().map(|all| all.iter().any(|it| it["severity"] == 1));
+            params["uri"] == self.uri
+                && params.get("version").is_none_or(|version| version.is_null() || *version == self.version)
+                && has_error == Some(is_broken)
+        });
+    }
+
+    fn change(&mut self, client: &mut Client, range: Range<usize>, text: &str, is_broken: bool) -> f64 {
+        let change = self.replace(client, range, text);
+        crate::milliseconds(|| {
+            client.notify("textDocument/didChange", change);
+            self.await_verdict(client, is_broken);
+        })
+    }
+
+    /// `expected` must be in the answer.
+    fn ask(&mut self, client: &mut Client, text: &str, method: &str, expected: &str) -> f64 {
+        let change = self.replace(client, self.site.clone(), text);
+        let position = self.position(self.site.start + 2);
+        let params = json!({ "textDocument": { "uri": self.uri }, "position": position, "optimize": true });
+        let mut answer = Value::Null;
+        let time = crate::milliseconds(|| {
+            client.notify("textDocument/didChange", change);
+            answer = client.request(method, params);
+        });
+        assert!(answer.to_string().contains(expected) && answer["stale"] != true, "{method} gave {answer}");
+        time
+    }
+
+    /// The milliseconds that each change took. The document is valid before and after.
+    pub fn edit(&mut self, client: &mut Client, edit: Edit) -> Vec<f64> {
+        let (fresh, site) = (self.version, self.site.clone());
+        let second_line = self.text.find('\n').map_or(0, |at| at + 1);
+        match edit {
+            Edit::Plain => vec![
+                self.change(client, site, &format!("unknown{fresh}"), true),
+                self.change(client, self.site.clone(), &format!("0.{fresh}"), false),
+            ],
+            Edit::NewLine => vec![self.change(client, second_line..second_line, &format!("// {fresh}\n"), false)],
+            Edit::NewMacro => {
+                vec![self.change(client, second_line..second_line, &format!("#define M{fresh}\n"), false)]
+            }
+            Edit::OpenBrace => vec![
+                self.change(client, site, &format!("0.{fresh}; {{ height = 1.0"), true),
+                self.change(client, self.site.clone(), &format!("1.{fresh}"), false),
+            ],
+            Edit::Signature => {
+                let at = self.text[..site.start].rfind('(').expect("the function's parameters") + 1;
+                let extra = format!("int extra{fresh}, ");
+                vec![self.change(client, at..at, &extra, true), self.change(client, at..at + extra.len(), "", false)]
+            }
+            Edit::Listing => vec![self.ask(client, &format!("0.{fresh}"), "shaderlens/compile", "OpEntryPoint")],
+            Edit::Hover => vec![self.ask(client, &format!("sqrt(0.{fresh})"), "textDocument/hover", "sqrt")],
+            Edit::Completion => vec![self.ask(client, &format!("sqrt(0.{fresh})"), "textDocument/completion", "sqrt")],
+        }
+    }
+}
