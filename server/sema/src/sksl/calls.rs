@@ -131,7 +131,9 @@ fn method(c: &mut Checker<'_>, base: tree::ExprId, name: Name, written: &[tree::
     let arguments: Operands = written.iter().map(|&argument| c.expression(argument)).collect();
     let (ty, types) = (c.ty(owner), arguments.iter().map(|&argument| c.ty(argument)).collect::<Vec<_>>());
     let Some(overload) = c.rules.methods_of(ty).into_iter().find(|method| name.text == method.name) else {
-        if !ty.is_error() && !(name.text == "eval" && ty.is_opaque() && super::is_effect(c)) {
+        // An effect's `sampler2D` is reported where it is declared.
+        let is_reported = ty.is_error() || (name.text == "eval" && ty.is_opaque() && super::is_effect(c));
+        if !is_reported {
             let help = (!c.rules.methods_of(ty).is_empty()).then(|| "did you mean `eval`?".to_owned());
             c.report(codes::UNKNOWN_MEMBER, name.range(), format!("{} has no method `{}`", c.show(ty), name.text))
                 .help = help;
