@@ -212,21 +212,3 @@ fn a_file_with_no_entry_point_checks_but_does_not_compile() {
         assert_eq!(project.run(&format!("compile {name} -o a.spv")).status, 1);
     }
 }
-
-#[test]
-fn the_way_a_file_was_saved_does_not_change_its_code() {
-    let project = Project::new(&SHADERS);
-    for (name, text) in SHADERS {
-        let listing = || project.output(&format!("compile {name} --emit spvasm"));
-        let expected = listing();
-        let with_mark = format!("\u{feff}{text}");
-        let utf16 = with_mark.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let latin1 = [text.as_bytes(), b"// caf\xe9"].concat();
-        for bytes in
-            [text.replace('\n', "\r\n").into(), text.replace('\n', "\r").into(), with_mark.into(), utf16, latin1]
-        {
-            project.write(name, bytes);
-            assert_eq!(listing(), expected);
-        }
-    }
-}

@@ -7,6 +7,7 @@ mod fmt;
 mod projects;
 mod protocol;
 mod reflect;
+mod robustness;
 mod spirv;
 mod support;
 mod targets;

@@ -49,10 +49,15 @@ impl Client {
         self.send(json!({ "method": method, "params": params }));
     }
 
-    pub fn request(&mut self, method: &str, params: Value) -> Value {
+    /// Does not wait for the answer.
+    pub fn post(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
-        let id = self.last_id;
-        self.send(json!({ "id": id, "method": method, "params": params }));
+        self.send(json!({ "id": self.last_id, "method": method, "params": params }));
+        self.last_id
+    }
+
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        let id = self.post(method, params);
         self.wait(|message| message["id"] == id)["result"].take()
     }
 
@@ -77,11 +82,11 @@ impl Client {
         serde_json::from_slice(&body).expect("a message in JSON")
     }
 
-    /// Resident memory. Only Linux tells it.
-    pub fn megabytes(&self) -> Option<f64> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.id())).ok()?;
-        let kilobytes: f64 = status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()?;
-        Some(kilobytes / 1024.0)
+    /// Resident memory. Only Linux tells it: elsewhere it is not a number.
+    pub fn megabytes(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.id())).unwrap_or_default();
+        let kilobytes = status.split_once("VmRSS:").and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
+        kilobytes.unwrap_or(f64::NAN) / 1024.0
     }
 }
 

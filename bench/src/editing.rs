@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, uri};
 use crate::generator::{EDITED_NUMBER, Language};
+use crate::timing::milliseconds;
+
+const COMPILE: &str = "shaderlens/compile";
 
 pub struct Document {
     uri: String,
@@ -27,15 +30,33 @@ pub enum Edit {
     Listing,
     Hover,
     Completion,
+    /// Before the first letter of a name.
+    FullCompletion,
+    BusyHover,
+    BusyCompletion,
+}
+
+/// The one that the generator marks, or else the last of the form `1.5` that is an operand and not in a comment.
+fn edited_number(text: &str) -> Option<Range<usize>> {
+    let in_real_code = || {
+        text.rmatch_indices(" * ").find_map(|(at, operator)| {
+            let start = at + operator.len();
+            let length = text[start..].find([' ', ';', ')', ','])?;
+            let (number, line) = (&text[start..start + length], text[..at].rsplit('\n').next()?);
+            (number.contains('.') && number.parse::<f32>().is_ok() && !line.contains("//"))
+                .then_some(start..start + length)
+        })
+    };
+    text.find(EDITED_NUMBER).map(|start| start..start + EDITED_NUMBER.len()).or_else(in_real_code)
 }
 
 impl Document {
     pub fn open(client: &mut Client, path: &Path, language: Language) -> Document {
-        let (uri, text) = (uri(path), std::fs::read_to_string(path).expect("a generated file"));
+        let (uri, text) = (uri(path), std::fs::read_to_string(path).expect("a readable file"));
         let document = json!({ "uri": uri, "languageId": language.id(), "version": 1, "text": text });
         client.notify("textDocument/didOpen", json!({ "textDocument": document }));
-        let start = text.find(EDITED_NUMBER).expect("the number that the generator marks");
-        Document { uri, text, version: 1, site: start..start + EDITED_NUMBER.len() }
+        let site = edited_number(&text).unwrap_or_else(|| panic!("{uri} has no product such as `x * 1.5` to edit"));
+        Document { uri, text, version: 1, site }
     }
 
     fn position(&self, offset: usize) -> Value {
@@ -71,23 +92,36 @@ impl Document {
 
     fn change(&mut self, client: &mut Client, range: Range<usize>, text: &str, is_broken: bool) -> f64 {
         let change = self.replace(client, range, text);
-        crate::milliseconds(|| {
+        milliseconds(|| {
             client.notify("textDocument/didChange", change);
             self.await_verdict(client, is_broken);
         })
     }
 
-    /// `expected` must be in the answer.
-    fn ask(&mut self, client: &mut Client, text: &str, method: &str, expected: &str) -> f64 {
-        let change = self.replace(client, self.site.clone(), text);
-        let position = self.position(self.site.start + 2);
+    /// A request after a change that writes a call of `sqrt`.
+    fn ask(&mut self, client: &mut Client, edit: Edit) -> f64 {
+        let (method, expected) = match edit {
+            Edit::Listing => (COMPILE, "OpEntryPoint"),
+            Edit::Hover | Edit::BusyHover => ("textDocument/hover", "sqrt"),
+            _ => ("textDocument/completion", "sqrt"),
+        };
+        let is_busy = matches!(edit, Edit::BusyHover | Edit::BusyCompletion);
+        let change = self.replace(client, self.site.clone(), &format!("sqrt(0.{})", self.version));
+        let position = self.position(self.site.start + if edit == Edit::FullCompletion { 0 } else { 2 });
         let params = json!({ "textDocument": { "uri": self.uri }, "position": position, "optimize": true });
         let mut answer = Value::Null;
-        let time = crate::milliseconds(|| {
+        let time = milliseconds(|| {
             client.notify("textDocument/didChange", change);
+            if is_busy {
+                client.post(COMPILE, params.clone());
+            }
             answer = client.request(method, params);
         });
         assert!(answer.to_string().contains(expected) && answer["stale"] != true, "{method} gave {answer}");
+        if is_busy {
+            // So that the next change lands in the middle of the optimiser's work.
+            std::thread::sleep(std::time::Duration::from_millis(self.version % 8));
+        }
         time
     }
 
@@ -113,9 +147,7 @@ impl Document {
                 let extra = format!("int extra{fresh}, ");
                 vec![self.change(client, at..at, &extra, true), self.change(client, at..at + extra.len(), "", false)]
             }
-            Edit::Listing => vec![self.ask(client, &format!("0.{fresh}"), "shaderlens/compile", "OpEntryPoint")],
-            Edit::Hover => vec![self.ask(client, &format!("sqrt(0.{fresh})"), "textDocument/hover", "sqrt")],
-            Edit::Completion => vec![self.ask(client, &format!("sqrt(0.{fresh})"), "textDocument/completion", "sqrt")],
+            _ => vec![self.ask(client, edit)],
         }
     }
 }

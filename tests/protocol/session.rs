@@ -25,6 +25,40 @@ fn leaving_without_a_shutdown_is_a_failure() {
     assert_eq!(Client::new(&[]).hang_up(), 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn the_server_exits_when_its_client_dies_with_the_input_open() {
+    let mut editor = std::process::Command::new("sleep").arg("600").spawn().unwrap();
+    let mut client = Client::spawn(Project::new(&[]));
+    client.request("initialize", json!({ "processId": editor.id(), "capabilities": {} }));
+    editor.kill().unwrap();
+    editor.wait().unwrap();
+    assert_eq!(client.await_exit(), 1);
+}
+
+#[test]
+fn a_client_outside_the_servers_container_is_not_taken_for_dead() {
+    let mut client = Client::spawn(Project::new(&[]));
+    client.request("initialize", json!({ "processId": i32::MAX, "capabilities": {} }));
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert_eq!(client.request("shutdown", Value::Null), Value::Null);
+}
+
+#[test]
+fn every_position_gets_an_answer() {
+    let mut client = Client::new(&[]);
+    for (name, text) in SHADERS {
+        client.open(name, &format!("/*😀*/\n{text}"));
+        for (line, character) in [(0, 3), (0, 900), (900, 0), (i32::MAX, i32::MAX)] {
+            let position = json!({ "line": line, "character": character });
+            for method in ["hover", "completion", "signatureHelp", "definition", "documentHighlight"] {
+                client.ask(&format!("textDocument/{method}"), name, json!({ "position": position }));
+            }
+        }
+        assert_eq!(client.ask_after("textDocument/documentHighlight", name, "scal").as_array().unwrap().len(), 2);
+    }
+}
+
 #[test]
 fn malformed_messages_get_errors_and_the_server_goes_on() {
     let mut client = Client::new(&[]);

@@ -200,7 +200,12 @@ impl Client {
     /// Closes the server's input, reads all that it has left to say, and returns its exit status.
     pub fn hang_up(&mut self) -> i32 {
         drop(self.server.stdin.take());
+        self.await_exit()
+    }
+
+    pub fn await_exit(&mut self) -> i32 {
         self.unread.extend(std::iter::from_fn(|| self.inbox.recv_timeout(PATIENCE).ok()));
+        assert_eq!(self.inbox.try_recv(), Err(mpsc::TryRecvError::Disconnected), "the server still runs");
         self.server.wait().unwrap().code().unwrap()
     }
 }

@@ -136,7 +136,7 @@ pub struct Answer<T> {
 
 /// It answers one question, which consumes it: nobody can keep the host waiting by accident.
 pub struct Snapshot {
-    db: Database,
+    pub(crate) db: Database,
     project: Project,
     focus: u32,
 }

@@ -27,6 +27,7 @@ mod program;
 mod project;
 mod references;
 mod rename;
+mod second_core;
 pub mod selection;
 mod semantic_tokens;
 mod signature_help;

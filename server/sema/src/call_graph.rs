@@ -7,7 +7,7 @@ use workspace::{Db, File, Item, items};
 use crate::dialect::Latitude;
 use crate::entry_points::entry_points;
 use crate::hir::{Body, ExprKind};
-use crate::queries::{Routine, functions, head, own_bodies, usage};
+use crate::queries::{Routine, functions, heads, own_bodies, usages};
 use crate::{codes, features};
 
 /// A function, or the initialisers of an item's globals.
@@ -34,9 +34,9 @@ pub struct Calls {
 #[salsa::tracked]
 pub fn calls(db: &dyn Db, file: File) -> Calls {
     let mut calls = Calls::default();
-    for (index, &item) in items(db, file).iter().enumerate() {
-        calls.initialisers.extend((!head(db, item).statements.is_empty()).then_some(calls.nodes.len()));
-        for (position, routine) in usage(db, item).routines.iter().enumerate() {
+    for (index, (head, usage)) in heads(db, file).iter().zip(&**usages(db, file)).enumerate() {
+        calls.initialisers.extend((!head.1.statements.is_empty()).then_some(calls.nodes.len()));
+        for (position, routine) in usage.routines.iter().enumerate() {
             if let Some(key) = routine.key {
                 calls.definitions.entry(key).or_insert(calls.nodes.len());
             }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use syntax::{Anchor, Problem, Symbol};
-use workspace::{Db, File, Stage, items};
+use workspace::{Db, File, Stage};
 
 use crate::definitions::{Global, Signature};
 use crate::interface::Variable;
 use crate::modes::Modes;
 use crate::qualifiers::{Flags, Qualifiers, Role, Storage};
-use crate::queries::declared;
+use crate::queries::declarations;
 use crate::types::Ty;
 use crate::{Features, features};
 
@@ -94,7 +94,7 @@ pub fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
 impl EntryPoints {
     /// For a language whose one entry point is `main`.
     pub(crate) fn of_main(db: &dyn Db, file: File) -> EntryPoints {
-        let mut functions = items(db, file).iter().filter_map(|&item| declared(db, item).function.as_ref());
+        let mut functions = declarations(db, file).filter_map(|declared| declared.function.as_ref());
         let main = functions.find(|function| function.name == "main");
         let found = main.zip(features(db, file).settings.stage).map(|(main, stage)| EntryPoint {
             function: main.clone(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{Anchor, Symbol};
-use workspace::{Db, File, Item, Stage, items};
+use workspace::{Db, File, Item, Stage};
 
 use crate::builtins::BuiltinVariable;
 use crate::call_graph::calls;
@@ -13,7 +13,7 @@ use crate::hir::{Declared, ExprKind, PayloadUse, UnsizedUse};
 use crate::layout::{Layout, locations};
 use crate::modes::{Mode, Modes};
 use crate::qualifiers::{Flags, Packing, Qualifiers, Slot, Storage, Subject};
-use crate::queries::{Usage, code, declared, usage};
+use crate::queries::{Usage, code, declarations, usages};
 use crate::types::{Length, Member, Ty};
 use crate::{features, sampler_structs};
 
@@ -105,8 +105,7 @@ pub fn interface(db: &dyn Db, file: File) -> Interface {
     let mut interface = Interface { stage: features(db, file).settings.stage, ..Interface::default() };
     let mut highest: FxHashMap<Symbol, HighestIndex> = FxHashMap::default();
     let (mut used_builtins, mut default_modes) = (Vec::new(), Vec::<Mode>::new());
-    for &item in items(db, file) {
-        let (declared, usage) = (declared(db, item), usage(db, item));
+    for (declared, usage) in declarations(db, file).zip(&**usages(db, file)) {
         interface.note_history(declared, usage, &highest);
         for global in &declared.globals {
             *interface.entry(global) = Variable::new(global);

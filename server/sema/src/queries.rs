@@ -13,21 +13,27 @@ use workspace::{Db, File, Item, items};
 
 use crate::check::{Context, Program, check_body, check_head};
 use crate::definitions::{Definition, Environment, Global, Signature};
+use crate::each_item::{OfEach, of_each_item};
 use crate::hir::{Body, Declared, ExprKind, Function, PayloadUse, Purpose, StageUse, Target, UnsizedUse};
 use crate::modes::Mode;
 use crate::objects::Access;
 use crate::scope::Scope;
-use crate::{Dialect, Features, features};
+use crate::{Dialect, Features, features, suggestion};
 
 #[salsa::tracked]
-fn item_words<'db>(db: &'db dyn Db, item: Item<'db>) -> Words {
-    Words::declared_in(item.head(db))
+fn item_words<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Words> {
+    Arc::new(Words::declared_in(item.head(db)))
+}
+
+#[salsa::tracked]
+fn words_of_each(db: &dyn Db, file: File) -> OfEach<Arc<Words>> {
+    of_each_item(db, file, item_words)
 }
 
 #[salsa::tracked]
 fn program_words(db: &dyn Db, file: File) -> Words {
     let mut words = Words::default();
-    items(db, file).iter().for_each(|&item| words.extend(item_words(db, item)));
+    words_of_each(db, file).iter().for_each(|own| words.extend(own));
     words
 }
 
@@ -98,6 +104,11 @@ fn declared_names<'db>(db: &'db dyn Db, item: Item<'db>) -> (Vec<Symbol>, bool) 
     (names, declarations.iter().any(|declaration| rules.is_ambient(declaration)))
 }
 
+#[salsa::tracked]
+fn names_of_each(db: &dyn Db, file: File) -> OfEach<(Vec<Symbol>, bool)> {
+    of_each_item(db, file, declared_names)
+}
+
 fn collect_names(tree: &Tree, declaration: &tree::Declaration, names: &mut Vec<Symbol>) {
     match &declaration.kind {
         DeclarationKind::Variables { ty, declarators } => {
@@ -150,13 +161,17 @@ struct FileScope {
     declarers: FxHashMap<Symbol, Vec<usize>>,
     ambient: Vec<usize>,
     indices: FxHashMap<ItemKey, usize>,
+    /// The names that too many items declare, each with the first item too many. They are not in `declarers`.
+    crowded: Vec<(Symbol, usize)>,
 }
+
+/// Each declaration of a name is compared with all the earlier ones.
+pub(crate) const MOST_DECLARERS: usize = 2000;
 
 #[salsa::tracked]
 fn file_scope(db: &dyn Db, file: File) -> FileScope {
     let mut scope = FileScope::default();
-    for (index, &item) in items(db, file).iter().enumerate() {
-        let (names, is_ambient) = declared_names(db, item);
+    for (index, (item, (names, is_ambient))) in items(db, file).iter().zip(&**names_of_each(db, file)).enumerate() {
         for &name in names {
             let declarers = scope.declarers.entry(name).or_default();
             declarers.extend(Some(index).filter(|_| declarers.last() != Some(&index)));
@@ -164,7 +179,18 @@ fn file_scope(db: &dyn Db, file: File) -> FileScope {
         scope.ambient.extend(is_ambient.then_some(index));
         scope.indices.insert(item.key(db), index);
     }
+    let crowded = scope.declarers.extract_if(|_, declarers| declarers.len() > MOST_DECLARERS);
+    scope.crowded = crowded.map(|(name, declarers)| (name, declarers[MOST_DECLARERS])).collect();
     scope
+}
+
+pub(crate) fn crowded_names(db: &dyn Db, file: File) -> &[(Symbol, usize)] {
+    &file_scope(db, file).crowded
+}
+
+/// The items that declare a name, by their indices.
+pub(crate) fn declarers(db: &dyn Db, file: File, name: Symbol) -> &[usize] {
+    file_scope(db, file).declarers.get(&name).map_or(&[], Vec::as_slice)
 }
 
 /// What `tokens` can see of the first `item`'s predecessors, and of `item` itself if `includes_own`.
@@ -195,7 +221,7 @@ fn head_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
 
 #[salsa::tracked]
 fn body_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
-    environment(db, item, item.definition(db).as_deref().unwrap_or_default(), true)
+    environment(db, item, item.definition(db).map_or(&[], |tokens| tokens), true)
 }
 
 /// The program as one item sees it.
@@ -217,8 +243,13 @@ impl<'db> View<'db> {
 }
 
 impl<'a, 'db: 'a> Program<'a> for View<'db> {
+    fn declares(&self, name: Symbol) -> bool {
+        !declarers(self.db, self.item.root(self.db), name).is_empty()
+    }
+
     fn names(&self) -> Vec<Symbol> {
-        file_scope(self.db, self.item.root(self.db)).declarers.keys().copied().collect()
+        let declarers = &file_scope(self.db, self.item.root(self.db)).declarers;
+        if declarers.len() > suggestion::MOST_NAMES { Vec::new() } else { declarers.keys().copied().collect() }
     }
 
     fn definitions(&self, name: Symbol, looks_ahead: bool) -> Vec<&'a Definition> {
@@ -262,9 +293,20 @@ fn with_context<R>(
 }
 
 #[salsa::tracked]
-fn checked_head<'db>(db: &'db dyn Db, item: Item<'db>) -> (Declared, Body) {
+fn checked_head<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<(Declared, Body)> {
     let (tree, declarations) = head_tree(db, item);
-    with_context(db, item, false, tree, |context, tree| check_head(context, tree, declarations))
+    Arc::new(with_context(db, item, false, tree, |context, tree| check_head(context, tree, declarations)))
+}
+
+/// [`declared`] and [`head`] for each item.
+#[salsa::tracked]
+pub(crate) fn heads(db: &dyn Db, file: File) -> OfEach<Arc<(Declared, Body)>> {
+    of_each_item(db, file, checked_head)
+}
+
+/// [`declared`] for each item.
+pub fn declarations(db: &dyn Db, file: File) -> impl Iterator<Item = &Declared> {
+    heads(db, file).iter().map(|head| &head.0)
 }
 
 /// It may check earlier items first. Asking for a program's items in order keeps that shallow.
@@ -280,9 +322,17 @@ pub fn head<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db Body {
 /// A function's checked statements; `None` for any other item.
 #[salsa::tracked(returns(as_ref))]
 pub fn body<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Body> {
-    let (tokens, signature) = (item.definition(db).as_ref()?, declared(db, item).function.as_ref()?);
+    let (tokens, signature) = (item.definition(db)?, declared(db, item).function.as_ref()?);
     let (tree, statements) = parse_body(tokens, item.head(db).len() as u32 - 1, &Reader::new(db, item.root(db)));
     Some(with_context(db, item, true, &tree, |context, tree| check_body(context, tree, &statements, signature)))
+}
+
+/// For a second thread, while the first asks for diagnostics.
+pub fn check_from_the_end(db: &dyn Db, file: File) {
+    // The first is still preprocessing.
+    Features::new(workspace::settings(db, file)).dialect().library();
+    heads(db, file);
+    items(db, file).iter().rev().for_each(|&item| _ = usage(db, item));
 }
 
 /// The checked head of an item, and then its body if it has one.
@@ -363,7 +413,12 @@ impl Routine {
 }
 
 #[salsa::tracked]
-pub(crate) fn usage<'db>(db: &'db dyn Db, item: Item<'db>) -> Usage {
+pub(crate) fn usages(db: &dyn Db, file: File) -> OfEach<Arc<Usage>> {
+    of_each_item(db, file, usage)
+}
+
+#[salsa::tracked]
+fn usage<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Usage> {
     let own = Routine::new(declared(db, item).function.as_ref(), own_bodies(db, item));
     let inner =
         functions(db, item).map(|function| Routine::new(Some(&function.signature), std::iter::once(&function.body)));
@@ -382,7 +437,7 @@ pub(crate) fn usage<'db>(db: &'db dyn Db, item: Item<'db>) -> Usage {
         usage.default_modes.extend(&body.default_modes);
         usage.task_payloads.extend(body.task_payload);
     }
-    usage
+    Arc::new(usage)
 }
 
 /// Whether a reference is the declaration's own name.

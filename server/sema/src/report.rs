@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashSet;
 use syntax::preprocess::Preprocessed;
-use syntax::{Anchor, Problem, Severity, TokenKind};
-use workspace::{Db, Diagnostic, File, TargetEnv, items, preprocessed};
+use syntax::{Anchor, Problem, Severity, TokenKind, TokenRange};
+use workspace::{Db, Diagnostic, File, Item, TargetEnv, items, preprocessed};
 
 use crate::call_graph::call_graph;
 use crate::dialect::checked_directives;
+use crate::each_item::{OfEach, of_each_item};
 use crate::entry_points::entry_points;
 use crate::interface::interface;
-use crate::queries::own_bodies;
+use crate::queries::{MOST_DECLARERS, crowded_names, own_bodies};
 use crate::unused::unused;
 use crate::{codes, features};
 
@@ -17,6 +18,16 @@ use crate::{codes, features};
 fn interface_problems(db: &dyn Db, file: File) -> Vec<(Option<Anchor>, Problem)> {
     let features = features(db, file);
     features.rules().check_interface(interface(db, file), features)
+}
+
+#[salsa::tracked]
+fn has_problems<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
+    own_bodies(db, item).any(|body| !body.problems.is_empty() || !body.foreign_problems.is_empty())
+}
+
+#[salsa::tracked]
+fn which_have_problems(db: &dyn Db, file: File) -> OfEach<bool> {
+    of_each_item(db, file, has_problems)
 }
 
 /// Everything that is wrong with a program of the C family, in source order.
@@ -30,15 +41,21 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     if features.settings.is_header && is_list_of_statements(program) {
         return found;
     }
-    for (&item, (key, _)) in items.iter().zip(&program.items) {
+    for (&item, _) in items.iter().zip(&**which_have_problems(db, file)).filter(|(_, has)| **has) {
         for body in own_bodies(db, item) {
             found.extend(
                 body.problems
                     .iter()
-                    .filter_map(|problem| place(program, Anchor { item: *key, tokens: problem.at }, problem)),
+                    .filter_map(|problem| place(program, Anchor { item: item.key(db), tokens: problem.at }, problem)),
             );
             found.extend(body.foreign_problems.iter().filter_map(|(at, problem)| place(program, *at, problem)));
         }
+    }
+
+    for &(name, index) in crowded_names(db, file) {
+        let at = Anchor { item: items[index].key(db), tokens: TokenRange::single(0) };
+        let message = format!("`{name}` is declared more than {MOST_DECLARERS} times");
+        found.extend(place(program, at, &Problem::new(syntax::codes::LIMIT_EXCEEDED, at.tokens, message)));
     }
 
     let (wrong, mut missing) = whole_program_diagnostics(db, file);
@@ -55,7 +72,7 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         found.extend(missing.into_iter().map(|diagnostic| Diagnostic { severity, ..diagnostic }));
     }
     found.extend(wrong);
-    if program.is_incomplete || settings.is_header {
+    if program.is_incomplete || settings.is_header || !crowded_names(db, file).is_empty() {
         found.retain(|diagnostic| diagnostic.code != codes::UNKNOWN_NAME);
     }
     if settings.target_env.is_some_and(TargetEnv::is_vulkan) {

@@ -549,6 +549,12 @@ impl Ty {
             }
     }
 
+    /// How many structs lie one inside the next.
+    pub(crate) fn struct_depth(self) -> usize {
+        let deepest = |structure: &Struct| structure.members.iter().map(|member| member.ty.struct_depth()).max();
+        self.innermost().as_struct().map_or(0, |structure| 1 + deepest(structure).unwrap_or(0))
+    }
+
     pub fn contains_scalar(self, test: fn(Scalar) -> bool) -> bool {
         self.contains(&|ty| ty.scalar().is_some_and(test))
     }

@@ -3,6 +3,8 @@
 //! It reads checked code rather than the module, so that it never waits for code generation. Like
 //! the optimiser's analysis of members, it counts all code that can be called, needed or not.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use syntax::{Anchor, Problem, Symbol, TokenRange};
 use workspace::{Db, File, Item, items};
@@ -10,10 +12,11 @@ use workspace::{Db, File, Item, items};
 use crate::call_graph::call_graph;
 use crate::codes;
 use crate::definitions::Global;
+use crate::each_item::{OfEach, of_each_item};
 use crate::hir::{ExprKind, Operation, Target};
 use crate::layout::Layout;
 use crate::qualifiers::Storage;
-use crate::queries::{bodies, declared, head};
+use crate::queries::{bodies, heads};
 use crate::types::Ty;
 
 /// The globals and the members of blocks that some code names.
@@ -24,7 +27,7 @@ struct Accesses {
 }
 
 #[salsa::tracked]
-fn accesses<'db>(db: &'db dyn Db, item: Item<'db>) -> Accesses {
+fn accesses<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Accesses> {
     let mut accesses = Accesses::default();
     for body in bodies(db, item) {
         for expr in &body.exprs {
@@ -37,7 +40,12 @@ fn accesses<'db>(db: &'db dyn Db, item: Item<'db>) -> Accesses {
             }
         }
     }
-    accesses
+    Arc::new(accesses)
+}
+
+#[salsa::tracked]
+fn accesses_of_each(db: &dyn Db, file: File) -> OfEach<Arc<Accesses>> {
+    of_each_item(db, file, accesses)
 }
 
 #[salsa::tracked(returns(deref))]
@@ -47,15 +55,14 @@ pub(crate) fn unused(db: &dyn Db, file: File) -> Vec<(Anchor, Problem)> {
         return Vec::new();
     }
     let mut used = Accesses::default();
-    for (&item, _) in items.iter().zip(&graph.is_reachable).filter(|(_, is_reachable)| **is_reachable) {
-        let accesses = accesses(db, item);
+    for (accesses, _) in accesses_of_each(db, file).iter().zip(&graph.is_reachable).filter(|(_, is)| **is) {
         used.globals.extend(&accesses.globals);
         used.members.extend(&accesses.members);
     }
     let mut hints = Vec::new();
     let mut fade = |at: Anchor, message: String| hints.push((at, Problem::new(codes::UNUSED, at.tokens, message)));
-    for (&item, &is_reachable) in items.iter().zip(&graph.is_reachable) {
-        let declared = declared(db, item);
+    for ((item, checked), &is_reachable) in items.iter().zip(&**heads(db, file)).zip(&graph.is_reachable) {
+        let (declared, head) = &**checked;
         if let Some(function) = declared.function.as_ref().filter(|_| !is_reachable) {
             fade(function.at, format!("no entry point calls `{}`", function.name));
         }
@@ -65,7 +72,7 @@ pub(crate) fn unused(db: &dyn Db, file: File) -> Vec<(Anchor, Problem)> {
                 let name = block.block().map_or(global.name, |block| block.name);
                 fade(at, format!("no entry point uses `{name}`"));
             }
-            for (token, target) in head(db, item).references.iter().filter(|_| block.is_block()) {
+            for (token, target) in head.references.iter().filter(|_| block.is_block()) {
                 let index = match target {
                     Target::Member(owner, index) if *owner == block => *index,
                     Target::BlockMember(owner, index) if owner.key == global.key => *index,

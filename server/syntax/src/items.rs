@@ -6,8 +6,12 @@ use std::sync::Arc;
 use crate::parser::is_attribute_word;
 use crate::{Symbol, Token, TokenKind};
 
+/// Each takes some kilobytes once it is checked.
+pub const MOST_ITEMS: usize = 100_000;
 /// How deep namespaces may nest. The `}` of a deeper one is an error.
 const MOST_NAMESPACES: usize = 256;
+/// How many stray `}` are fitted into what came before. Each one reads that again.
+const MOST_REPAIRS: u32 = 64;
 
 /// Names an item without saying where it is, so that it survives edits elsewhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,9 +45,15 @@ impl Deref for Tokens {
     }
 }
 
+impl Tokens {
+    pub fn is_same_memory(&self, other: &Tokens) -> bool {
+        Arc::ptr_eq(&self.all, &other.all) && self.range == other.range
+    }
+}
+
 impl PartialEq for Tokens {
     fn eq(&self, other: &Tokens) -> bool {
-        std::ptr::eq::<[Token]>(&**self, &**other) || **self == **other
+        self.is_same_memory(other) || **self == **other
     }
 }
 
@@ -286,6 +296,7 @@ pub(crate) struct Collector {
     namespaces: Vec<(Symbol, usize)>,
     /// The last item that was cut short.
     cut: Option<usize>,
+    repairs: u32,
 }
 
 impl Collector {
@@ -312,6 +323,10 @@ impl Collector {
         self.pending.drain(..start);
     }
 
+    pub fn is_overfull(&self) -> bool {
+        self.items.len() > MOST_ITEMS
+    }
+
     /// The items, and the index of each that opens a namespace and is never closed.
     pub fn finish(mut self) -> (Vec<ItemTokens>, Vec<usize>) {
         if !self.pending.is_empty() {
@@ -326,6 +341,9 @@ impl Collector {
     }
 
     fn add(&mut self, mut item: ItemTokens) {
+        if self.is_overfull() {
+            return;
+        }
         let is_brace = matches!(&*item.tokens, [only] if only.kind == TokenKind::CloseBrace);
         item.namespace = self.namespaces.last().map_or(Symbol::empty(), |(path, _)| *path);
         item.closes_namespace = is_brace && self.namespaces.pop().is_some();
@@ -345,7 +363,8 @@ impl Collector {
         }
         let is_stray_brace = is_brace && !item.closes_namespace;
         self.items.push(item);
-        if is_stray_brace {
+        if is_stray_brace && self.repairs < MOST_REPAIRS {
+            self.repairs += 1;
             self.reopen_last_function();
         }
     }

@@ -19,7 +19,7 @@ mod token;
 pub mod tree;
 pub mod wgsl;
 
-pub use items::{ItemKey, ItemTokens, Tokens};
+pub use items::{ItemKey, ItemTokens, MOST_ITEMS, Tokens};
 pub use lexer::tokens_of;
 pub use problem::{Anchor, Code, Problem, Severity};
 pub use source::{Encoding, Position, Source, TextRange};

@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use rustc_hash::FxHashMap;
+
 use crate::Token;
 use crate::lexer::{LexedChunk, Lexeme, lex_chunk};
 use crate::preprocess::RunCache;
@@ -69,6 +71,8 @@ pub(crate) struct Chunk {
     pub lexemes: Box<[Lexeme]>,
     /// The offset just past each line break.
     line_ends: Box<[u32]>,
+    /// Columns then need no counting, which would make many diagnostics on one long line slow.
+    is_ascii: bool,
     pub runs: RunCache,
 }
 
@@ -83,6 +87,7 @@ impl Chunk {
             text: text.into(),
             lexemes: lexed.lexemes.into(),
             line_ends: (0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1).collect(),
+            is_ascii: text.is_ascii(),
             runs: RunCache::default(),
         })
     }
@@ -174,8 +179,25 @@ impl Source {
         Some(self.edited(TextRange::new(prefix as u32, old_end as u32), &text[prefix..end]))
     }
 
+    /// In order, the stretches that edits have left alone since `earlier`, each with where it started there.
+    pub fn shared_with(&self, earlier: &Source) -> Vec<(TextRange, u32)> {
+        let old_starts: FxHashMap<_, _> = earlier.chunks.iter().map(|it| (Arc::as_ptr(&it.chunk), it.start)).collect();
+        let mut shared: Vec<(TextRange, u32)> = Vec::new();
+        for (index, placed) in self.chunks.iter().enumerate() {
+            let Some(&old_start) = old_starts.get(&Arc::as_ptr(&placed.chunk)) else { continue };
+            let end = self.chunks.get(index + 1).map_or(self.len(), |next| next.start);
+            match shared.last_mut() {
+                Some((last, old)) if last.end == placed.start && *old + last.len() == old_start => last.end = end,
+                _ => shared.push((TextRange::new(placed.start, end), old_start)),
+            }
+        }
+        shared
+    }
+
     pub fn text(&self) -> String {
-        self.chunks.iter().map(|placed| &*placed.chunk.text).collect()
+        let mut text = String::with_capacity(self.len() as usize);
+        text.extend(self.chunks.iter().map(|placed| &*placed.chunk.text));
+        text
     }
 
     pub fn len(&self) -> u32 {
@@ -195,7 +217,11 @@ impl Source {
         let local = chunk.text.floor_char_boundary((offset - start) as usize);
         let line = chunk.line_ends.partition_point(|&end| end as usize <= local);
         let line_start = line.checked_sub(1).map_or(0, |previous| chunk.line_ends[previous] as usize);
-        let column = chunk.text[line_start..local].chars().map(|character| encoding.width(character)).sum();
+        let before = &chunk.text[line_start..local];
+        let column = match chunk.is_ascii || encoding == Encoding::Utf8 {
+            true => before.len() as u32,
+            false => before.chars().map(|character| encoding.width(character)).sum(),
+        };
         Position { line: first_line + line as u32, column }
     }
 

@@ -28,9 +28,18 @@ impl Contents {
     }
 }
 
-/// UTF-8, or whatever a byte-order mark says. Other bytes become U+FFFD, which is harmless in comments.
+/// UTF-8, whatever a byte-order mark says, or Shift-JIS. Other bytes become U+FFFD, which is harmless in comments.
 fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    // The second byte of many of its characters is that of `\`, which would join the next line to a comment.
+    let may_be_shift_jis = is_malformed && encoding == encoding_rs::UTF_8 && !is_latin_1(bytes);
+    let japanese =
+        may_be_shift_jis.then(|| encoding_rs::SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes));
+    japanese.flatten().unwrap_or(text).into_owned()
+}
+
+fn is_latin_1(bytes: &[u8]) -> bool {
+    !bytes.iter().any(|byte| (0x80..0xa0).contains(byte))
 }
 
 /// Removes `.` and `..` without asking the disk, so that files that do not exist have one name too.

@@ -27,7 +27,7 @@ pub use detect::{Settings, lacks_its_top, language, settings, states_version};
 pub use diagnostic::Diagnostic;
 pub use disk::{FolderEntry, Stamp, normalise, stamp};
 pub use index::workspace_files;
-pub use program::{Item, Surroundings, included_files, items, preprocessed};
+pub use program::{Item, Surroundings, included_files, items, outline, preprocessed};
 pub use sections::{other_stages_text, stage_roots};
 pub use source_options::{
     BufferLayout, Effect, HostPreset, Language, Level, SourceOptions, Stage, TargetEnv, parse_define, parse_standard,

@@ -19,12 +19,23 @@ pub struct Item<'db> {
     /// All but a function's statements.
     #[tracked]
     pub head: Tokens,
-    /// For a function's definition, all its tokens. The body starts at the last token of the head.
-    #[tracked]
-    pub definition: Option<Tokens>,
     #[tracked]
     #[returns(copy)]
     pub surroundings: Surroundings,
+}
+
+impl<'db> Item<'db> {
+    /// For a function's definition, all its tokens. The body starts at the last token of the head.
+    pub fn definition(self, db: &'db dyn Db) -> Option<&'db Tokens> {
+        definition(db, self).as_ref()
+    }
+}
+
+#[salsa::tracked]
+fn definition<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Tokens> {
+    let program = preprocessed(db, item.root(db));
+    let (_, found) = &program.items[program.item_index(item.key(db))?];
+    found.body_start.map(|_| found.tokens.clone())
 }
 
 /// What the text before an item says of it.
@@ -90,9 +101,9 @@ pub fn preprocessed(db: &dyn Db, file: File) -> Arc<Preprocessed> {
     Arc::new(output)
 }
 
-/// In the order of [`Preprocessed::items`].
+/// Each item but for a function's statements, so an edit to those leaves it as it was.
 #[salsa::tracked(returns(deref))]
-pub fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
+pub fn outline(db: &dyn Db, file: File) -> Vec<(ItemKey, Tokens, Surroundings)> {
     let program = preprocessed(db, file);
     let packing = |directive: &Directive| match directive.arguments.as_slice() {
         [(key, _), _, (order, _), _] if key.is_word("pack_matrix") => Some(order.is_word("row_major")),
@@ -103,9 +114,16 @@ pub fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
         let packs_rows = has_packing && program.directives_before(index).iter().rev().find_map(packing) == Some(true);
         let surroundings =
             Surroundings { namespace: item.namespace, closes_namespace: item.closes_namespace, packs_rows };
-        Item::new(db, file, *key, item.head(), item.body_start.map(|_| item.tokens.clone()), surroundings)
+        (*key, item.head(), surroundings)
     };
     program.items.iter().enumerate().map(item).collect()
+}
+
+/// In the order of [`Preprocessed::items`].
+#[salsa::tracked(returns(deref))]
+pub fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
+    let item = |(key, head, surroundings): &(_, Tokens, _)| Item::new(db, file, *key, head.clone(), *surroundings);
+    outline(db, file).iter().map(item).collect()
 }
 
 /// The files that a program reads, besides its root.

@@ -62,6 +62,12 @@ struct Variant {
     is_tidied: bool,
 }
 
+impl Variant {
+    fn plain(entry: &sema::entry_points::EntryPoint, is_tidied: bool) -> Variant {
+        Variant { function: None, context: Context::of(entry), formats: Formats::new(), is_root: false, is_tidied }
+    }
+}
+
 /// A function, or the initialisers of the item's globals.
 #[salsa::tracked]
 fn item_unit<'db>(db: &'db dyn Db, item: Item<'db>, variant: Variant) -> Arc<Unit> {
@@ -131,6 +137,23 @@ pub fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<d
     Ok(Box::new(Lowered { entry_points, descriptors, text: preprocessed(db, file).clone(), language }))
 }
 
+/// For a second thread, while the first runs [`program`], which starts from the entry point.
+pub fn lower_from_the_start(db: &dyn Db, file: File, is_tidied: bool) {
+    let [entry] = &entry_points(db, file).found[..] else { return };
+    if features(db, file).settings.language != Language::OpenCl {
+        let (graph, variant) = (call_graph(db, file), Variant::plain(entry, is_tidied));
+        let reached = items(db, file).iter().enumerate().filter(|&(index, _)| graph.is_reachable[index]);
+        for (_, &item) in reached.filter(|&(index, &item)| graph.entry_point != Some(index) && stands_alone(db, item)) {
+            item_unit(db, item, variant.clone());
+        }
+    }
+}
+
+/// A function that takes images is compiled for the formats that its callers pass.
+fn stands_alone(db: &dyn Db, item: Item<'_>) -> bool {
+    declared(db, item).function.as_ref().is_some_and(|function| !functions::takes_images(function))
+}
+
 fn units(db: &dyn Db, file: File, index: usize, is_tidied: bool) -> Vec<Arc<Unit>> {
     let (items, graph, calls, entry) =
         (items(db, file), call_graph(db, file), calls(db, file), &entry_points(db, file).found[index]);
@@ -138,13 +161,9 @@ fn units(db: &dyn Db, file: File, index: usize, is_tidied: bool) -> Vec<Arc<Unit
     // Where each entry point has its own stage, a function that none calls belongs to no stage.
     let keeps_spares = !is_tidied && !entry.has_own_interface();
     let is_spare = |&index: &usize| {
-        // A function that takes images is compiled for the formats that its callers pass.
-        let stands_alone =
-            || declared(db, items[index]).function.as_ref().is_some_and(|function| !functions::takes_images(function));
-        keeps_spares && !graph.is_reachable[index] && graph.is_complete[index] && stands_alone()
+        keeps_spares && !graph.is_reachable[index] && graph.is_complete[index] && stands_alone(db, items[index])
     };
-    let plain =
-        Variant { function: None, context: Context::of(entry), formats: Formats::new(), is_root: false, is_tidied };
+    let plain = Variant::plain(entry, is_tidied);
     let needed_by = |unit: &Unit| -> Vec<(usize, Variant)> {
         let locate = |callee: &Callee| {
             let Code { item, function } = calls.definition(callee.key)?;

@@ -87,21 +87,22 @@ fn completions(program: &Program<'_>, offset: u32) -> Completions {
     }
     let has_arguments = matches!(text.spelling(index + usize::from(word.is_some())), "(" | "<" | "=")
         || program.importable(index).is_some();
-    let mut list =
-        List { program, index, offset, has_arguments, expected: Vec::new(), items: Vec::new(), described: 0 };
+    let (typed, (expected, items)) = (text.slice(TextRange::new(replaces.start, offset)), Default::default());
+    let mut list = List { program, index, offset, has_arguments, filter: "", expected, items, described: 0 };
     let mut result = Completions { replaces, ..Completions::default() };
     if let Some(names) = program.qualified_names(index) {
         let owner = index.checked_sub(2).and_then(|last| Some((program.operand_start(last)?, last)));
         list.expected = owner.map(|(first, _)| program.expected_types(first)).unwrap_or_default();
         names.into_iter().for_each(|id| list.add_entity(id));
         if let Some(vector) = owner.and_then(|(_, last)| program.model.ty(program.operand_type(last)?).vector) {
-            swizzles::add(&mut list, vector, text.slice(TextRange::new(replaces.start, offset)));
+            swizzles::add(&mut list, vector, typed);
             result.is_incomplete = true;
         }
         list.add_placed_words();
     } else if list.add_placed_words() {
+        list.filter = typed;
         list.add_names();
-        result.is_general = true;
+        (result.is_general, result.is_incomplete) = (true, !typed.is_empty());
     }
     Completions { items: list.finish(), ..result }
 }
@@ -114,9 +115,17 @@ struct List<'a> {
     offset: u32,
     /// What follows is what a snippet would add, or it is an import and nothing may follow.
     has_arguments: bool,
+    /// Only names that [`may_match`] it are listed. All that is in scope takes ten times as long to send and to read.
+    filter: &'a str,
     expected: Vec<TypeId>,
     items: Vec<(Conversion, Completion)>,
     described: usize,
+}
+
+/// Whether a name has the typed letters in their order, as the most lenient of editors' filters asks.
+fn may_match(typed: &str, name: &str) -> bool {
+    let mut letters = name.bytes();
+    typed.bytes().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
 }
 
 impl List<'_> {
@@ -168,7 +177,7 @@ impl List<'_> {
                 let item = Completion::new(name.to_owned(), CompletionKind::Variable, format!("{ty} {name}"));
                 self.items.push((Conversion::None, item));
             }
-            let mut builtins = model.builtins();
+            let mut builtins = model.builtins(&|name| may_match(self.filter, name));
             builtins.sort_by_cached_key(|&id| model.entity(id).name);
             builtins.into_iter().for_each(|id| self.add_entity(id));
             program.common_sections().for_each(|section| self.add_section(section));
@@ -187,6 +196,9 @@ impl List<'_> {
 
     fn add_entity(&mut self, id: EntityId) {
         let (program, entity) = (self.program, self.program.model.entity(id));
+        if !may_match(self.filter, &entity.name) {
+            return;
+        }
         let mut item = Completion::new(entity.name.clone(), kind_of(entity.kind), String::new());
         let mut fit = self.fit(entity.ty);
         self.described += usize::from(!is_builtin(&entity));
@@ -226,7 +238,7 @@ impl List<'_> {
             WordKind::Extension => (CompletionKind::Module, "extension"),
             WordKind::Keyword | WordKind::Swizzle | WordKind::Link => (CompletionKind::Keyword, "keyword"),
         };
-        for word in section.words.iter().filter(|word| word.text != "*") {
+        for word in section.words.iter().filter(|word| word.text != "*" && may_match(self.filter, &word.text)) {
             let is_wanted_type = section.kind == WordKind::Type && !self.expected.is_empty();
             let ty = is_wanted_type.then(|| model.entity(model.builtin(&word.text)?).ty).flatten();
             let fit =

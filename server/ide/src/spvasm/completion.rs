@@ -68,7 +68,7 @@ fn extended_instructions(text: &AssembledText, set: Option<Id>) -> Vec<Completio
 }
 
 fn enumerants(kind: Kind) -> Vec<Completion> {
-    let known = grammar::enumeration(kind).into_iter().flat_map(|enumeration| &enumeration.enumerants);
+    let known = grammar::enumeration(kind).into_iter().flat_map(|enumeration| enumeration.enumerants());
     known.map(|it| item(it.name.clone(), CompletionKind::Enumerant, reference::enumerant(kind, it))).collect()
 }
 

@@ -22,18 +22,44 @@ pub struct Enumerant {
 pub struct Enumeration {
     /// Whether the values are bits that combine with `|`.
     pub is_mask: bool,
-    /// In ascending order of value.
-    pub enumerants: Vec<Enumerant>,
+    values: Values,
     alias: fn(&str) -> Option<u32>,
 }
 
+/// Gives the name and the operand of a value.
+type Find = fn(u32) -> Option<(String, Operand)>;
+
+/// In ascending order.
+#[derive(Debug)]
+enum Values {
+    Listed(Vec<Enumerant>),
+    /// Found by trying each number, a page at a time: all at once took a fifth of a small shader's compilation.
+    Paged(Find, Vec<OnceLock<Vec<Enumerant>>>),
+}
+
 impl Enumeration {
+    fn page(&self, number: u32) -> &[Enumerant] {
+        match &self.values {
+            Values::Listed(all) => all,
+            Values::Paged(find, pages) => {
+                pages.get(number as usize).map_or(&[], |page| page.get_or_init(|| read_page(*find, number)))
+            }
+        }
+    }
+
+    /// In ascending order of value.
+    pub fn enumerants(&self) -> impl Iterator<Item = &Enumerant> {
+        let pages = if matches!(self.values, Values::Listed(_)) { 1 } else { VALUE_LIMIT / PAGE };
+        (0..pages).flat_map(|number| self.page(number))
+    }
+
     pub fn by_value(&self, value: u32) -> Option<&Enumerant> {
-        self.enumerants.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|at| &self.enumerants[at])
+        let page = self.page(value / PAGE);
+        page.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|at| &page[at])
     }
 
     pub fn by_name(&self, name: &str) -> Option<&Enumerant> {
-        let spelled = |name: &str| self.enumerants.iter().find(|enumerant| enumerant.name == name);
+        let spelled = |name: &str| self.enumerants().find(|enumerant| enumerant.name == name);
         let known = (self.alias)(name).and_then(|value| self.by_value(value)).or_else(|| spelled(name));
         // The tables list no aliases for bits, which differ only by a vendor's suffix.
         known.or_else(|| {
@@ -61,6 +87,7 @@ pub fn enumerant(kind: OperandKind, name: &str) -> Option<&'static Enumerant> {
 
 /// Vendors' ranges end below this.
 const VALUE_LIMIT: u32 = 8192;
+const PAGE: u32 = 64;
 
 fn describe(name: String, value: u32, operand: &Operand) -> Enumerant {
     Enumerant {
@@ -72,20 +99,25 @@ fn describe(name: String, value: u32, operand: &Operand) -> Enumerant {
     }
 }
 
-fn values(find: fn(u32) -> Option<(String, Operand)>, alias: fn(&str) -> Option<u32>) -> Enumeration {
-    let enumerants = (0..VALUE_LIMIT).filter_map(|value| {
+fn values(find: Find, alias: fn(&str) -> Option<u32>) -> Enumeration {
+    let pages = (0..VALUE_LIMIT / PAGE).map(|_| OnceLock::new()).collect();
+    Enumeration { is_mask: false, values: Values::Paged(find, pages), alias }
+}
+
+fn read_page(find: Find, number: u32) -> Vec<Enumerant> {
+    let enumerants = (number * PAGE..(number + 1) * PAGE).filter_map(|value| {
         let (name, operand) = find(value)?;
         let name = if matches!(operand, Operand::Dim(_)) { name.replacen("Dim", "", 1) } else { name };
         Some(describe(name, value, &operand))
     });
-    Enumeration { is_mask: false, enumerants: enumerants.collect(), alias }
+    enumerants.collect()
 }
 
 fn bits(zero: &str, flags: Vec<(&str, u32, Operand)>) -> Enumeration {
     let mut enumerants = vec![Enumerant { name: zero.to_owned(), ..Enumerant::default() }];
     enumerants.extend(flags.iter().map(|(name, value, operand)| describe(bit_name(name), *value, operand)));
     enumerants.sort_by_key(|enumerant| enumerant.value);
-    Enumeration { is_mask: true, enumerants, alias: |name| (name == "None").then_some(0) }
+    Enumeration { is_mask: true, values: Values::Listed(enumerants), alias: |name| (name == "None").then_some(0) }
 }
 
 /// Recovers the specification's spelling from that of a Rust constant.
@@ -110,10 +142,10 @@ fn bit_name(constant: &str) -> String {
     constant.split('_').map(capitalised).collect()
 }
 
-/// An enumeration of a debug-information set, from its names in order of value.
+/// An enumeration of a debug-information set, from its names in order of value. A `-` stands for a gap.
 fn listed(names: &str) -> Enumeration {
-    let enumerants = names.split(' ').zip(0..).map(|(name, value)| plain(name, value)).collect();
-    Enumeration { is_mask: false, enumerants, alias: |_| None }
+    let enumerants = names.split(' ').zip(0..).filter(|(name, _)| *name != "-").map(|(name, value)| plain(name, value));
+    Enumeration { is_mask: false, values: Values::Listed(enumerants.collect()), alias: |_| None }
 }
 
 fn plain(name: &str, value: u32) -> Enumerant {
@@ -127,7 +159,7 @@ fn debug_flags() -> Enumeration {
     let flags = names.split(' ').zip(0..).map(|(name, bit)| plain(&format!("Flag{name}"), 1 << bit));
     let mut enumerants: Vec<_> = flags.chain([plain("None", 0), plain("FlagIsPublic", 3)]).collect();
     enumerants.sort_by_key(|enumerant| enumerant.value);
-    Enumeration { is_mask: true, enumerants, alias: |_| None }
+    Enumeration { is_mask: true, values: Values::Listed(enumerants), alias: |_| None }
 }
 
 /// Whether integers follow an operand of this kind, as many as its value calls for.
@@ -151,9 +183,7 @@ fn debug_enumeration(kind: OperandKind) -> Option<&'static Enumeration> {
     match kind {
         Old(O::DebugInfoFlags) | New(N::DebugInfoFlags) => once!(debug_flags()),
         Old(O::DebugBaseTypeAttributeEncoding) => {
-            let mut encodings = listed("Unspecified Address Boolean - Float Signed SignedChar Unsigned UnsignedChar");
-            encodings.enumerants.remove(3);
-            once!(encodings)
+            once!(listed("Unspecified Address Boolean - Float Signed SignedChar Unsigned UnsignedChar"))
         }
         New(N::DebugBaseTypeAttributeEncoding) => {
             once!(listed("Unspecified Address Boolean Float Signed SignedChar Unsigned UnsignedChar"))

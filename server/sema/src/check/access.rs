@@ -3,12 +3,13 @@
 use syntax::tree::{self, Name};
 use syntax::{Symbol, TokenRange};
 
-use super::{Checker, suggestion};
+use super::Checker;
 use crate::codes;
 use crate::constant::{Const, Spec, Value};
 use crate::dialect::{Construct, Latitude, Versioned};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Operation, Swizzle, Target, UnsizedUse};
 use crate::qualifiers::Storage;
+use crate::suggestion::suggestion;
 use crate::types::{Length, Numeric, Scalar, Ty, TyKind};
 
 impl Checker<'_> {

@@ -25,7 +25,7 @@ pub(crate) struct Instances {
     /// By the path of its scope. One that is being made is incomplete.
     pub types: FxHashMap<Symbol, Ty>,
     /// The classes whose methods nothing has asked for yet, by path.
-    pub unfinished: FxHashMap<Symbol, (Arc<tree::Class>, ItemKey, Ty)>,
+    pub unfinished: FxHashMap<Symbol, (Arc<tree::Class>, Anchor, Ty)>,
     /// Each with the use that asked for it.
     pending: Vec<(Arc<Signature>, Purpose, Anchor)>,
     required: FxHashSet<Symbol>,
@@ -42,13 +42,17 @@ pub(crate) struct Instances {
 pub(crate) type Literals = FxHashMap<ExprId, Option<Const>>;
 
 impl<'a> Checker<'a> {
-    pub fn tree_of(&self, item: ItemKey) -> &'a Tree {
-        self.program.tree(item).unwrap_or(self.tree)
+    /// The tree that holds a declaration.
+    pub fn tree_of(&self, at: Anchor) -> &'a Tree {
+        match self.own_statements {
+            Some((first, tree)) if first.item == at.item && at.tokens.start >= first.tokens.start => tree,
+            _ => self.program.tree(at.item).unwrap_or(self.tree),
+        }
     }
 
-    /// Reads the head of `item` from `scope`, adding to the expressions in hand. Locals are out of sight.
-    pub fn reading<R>(&mut self, item: ItemKey, scope: Option<Scope>, check: impl FnOnce(&mut Self) -> R) -> R {
-        let tree = self.tree_of(item);
+    /// Reads the declaration at `at` from `scope`, adding to the expressions in hand. Locals are out of sight.
+    pub fn reading<R>(&mut self, at: Anchor, scope: Option<Scope>, check: impl FnOnce(&mut Self) -> R) -> R {
+        let (item, tree) = (at.item, self.tree_of(at));
         let is_foreign = self.is_foreign || item != self.item || self.function.is_some();
         let outer = (
             std::mem::replace(&mut self.item, item),
@@ -88,7 +92,7 @@ impl<'a> Checker<'a> {
     /// Reads a template for the use at `used`. `None`, once reported, if there are too many.
     pub fn instantiating<R>(
         &mut self,
-        item: ItemKey,
+        at: Anchor,
         scope: Option<Scope>,
         used: TokenRange,
         check: impl FnOnce(&mut Self) -> R,
@@ -100,7 +104,7 @@ impl<'a> Checker<'a> {
             return None;
         }
         self.instances.depth += 1;
-        let result = self.reading(item, scope, |checker| checker.apart(check));
+        let result = self.reading(at, scope, |checker| checker.apart(check));
         self.instances.depth -= 1;
         Some(result)
     }
@@ -151,11 +155,11 @@ impl<'a> Checker<'a> {
         let mut next = 0;
         while let Some((signature, purpose, used)) = self.instances.pending.get(next).cloned() {
             next += 1;
+            let signature = self.completed_signature(signature);
             self.instances.is_in_pattern = purpose == Purpose::Pattern;
             let was_foreign = self.is_foreign;
             self.is_foreign |= purpose == Purpose::Instance;
-            let mut body =
-                self.reading(signature.at.item, signature.scope, |checker| checker.statements_of(&signature));
+            let mut body = self.reading(signature.at, signature.scope, |checker| checker.statements_of(&signature));
             self.is_foreign = was_foreign;
             let problems = std::mem::take(&mut body.problems);
             match purpose {

@@ -12,6 +12,7 @@ mod declarations;
 mod expressions;
 mod frames;
 mod functions;
+mod incomplete;
 mod names;
 mod operators;
 mod overloads;
@@ -24,7 +25,7 @@ use std::sync::Arc;
 pub(crate) use declarations::Site;
 use frames::{Instances, Literals};
 use names::Scopes;
-pub(crate) use names::{Found, Meaning, constant, distinct_overloads, suggestion};
+pub(crate) use names::{Found, Meaning, constant, distinct_overloads};
 pub(crate) use overloads::Callee;
 use syntax::parser::parse_body;
 use syntax::tree::{self, Tree};
@@ -51,7 +52,12 @@ pub(crate) struct Context<'a> {
 
 /// What few items need to know of the others. Asking makes the item depend on much more than its environment.
 pub(crate) trait Program<'a> {
-    /// Every name declared outside functions, visible or not.
+    /// Whether the name is declared outside functions, visibly or not.
+    fn declares(&self, _name: Symbol) -> bool {
+        false
+    }
+
+    /// All such names, unless they are too many to suggest from.
     fn names(&self) -> Vec<Symbol> {
         Vec::new()
     }
@@ -78,6 +84,8 @@ pub(crate) struct Checker<'a> {
     pub environment: &'a Environment,
     pub program: &'a dyn Program<'a>,
     pub tree: &'a Tree,
+    /// The first of the item's statements, and their tree, which is not that of its head.
+    own_statements: Option<(Anchor, &'a Tree)>,
     pub body: Body,
     pub declared: Declared,
     scopes: Scopes,
@@ -118,6 +126,7 @@ pub(crate) fn check_body<'a>(
 ) -> Body {
     let mut checker = Checker::new(context, tree);
     checker.scope = signature.scope;
+    checker.own_statements = statements.first().map(|first| (checker.anchor(first.range), tree));
     checker.function_body(signature, statements);
     checker.check_pending();
     checker.finish()
@@ -145,6 +154,7 @@ impl<'a> Checker<'a> {
             environment: context.environment,
             program: context.program,
             tree,
+            own_statements: None,
             body: Body::default(),
             declared: Declared::default(),
             scopes: Scopes::default(),

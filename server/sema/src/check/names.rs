@@ -15,6 +15,7 @@ use crate::definitions::{Ambient, Definition, DefinitionKind, Global, Signature}
 use crate::hir::{Body, Local, LocalId, Target};
 use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::scope::{Argument, Scope, path_of};
+use crate::suggestion::{self, suggestion};
 use crate::types::Ty;
 
 #[derive(Clone)]
@@ -305,27 +306,20 @@ impl<'a> Checker<'a> {
             self.report(code, name.range(), message);
             return;
         }
-        let (text, globals) = (name.text.as_str(), self.program.names());
-        let help = if globals.contains(&name.text) && self.rules.has_classes() {
+        let (text, is_declared) = (name.text.as_str(), self.program.declares(name.text));
+        let help = if is_declared && self.rules.has_classes() {
             Some(format!("`{text}` is declared further down, or in another scope"))
-        } else if globals.contains(&name.text) {
+        } else if is_declared {
             Some(format!("`{text}` is declared further down; a name must be declared before it is used"))
+        } else if self.body.problems.len() >= suggestion::MOST_PER_ITEM {
+            None
         } else {
+            let globals = self.program.names();
             let locals = self.scopes.bindings.iter().filter(|(_, bindings)| !bindings.is_empty()).map(|(name, _)| name);
             suggestion(text, locals.chain(&globals).map(|name| name.as_str()).chain(self.rules.library().names()))
         };
         self.report(codes::UNKNOWN_NAME, name.range(), format!("cannot find the {kind} `{text}`")).help = help;
     }
-}
-
-/// Offers the nearest of `candidates`, if one is near enough to be a slip of the hand.
-pub(crate) fn suggestion<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
-    let tolerance = (name.len() / 3).min(3);
-    let near = candidates.filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance);
-    let distance =
-        |candidate: &str| if candidate.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, candidate) };
-    let (distance, nearest) = near.map(|candidate| (distance(candidate), candidate)).min()?;
-    (distance <= tolerance).then(|| format!("did you mean `{nearest}`?"))
 }
 
 /// The functions among some definitions, each by its latest declaration.

@@ -14,6 +14,8 @@ use crate::types::{Length, Member, Ty};
 
 /// Counts members at every depth, each array dimension as one.
 const MAX_TYPE_WEIGHT: u32 = 16_384;
+/// SPIR-V's own limit.
+const MAX_STRUCT_DEPTH: usize = 255;
 
 impl Checker<'_> {
     pub fn type_spec(&mut self, spec: &TypeSpec) -> Ty {
@@ -93,10 +95,13 @@ impl Checker<'_> {
     }
 
     pub fn within_limits(&mut self, ty: Ty, at: TokenRange) -> Ty {
-        if ty.weight() <= MAX_TYPE_WEIGHT {
+        let message = if ty.weight() > MAX_TYPE_WEIGHT {
+            format!("this type has over {MAX_TYPE_WEIGHT} members, counting those of its members")
+        } else if ty.struct_depth() > MAX_STRUCT_DEPTH {
+            format!("this nests structs more than {MAX_STRUCT_DEPTH} deep")
+        } else {
             return ty;
-        }
-        let message = format!("this type has over {MAX_TYPE_WEIGHT} members, counting those of its members");
+        };
         self.report(syntax::codes::LIMIT_EXCEEDED, at, message);
         Ty::error()
     }

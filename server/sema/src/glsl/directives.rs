@@ -6,9 +6,9 @@ use workspace::glsl::{self, Version};
 use workspace::{Diagnostic, Settings, Stage};
 
 use crate::builtins::Gate;
-use crate::check::suggestion;
 use crate::codes;
 use crate::dialect::{ExtensionSwitch, Features};
+use crate::suggestion::suggestion;
 
 struct Reader {
     features: Features,

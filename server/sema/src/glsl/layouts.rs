@@ -5,9 +5,10 @@ use workspace::TargetEnv;
 
 use super::{qualifiers, stage_layouts, versions};
 use crate::builtins::Gate;
-use crate::check::{Checker, Site, suggestion};
+use crate::check::{Checker, Site};
 use crate::codes;
 use crate::qualifiers::{Flags, ImageFormat, Packing, Qualifiers, Slot, Storage};
+use crate::suggestion::suggestion;
 
 const SLOTS: [(&str, Slot); 14] = [
     ("location", Slot::Location),

@@ -5,12 +5,13 @@ use syntax::{Symbol, TokenRange};
 
 use super::conversions::{enter, opened, path_to_base, retype};
 use super::shapes::Shape;
-use super::{calls, classes, expressions, paths};
-use crate::check::{Checker, Meaning, suggestion};
+use super::{calls, expressions, paths};
+use crate::check::{Checker, Meaning};
 use crate::codes;
 use crate::constant::Const;
 use crate::hir::{ExprId, ExprKind, Operands, Operation, Swizzle, Target};
 use crate::objects::{Access, Object, ObjectKind};
+use crate::suggestion::suggestion;
 use crate::types::{Dimension, Guise, Length, Numeric, Scalar, Ty};
 
 pub(super) enum Field {
@@ -60,7 +61,7 @@ pub(super) fn as_owner(c: &mut Checker<'_>, value: ExprId, path: tree::ExprId) -
 
 pub(super) fn member(c: &mut Checker<'_>, base: ExprId, name: Name, range: TokenRange) -> ExprId {
     let base = opened(c, base);
-    let ty = classes::completed(c, c.ty(base));
+    let ty = c.completed(c.ty(base));
     if let Some(numeric) = ty.numeric() {
         return match Shape::of(numeric) {
             Shape::Matrix(rows, columns) => cells(c, base, (rows, columns), name, range),
@@ -71,7 +72,7 @@ pub(super) fn member(c: &mut Checker<'_>, base: ExprId, name: Name, range: Token
     {
         return private;
     }
-    if let Some((path, field)) = find_field(ty, name.text) {
+    if let Some((path, field)) = find_field(c.ty(base), name.text) {
         let owner = enter(c, base, &path);
         return field_of(c, owner, field, name, range);
     }

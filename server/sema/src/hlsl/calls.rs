@@ -8,14 +8,15 @@ use syntax::tree::{self, ExprKind as Written, Name};
 use super::conversions::{convert, cost, opened, path_to_base};
 use super::paths::{self, Resolved};
 use super::{
-    FUNCTIONS, METHODS, access, classes, constructors, deduction, expressions, intrinsics, literals, templates, types,
+    FUNCTIONS, METHODS, access, constructors, deduction, expressions, intrinsics, literals, templates, types,
 };
 use crate::builtins::Overload;
-use crate::check::{Callee, Checker, Found, distinct_overloads, suggestion};
+use crate::check::{Callee, Checker, Found, distinct_overloads};
 use crate::codes;
 use crate::definitions::{DefinitionKind, Parameter, Passing, Signature};
 use crate::hir::{ExprId, ExprKind, Operands, Purpose, Target};
 use crate::scope::Argument;
+use crate::suggestion::suggestion;
 use crate::types::{Scalar, Ty};
 
 struct Call<'a> {
@@ -114,7 +115,7 @@ fn function(c: &mut Checker<'_>, call: Call<'_>, mut found: Found, written: tree
 }
 
 fn method(c: &mut Checker<'_>, call: Call<'_>, owner: ExprId) -> ExprId {
-    let (name, ty) = (call.name, classes::completed(c, c.ty(owner)));
+    let (name, ty) = (call.name, c.completed(c.ty(owner)));
     if access::find_field(ty, name.text).is_some() {
         let field = access::member(c, owner, name, c.range(owner).to(name.range()));
         return call_value(c, field, call.arguments, call.range);
@@ -165,7 +166,7 @@ fn choose(c: &mut Checker<'_>, call: Call<'_>, found: &Found, builtins: Vec<&'st
         .into_iter()
         .filter(|_| call.explicit.is_none())
     {
-        candidates.push((Callee::User(classes::completed_signature(c, signature)), 0));
+        candidates.push((Callee::User(c.completed_signature(signature)), 0));
     }
     let instances = deduction::function_instances(
         c,
@@ -308,7 +309,7 @@ fn default_argument(
     let body = &c.body;
     let (exprs, references, problems, uses) =
         (body.exprs.len(), body.references.len(), body.problems.len(), body.stage_uses.len());
-    let value = c.reading(function.at.item, function.scope, |c| constructors::initialiser(c, written, ty));
+    let value = c.reading(function.at, function.scope, |c| constructors::initialiser(c, written, ty));
     c.body.exprs[exprs..].iter_mut().for_each(|expr| expr.range = call);
     c.body.stage_uses[uses..].iter_mut().for_each(|(_, at)| *at = call);
     c.body.references.truncate(references);

@@ -10,34 +10,10 @@ use super::qualifiers::{Declared, Site, order};
 use super::{declarations, functions, paths, templates, types, variables};
 use crate::check::{Checker, Meaning};
 use crate::codes;
-use crate::definitions::{Definition, DefinitionKind, Parameter, Signature};
+use crate::definitions::{Definition, DefinitionKind, Signature};
 use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::scope::{Scope, ScopeNode, path_of};
 use crate::types::{BitField, Bits, Member, Struct, Ty, TyKind};
-
-pub(super) fn is_incomplete(ty: Ty) -> bool {
-    ty.innermost().as_struct().is_some_and(|class| !class.is_complete)
-}
-
-/// A class that was only a name when this type was written, as it is now.
-pub(super) fn completed(c: &Checker<'_>, ty: Ty) -> Ty {
-    let Some(scope) = ty.as_struct().filter(|class| !class.is_complete).and_then(|class| class.scope) else {
-        return ty;
-    };
-    let declared = || match c.declared_in(path_of(scope.parent), scope.name).pop()?.kind {
-        DefinitionKind::Type(declared) => Some(declared),
-        _ => None,
-    };
-    c.instances.types.get(&scope.path).copied().or_else(declared).unwrap_or(ty)
-}
-
-pub(super) fn completed_signature(c: &Checker<'_>, signature: Arc<Signature>) -> Arc<Signature> {
-    if !is_incomplete(signature.result) && !signature.parameters.iter().any(|parameter| is_incomplete(parameter.ty)) {
-        return signature;
-    }
-    let parameters = signature.parameters.iter().map(|p| Parameter { ty: completed(c, p.ty), ..p.clone() }).collect();
-    Arc::new(Signature { parameters, result: completed(c, signature.result), ..Signature::clone(&signature) })
-}
 
 /// The scope of a class or an enum. One that is local or has no name gets a mark of where it stands.
 pub(super) fn new_scope(c: &Checker<'_>, name: Option<Name>, at: TokenRange) -> ScopeNode {
@@ -79,7 +55,7 @@ fn declare_here(c: &mut Checker<'_>, class: &Arc<tree::Class>, range: TokenRange
     if let Some(name) = class.name {
         match c.in_this_scope(name.text) {
             Some((Meaning::Defined(DefinitionKind::Type(earlier)), _)) if class.members.is_none() => return earlier,
-            Some((Meaning::Defined(DefinitionKind::Type(earlier)), _)) if is_incomplete(earlier) => {}
+            Some((Meaning::Defined(DefinitionKind::Type(earlier)), _)) if earlier.is_incomplete() => {}
             _ => _ = c.check_new_name(name),
         }
     }

@@ -4,7 +4,7 @@ use syntax::{TokenRange, tree};
 
 use super::conversions::{FLATTEN, convert, cost, flatten, opened};
 use super::shapes::Shape;
-use super::{classes, literals, types};
+use super::{literals, types};
 use crate::check::{Checker, counted};
 use crate::codes;
 use crate::constant::{Const, Value};
@@ -176,7 +176,7 @@ fn converted(c: &mut Checker<'_>, value: ExprId, to: Ty, range: TokenRange) -> E
     };
     let can_flatten = match (from.numeric().map(Shape::of), to.numeric().map(Shape::of)) {
         (Some(a @ Shape::Matrix(..)), Some(b @ Shape::Matrix(..))) => a.converts_to(b),
-        _ if classes::is_incomplete(to) || to.is_object() => false,
+        _ if to.is_incomplete() || to.is_object() => false,
         (Some(a), _) if a.count() == 1 => !to.contains(&Ty::is_unsized_array),
         _ if is_data(from) && is_data(to) => from.leaf_count() >= to.leaf_count(),
         _ => from.leaves().starts_with(&to.leaves()) && !to.contains(&Ty::is_unsized_array),
@@ -213,7 +213,7 @@ pub(super) fn size_of(c: &mut Checker<'_>, operand: tree::ExprId, range: TokenRa
     if ty.is_error() {
         return stand_in(c, Scalar::U32.ty(), range);
     }
-    if ty.is_void() || classes::is_incomplete(ty) || ty.contains(&|part| part.is_object() || part.is_unsized_array()) {
+    if ty.is_void() || ty.is_incomplete() || ty.contains(&|part| part.is_object() || part.is_unsized_array()) {
         return c.fail(codes::INVALID_OPERANDS, range, format!("{} has no size", c.show(ty)));
     }
     let size = Layout::new(Packing::Direct3dStructured).extent(ty).size;

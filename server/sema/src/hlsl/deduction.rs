@@ -54,7 +54,7 @@ impl<'a> Matcher<'a> {
         let parameters = &template.written.parameters;
         let mut arguments: Vec<_> = explicit.iter().cloned().map(Some).collect();
         arguments.resize(parameters.len().max(explicit.len()), None);
-        Matcher { tree: c.tree_of(template.at.item), parameters, arguments, explicit: explicit.len(), particularity: 0 }
+        Matcher { tree: c.tree_of(template.at), parameters, arguments, explicit: explicit.len(), particularity: 0 }
     }
 
     /// False if the parameter already has another value. A weak match only fills a gap.
@@ -128,7 +128,7 @@ impl<'a> Matcher<'a> {
 
 /// The arguments after a specialisation's name; `None` for a general template.
 pub(super) fn pattern_of<'a>(c: &Checker<'a>, template: &Template) -> Option<&'a [tree::ExprId]> {
-    c.tree_of(template.at.item).split_arguments(templates::declared_name(&template.written)?.1?).1
+    c.tree_of(template.at).split_arguments(templates::declared_name(&template.written)?.1?).1
 }
 
 /// If a specialisation fits these arguments of the general template: its own bindings, and how particular it is.
@@ -145,7 +145,7 @@ pub(super) fn specialisation(
     let bindings = templates::complete(c, template, &deduced, used).ok()?.1;
     // Matching skips what it cannot see through, so the pattern is evaluated and compared.
     let scope = Some(templates::binding_scope(template, &bindings));
-    let (stated, body) = c.instantiating(template.at.item, scope, used, |c| {
+    let (stated, body) = c.instantiating(template.at, scope, used, |c| {
         pattern.iter().map(|&written| Some(templates::argument(c, written))).collect::<Vec<_>>()
     })?;
     let fits = body.problems.is_empty() && templates::complete(c, general, &stated, used).ok()?.0 == arguments;
@@ -166,7 +166,7 @@ fn signature(
 ) -> Option<Signature> {
     let (function, path) = (function_of(template)?, node.path);
     let qualifiers = &template.written.declaration.qualifiers;
-    let (signature, body) = c.instantiating(template.at.item, Some(node.intern()), used, |c| {
+    let (signature, body) = c.instantiating(template.at, Some(node.intern()), used, |c| {
         functions::signature(c, function, qualifiers, receiver, path)
     })?;
     let (errors, others): (Vec<_>, Vec<_>) =
@@ -195,7 +195,7 @@ fn function_instance(
 
 /// Whether it is a method of a class template that is defined outside the class.
 fn owner_template(c: &Checker<'_>, template: &Template) -> Option<Symbol> {
-    let tree = c.tree_of(template.at.item);
+    let tree = c.tree_of(template.at);
     let Written::Scoped { base: Some(base), .. } = tree[function_of(template)?.path?].kind else { return None };
     tree.name_of(base).filter(|_| tree.split_arguments(base).1.is_some()).map(|name| name.text)
 }
@@ -270,7 +270,7 @@ fn explicit_instance(
     let scope = instance.scope?;
     let pattern = pattern_of(c, special).unwrap_or_default();
     let stated: Vec<Argument> = c
-        .instantiating(special.at.item, special.scope, used, |c| {
+        .instantiating(special.at, special.scope, used, |c| {
             pattern.iter().map(|&written| templates::argument(c, written)).collect()
         })?
         .0;

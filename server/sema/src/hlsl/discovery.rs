@@ -4,22 +4,21 @@ use std::sync::Arc;
 
 use syntax::{Anchor, Problem, Severity, Symbol};
 use workspace::hlsl::{Options, stage_of_name};
-use workspace::{Db, File, Stage, items};
+use workspace::{Db, File, Stage};
 
 use super::stages;
 use crate::call_graph::{Calls, calls};
 use crate::definitions::Signature;
 use crate::entry_points::{EntryPoint, EntryPoints};
 use crate::qualifiers::{Semantic, Storage};
-use crate::queries::declared;
+use crate::queries::declarations;
 use crate::types::Ty;
 use crate::{codes, features};
 
 pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
     let (options, calls) = (features(db, file).settings.hlsl, calls(db, file));
-    let functions: Vec<&Arc<Signature>> = items(db, file)
-        .iter()
-        .filter_map(|&item| declared(db, item).function.as_ref())
+    let functions: Vec<&Arc<Signature>> = declarations(db, file)
+        .filter_map(|declared| declared.function.as_ref())
         .filter(|function| function.receiver.is_none())
         .collect();
     let is_named = |function: &Signature, name: Symbol| {

@@ -2,7 +2,6 @@
 
 use syntax::{Code, TokenRange};
 
-use super::classes;
 use crate::builtins::Overload;
 use crate::check::Checker;
 use crate::codes;
@@ -32,7 +31,7 @@ pub(super) fn check(c: &mut Checker<'_>, overload: &'static Overload, arguments:
         _ => None,
     };
     let is_data = |ty: Ty| {
-        !classes::is_incomplete(ty)
+        !ty.is_incomplete()
             && !ty.contains(&|part| part.is_object() || part.is_unsized_array() || *part.kind() == TyKind::String)
     };
     let moved = overload

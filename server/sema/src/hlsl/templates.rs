@@ -183,7 +183,7 @@ pub(super) fn complete(
             Some(Argument::Type(ty)) if parameter.ty.is_none() || ty.is_error() => Some(Argument::Type(ty)),
             _ => {
                 let scope = Some(binding_scope(template, &bindings));
-                c.instantiating(template.at.item, scope, used, |c| fit(c, parameter, given))
+                c.instantiating(template.at, scope, used, |c| fit(c, parameter, given))
                     .and_then(|(argument, _)| argument)
             }
         };
@@ -288,11 +288,11 @@ fn instantiate(c: &mut Checker<'_>, template: &Template, node: ScopeNode, used: 
         return Some(known);
     }
     let was_in_pattern = std::mem::take(&mut c.instances.is_in_pattern);
-    let made = c.instantiating(item, template.scope, used, |c| match class {
+    let made = c.instantiating(template.at, template.scope, used, |c| match class {
         Some(class) => {
             let ty = classes::lay_out(c, class, node, declaration.range);
             c.instances.types.insert(path, ty);
-            c.instances.unfinished.insert(path, (class.clone(), item, ty));
+            c.instances.unfinished.insert(path, (class.clone(), template.at, ty));
         }
         None => c.as_members(node.intern(), |c| c.declaration(declaration, &mut Vec::new())),
     });
@@ -316,11 +316,11 @@ pub(super) fn finish(c: &mut Checker<'_>, scope: Scope) {
             instantiate(c, &template, node, used);
         }
     }
-    if let Some((class, item, ty)) = c.instances.unfinished.remove(&scope.path) {
+    if let Some((class, at, ty)) = c.instances.unfinished.remove(&scope.path) {
         let was_in_pattern = std::mem::take(&mut c.instances.is_in_pattern);
-        let made = c.instantiating(item, scope.parent, used, |c| classes::add_methods(c, &class, ty));
+        let made = c.instantiating(at, scope.parent, used, |c| classes::add_methods(c, &class, ty));
         c.instances.is_in_pattern = was_in_pattern;
-        c.report_foreign(item, made.map(|(_, body)| body.problems).unwrap_or_default(), c.anchor(used));
+        c.report_foreign(at.item, made.map(|(_, body)| body.problems).unwrap_or_default(), c.anchor(used));
     }
 }
 

@@ -127,8 +127,8 @@ pub(super) fn of_resolved(c: &mut Checker<'_>, resolved: Resolved) -> Qualified 
                 |found: &&Definition| matches!(found.kind, DefinitionKind::Type(_) | DefinitionKind::Alias(..));
             if let Some(definition) = found.iter().rfind(is_type) {
                 let qualified = match definition.kind {
-                    DefinitionKind::Alias(ty, flags) => (classes::completed(c, ty), flags),
-                    DefinitionKind::Type(ty) => plain(classes::completed(c, ty)),
+                    DefinitionKind::Alias(ty, flags) => (c.completed(ty), flags),
+                    DefinitionKind::Type(ty) => plain(c.completed(ty)),
                     _ => plain(Ty::error()),
                 };
                 c.refer_to(name.token, definition);
@@ -251,7 +251,7 @@ fn element_fault(c: &Checker<'_>, object: Object) -> Option<Fault> {
         _ if element.is_void() || element.contains(&|part| part.is_object() || part.is_unsized_array()) => {
             "it is not plain data"
         }
-        _ if classes::is_incomplete(element) => "its members are not declared yet",
+        _ if element.is_incomplete() => "its members are not declared yet",
         ObjectKind::Texture { .. } if !is_simple => "it is no scalar or vector",
         ObjectKind::Texture { .. } if bits > 128 => "it does not fit in four 32-bit numbers",
         ObjectKind::Texture { dimension, .. }

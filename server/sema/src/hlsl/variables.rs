@@ -6,7 +6,7 @@ use syntax::tree::{self, Declarator, ExprKind as Written, Name};
 use syntax::{Symbol, TokenRange};
 
 use super::qualifiers::{Declared, Site};
-use super::{buffers, classes, constructors, paths, types};
+use super::{buffers, constructors, paths, types};
 use crate::check::{Checker, Meaning};
 use crate::codes;
 use crate::constant::{Const, Spec, Value};
@@ -47,7 +47,7 @@ pub(super) fn sized_type(c: &mut Checker<'_>, base: Ty, declarator: &Declarator)
     let name = declarator.name;
     let ty = c.with_dimensions(base, &declarator.dimensions);
     let ty = c.non_void(ty, name);
-    let fault = if classes::is_incomplete(ty) {
+    let fault = if ty.is_incomplete() {
         format!("the members of {} are not declared yet", c.show(ty.innermost()))
     } else if ty.as_array().is_some_and(|(element, _)| element.contains(&Ty::is_unsized_array)) {
         "only an array's first size may be left out".to_owned()

@@ -16,7 +16,7 @@ use crate::interface::Variable;
 use crate::layout::locations;
 use crate::modes::Aspect;
 use crate::qualifiers::{Flags, Qualifiers, Role, Semantic, Slot, Storage};
-use crate::queries::head;
+use crate::queries::heads;
 use crate::types::{Length, Scalar, Ty};
 use crate::{codes, features};
 
@@ -81,11 +81,9 @@ fn builtins_named(name: &str) -> &'static [BuiltinVariable] {
 impl Builder<'_> {
     fn locate(&self, origin: Origin) -> Anchor {
         let find = |(owner, index)| {
-            items(self.db, self.file).iter().find_map(|&item| {
-                let (token, _) = head(self.db, item)
-                    .references
-                    .iter()
-                    .find(|(_, target)| *target == Target::Member(owner, index))?;
+            items(self.db, self.file).iter().zip(&**heads(self.db, self.file)).find_map(|(item, head)| {
+                let (token, _) =
+                    head.1.references.iter().find(|(_, target)| *target == Target::Member(owner, index))?;
                 Some(Anchor { item: item.key(self.db), tokens: TokenRange::single(*token) })
             })
         };

@@ -1,14 +1,14 @@
 //! Which bracket closes which, in code that may be half written.
 
-const NONE: u32 = u32::MAX;
+const NONE: i32 = 0;
 
 /// Tokens are given by their index.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Brackets {
-    /// Each token's partner and parent.
-    links: Vec<[u32; 2]>,
+    /// How far on each token's partner and parent are, so that a link survives edits elsewhere.
+    links: Vec<[i32; 2]>,
     /// Each bracket that is still open, with its partner's character and whether it may hold a `;`.
-    open: Vec<(u32, u8, bool)>,
+    open: Vec<(i32, u8, bool)>,
     follows_for: bool,
 }
 
@@ -24,20 +24,20 @@ impl Brackets {
     /// Takes the next token. A `;` or a `}` ends the parentheses that were left open before it.
     #[inline]
     pub(super) fn push(&mut self, spelling: &[u8]) {
-        let (index, first) = (self.links.len() as u32, spelling.first().copied().unwrap_or(0));
+        let (index, first) = (self.links.len() as i32, spelling.first().copied().unwrap_or(0));
         let mut partner = NONE;
         if matches!(first, b';' | b'}' | b')' | b']') {
-            let is_abandoned = |&mut (_, closer, holds_statements): &mut (u32, u8, bool)| match first {
+            let is_abandoned = |&mut (_, closer, holds_statements): &mut (i32, u8, bool)| match first {
                 b';' => !holds_statements,
                 b'}' => closer != b'}',
                 _ => false,
             };
             while self.open.pop_if(is_abandoned).is_some() {}
             if let Some((opener, ..)) = self.open.pop_if(|(_, closer, _)| *closer == first) {
-                (self.links[opener as usize][0], partner) = (index, opener);
+                (self.links[opener as usize][0], partner) = (index - opener, opener - index);
             }
         }
-        self.links.push([partner, self.open.last().map_or(NONE, |&(parent, ..)| parent)]);
+        self.links.push([partner, self.open.last().map_or(NONE, |&(parent, ..)| parent - index)]);
         match first {
             b'(' => self.open.push((index, b')', self.follows_for)),
             b'[' => self.open.push((index, b']', false)),
@@ -47,8 +47,17 @@ impl Brackets {
         self.follows_for = spelling == b"for";
     }
 
+    pub(super) fn with_capacity(tokens: usize) -> Brackets {
+        Brackets { links: Vec::with_capacity(tokens), ..Brackets::default() }
+    }
+
+    /// Takes some tokens of `other`. No bracket is open before or after them, or here.
+    pub(super) fn copy(&mut self, other: &Brackets, tokens: std::ops::Range<usize>) {
+        self.links.extend_from_slice(&other.links[tokens]);
+    }
+
     fn link(&self, index: usize, which: usize) -> Option<usize> {
-        Some(self.links.get(index)?[which]).filter(|&link| link != NONE).map(|link| link as usize)
+        Some(self.links.get(index)?[which]).filter(|&link| link != NONE).map(|link| (index as i32 + link) as usize)
     }
 
     pub fn partner(&self, index: usize) -> Option<usize> {

@@ -27,13 +27,15 @@ mod c_family;
 mod entity;
 pub mod flow;
 mod lexemes;
+mod scan;
 mod table;
 mod types;
 mod vocabulary;
 
 pub use brackets::Brackets;
 pub use entity::{Access, Declaration, Details, Entity, EntityId, Kind, Occurrence, Role, Slot, Traits, Written};
-pub use lexemes::{Lexeme, LexemeKind, Text, encloses, text, touches};
+pub use lexemes::{Lexeme, LexemeKind, Text, encloses, touches};
+pub use scan::text;
 use syntax::TextRange;
 use syntax::preprocess::{FileId, FileRange};
 pub use table::Table;
@@ -104,8 +106,8 @@ pub trait Model {
     fn visible(&self, file: FileId, offset: u32) -> Vec<Visible>;
 
     /// The built-in functions, variables and constants that this program may use: one for each
-    /// name, in any order. Types and other words come from the vocabulary.
-    fn builtins(&self) -> Vec<EntityId>;
+    /// name that is wanted, in any order. Types and other words come from the vocabulary.
+    fn builtins(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<EntityId>;
 
     /// A built-in function (any overload), variable, constant or type by its name. For a type
     /// generator such as `vec3` or `array`, the entity has no type but has signatures.

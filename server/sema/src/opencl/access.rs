@@ -4,9 +4,10 @@ use syntax::TokenRange;
 use syntax::tree::{self, BinaryOp, Name};
 
 use super::{expressions, operators, places, records};
-use crate::check::{Checker, suggestion};
+use crate::check::Checker;
 use crate::codes;
 use crate::hir::{ExprId, ExprKind, Operation, Swizzle, Target};
+use crate::suggestion::suggestion;
 use crate::types::Ty;
 
 /// The indices that lead to a member, through structs and unions that have no name.

@@ -10,6 +10,9 @@ use crate::check::Checker;
 use crate::codes;
 use crate::hir::{Stmt, StmtKind};
 
+/// A jump costs code for each label that it passes.
+const MOST_LABELS: usize = 500;
+
 #[derive(Default)]
 struct Jumps {
     labels: FxHashMap<Symbol, TokenRange>,
@@ -42,6 +45,13 @@ impl Jumps {
 pub(super) fn check(checker: &mut Checker<'_>) {
     let mut jumps = Jumps::default();
     jumps.walk(&checker.body.statements);
+    if let Some(&last) = jumps.labels.values().max_by_key(|at| at.start).filter(|_| jumps.labels.len() > MOST_LABELS) {
+        checker.report(
+            syntax::codes::LIMIT_EXCEEDED,
+            last,
+            format!("this function has more than {MOST_LABELS} labels"),
+        );
+    }
     for (name, at) in jumps.repeated {
         checker.report(codes::REDEFINITION, at, format!("the label `{name}` is repeated"));
     }

@@ -10,10 +10,11 @@ use super::types::Access;
 use crate::codes;
 use crate::constant::Value;
 use crate::definitions::Signature;
+use crate::each_item::{OfEach, of_each_item};
 use crate::entry_points::{EntryPoint, EntryPoints};
 use crate::hir::ExprKind;
 use crate::qualifiers::Flags;
-use crate::queries::{body, declared};
+use crate::queries::{body, declarations};
 use crate::types::{Dimension, Ty};
 
 /// What every device has.
@@ -97,7 +98,7 @@ struct Needs {
 }
 
 #[salsa::tracked]
-fn needs<'db>(db: &'db dyn Db, item: Item<'db>) -> Needs {
+fn needs<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Needs> {
     let mut needs = Needs::default();
     for expr in body(db, item).into_iter().flat_map(|body| &body.exprs) {
         match &expr.kind {
@@ -113,29 +114,33 @@ fn needs<'db>(db: &'db dyn Db, item: Item<'db>) -> Needs {
             _ => {}
         }
     }
-    needs
+    Arc::new(needs)
+}
+
+#[salsa::tracked]
+fn needs_of_each(db: &dyn Db, file: File) -> OfEach<Arc<Needs>> {
+    of_each_item(db, file, needs)
 }
 
 fn signatures(db: &dyn Db, file: File) -> impl Iterator<Item = &Arc<Signature>> {
-    let functions = items(db, file).iter().filter_map(move |&item| declared(db, item).function.as_ref());
+    let functions = declarations(db, file).filter_map(|declared| declared.function.as_ref());
     functions.filter(|function| function.attribute("kernel").is_some())
 }
 
 /// The item that gives a variable of the program its value.
 #[salsa::tracked(returns(copy))]
 pub fn definer(db: &dyn Db, file: File, name: Symbol) -> Option<usize> {
-    let defines = |&item: &Item<'_>| {
-        declared(db, item).globals.iter().any(|global| global.name == name && !global.qualifiers.has(Flags::EXTERN))
-    };
-    items(db, file).iter().position(defines)
+    declarations(db, file).position(|declared| {
+        declared.globals.iter().any(|global| global.name == name && !global.qualifiers.has(Flags::EXTERN))
+    })
 }
 
 pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
     let entry =
         |function: &Arc<Signature>| EntryPoint { function: function.clone(), stage: Stage::Compute, wrapper: None };
     let mut problems = Vec::new();
-    for &item in items(db, file) {
-        for &(name, tokens) in needs(db, item).externs.iter().filter(|(name, _)| definer(db, file, *name).is_none()) {
+    for (item, needs) in items(db, file).iter().zip(&**needs_of_each(db, file)) {
+        for &(name, tokens) in needs.externs.iter().filter(|(name, _)| definer(db, file, *name).is_none()) {
             let message = format!("`{name}` is left to another program, and linking programs is not supported");
             problems.push((
                 Some(Anchor { item: item.key(db), tokens }),
@@ -152,7 +157,7 @@ pub fn kernels(db: &dyn Db, file: File) -> Kernels {
     let (mut shared, mut next_id) = (Shared::default(), FIRST_FREE_ID);
     let complete = |ty: Ty| {
         let Some(tag) = ty.as_struct().filter(|it| !it.is_complete).and_then(|it| it.scope) else { return ty };
-        let mut definitions = items(db, file).iter().flat_map(|&item| &declared(db, item).definitions);
+        let mut definitions = declarations(db, file).flat_map(|declared| &declared.definitions);
         let whole = definitions.find_map(|definition| match definition.kind {
             crate::definitions::DefinitionKind::Type(whole) if whole.as_struct()?.scope == Some(tag) => Some(whole),
             _ => None,
@@ -160,7 +165,7 @@ pub fn kernels(db: &dyn Db, file: File) -> Kernels {
         whole.unwrap_or(Ty::void())
     };
     let kernels: Vec<Kernel> = signatures(db, file).map(|it| Kernel::new(it, &mut next_id, &complete)).collect();
-    let all = || items(db, file).iter().map(|&item| needs(db, item));
+    let all = || needs_of_each(db, file).iter();
     for &sampler in all().flat_map(|needs| &needs.samplers) {
         shared.samplers.extend((!shared.samplers.contains(&sampler)).then_some(sampler));
     }

@@ -118,11 +118,6 @@ pub(super) fn with_access(c: &Checker<'_>, ty: Ty, qualifiers: &Qualifiers) -> T
     if is_plain && is_storage_texture(ty) { Ty::new(TyKind::Image(SAMPLED_TEXTURE)) } else { ty }
 }
 
-fn depth(ty: Ty) -> usize {
-    let members = ty.innermost().as_struct().map(|structure| structure.members.iter().map(|member| depth(member.ty)));
-    members.map_or(0, |depths| 1 + depths.max().unwrap_or(0))
-}
-
 pub(super) fn check_type(c: &mut Checker<'_>, ty: Ty, qualifiers: &Qualifiers, site: Site, at: TokenRange) {
     let has_access = qualifiers.has(Flags::READ_ONLY | Flags::WRITE_ONLY);
     let fault = match site {
@@ -133,7 +128,7 @@ pub(super) fn check_type(c: &mut Checker<'_>, ty: Ty, qualifiers: &Qualifiers, s
             "is no `texture2D`, so it has no format and is neither `readonly` nor `writeonly`"
         }
         Site::StructMember | Site::BlockMember if ty.is_opaque() => "cannot be a member",
-        Site::StructMember if depth(ty) >= DEEPEST_STRUCT => "nests structs more deeply than Skia allows",
+        Site::StructMember if ty.struct_depth() >= DEEPEST_STRUCT => "nests structs more deeply than Skia allows",
         Site::Local | Site::Result if ty.contains(&is_atomic) => "must be in a buffer or in `workgroup` memory",
         Site::Result if ty.as_array().is_some() => "cannot be returned, since it is an array",
         Site::Result => return es2::limit_arrays(c, ty, at, "return"),

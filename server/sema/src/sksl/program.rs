@@ -11,13 +11,14 @@ use crate::call_graph::calls;
 use crate::check::Checker;
 use crate::definitions::{DefinitionKind, Parameter, Passing, Signature};
 use crate::dialect::Features;
+use crate::each_item::{OfEach, of_each_item};
 use crate::entry_points::{Connections, EntryPoints, Wiring, Wrapper};
 use crate::hir::ExprKind;
 use crate::interface::{Implied, Interface, Variable, interface};
 use crate::layout::{Layout, locations};
 use crate::modes::Aspect;
 use crate::qualifiers::{Flags, Packing, Slot, Storage};
-use crate::queries::{body, declared};
+use crate::queries::{body, declarations};
 use crate::types::Ty;
 use crate::{codes, features};
 
@@ -77,7 +78,7 @@ fn sources(main: &Signature) -> Vec<(&'static str, &'static str)> {
 }
 
 /// Of the built-ins that the checker puts in, those that the function has.
-#[salsa::tracked(returns(copy))]
+#[salsa::tracked]
 fn adjusts<'db>(db: &'db dyn Db, item: workspace::Item<'db>) -> (bool, bool) {
     let has = |name: &str| {
         let mut exprs = body(db, item).into_iter().flat_map(|body| &body.exprs);
@@ -86,14 +87,18 @@ fn adjusts<'db>(db: &'db dyn Db, item: workspace::Item<'db>) -> (bool, bool) {
     (has(RT_FLIP), has("sk_Position"))
 }
 
+#[salsa::tracked]
+fn adjustments(db: &dyn Db, file: File) -> OfEach<(bool, bool)> {
+    of_each_item(db, file, adjusts)
+}
+
 pub(super) fn implied_builtins(db: &dyn Db, file: File) -> Vec<Implied> {
-    let (settings, items) = (features(db, file).settings, items(db, file));
-    let main = items.iter().filter_map(|&item| declared(db, item).function.as_ref()).find(|it| it.name == "main");
+    let settings = features(db, file).settings;
+    let main = declarations(db, file).filter_map(|it| it.function.as_ref()).find(|it| it.name == "main");
     let Some(main) = main else { return Vec::new() };
     let is_fragment = settings.stage == Some(Stage::Fragment);
     let keeps_clockwise = is_fragment && settings.sksl.effect.is_none() && settings.sksl.declares_clockwise;
-    let (flips, moves) =
-        items.iter().map(|&item| adjusts(db, item)).fold((false, false), |a, b| (a.0 | b.0, a.1 | b.1));
+    let (flips, moves) = adjustments(db, file).iter().fold((false, false), |a, b| (a.0 | b.0, a.1 | b.1));
     let others = [
         (is_fragment && is_colour(main.result), "sk_FragColor", "`main` returns a colour"),
         (keeps_clockwise, "sk_Clockwise", "some drivers drop draws whose fragment program lacks it"),
@@ -158,8 +163,8 @@ pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
 fn undefined_functions(db: &dyn Db, file: File) -> Vec<(Option<Anchor>, Problem)> {
     let (items, calls) = (items(db, file), calls(db, file));
     let is_undefined = |function: &Signature| calls.definition(function.key).is_none();
-    let mut declarations = items.iter().flat_map(|&item| &declared(db, item).definitions);
-    if !declarations.any(|it| matches!(&it.kind, DefinitionKind::Function(function) if is_undefined(function))) {
+    let mut definitions = declarations(db, file).flat_map(|declared| &declared.definitions);
+    if !definitions.any(|it| matches!(&it.kind, DefinitionKind::Function(function) if is_undefined(function))) {
         return Vec::new();
     }
     let mut problems = Vec::new();

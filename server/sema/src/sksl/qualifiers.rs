@@ -5,9 +5,10 @@ use syntax::tree::{self, Name};
 use workspace::Stage;
 
 use super::{habits, is_effect};
-use crate::check::{Checker, Site, suggestion};
+use crate::check::{Checker, Site};
 use crate::codes;
 use crate::qualifiers::{Flags, ImageFormat, Qualifiers, Slot, Storage};
+use crate::suggestion::suggestion;
 use crate::types::{Scalar, Ty};
 
 const STORAGES: [(&str, Storage); 6] = [

@@ -7,12 +7,13 @@ use syntax::{Severity, Symbol};
 use workspace::wesl::{joined, route};
 use workspace::{Db, Diagnostic};
 
-use super::check::{Fault, suggestion};
+use super::check::Fault;
 use super::codes::{MISSING_MODULE, UNAVAILABLE_PACKAGE};
 use super::lookup::{Found, follow};
 use super::module::Module;
 use super::queries::{global, named, scope};
 use crate::codes;
+use crate::suggestion::suggestion;
 
 /// Which segment of an absolute path leads nowhere, and why.
 pub fn failure(db: &dyn Db, module: Module<'_>, path: Symbol) -> (usize, Fault) {

@@ -26,6 +26,10 @@ type Problems = Vec<(ItemKey, Problem)>;
 #[salsa::tracked(returns(deref))]
 pub fn program_problems<'db>(db: &'db dyn Db, root: Module<'db>) -> Vec<(ItemKey, Problem)> {
     let mut problems = directives(db, root).problems.clone();
+    if let Some(excess) = items(db, root).get(syntax::MOST_ITEMS) {
+        let message = format!("the file has over {} declarations", syntax::MOST_ITEMS);
+        problems.push((excess.key(db), Problem::new(syntax::codes::LIMIT_EXCEEDED, TokenRange::single(0), message)));
+    }
     let (mut ids, mut has_excess) = (FxHashMap::default(), false);
     for &item in items(db, root).iter().chain(imported_items(db, root)) {
         let (declared, module) = (global(db, item), item.module(db));

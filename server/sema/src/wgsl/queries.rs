@@ -136,7 +136,10 @@ fn with_context<R>(
     check: impl FnOnce(Context<'_>) -> R,
 ) -> R {
     let (module, omitted) = (item.module(db), item.omitted(db));
-    let global_names = &|| scope(db, module).keys().chain(other_names(db, module).imports.keys()).copied().collect();
+    let global_names = &|| {
+        let own = Some(scope(db, module)).filter(|own| own.len() <= crate::suggestion::MOST_NAMES);
+        own.into_iter().flat_map(|own| own.keys()).chain(other_names(db, module).imports.keys()).copied().collect()
+    };
     let extensions = directives(db, module).extensions;
     check(Context { item: item.key(db), tree, extensions, environment, omitted, global_names })
 }

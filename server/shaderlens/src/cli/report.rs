@@ -6,6 +6,9 @@ use annotate_snippets::{Annotation, AnnotationKind, Element, Group, Level, Origi
 use ide::{Code, Diagnostic, Encoding, FileId, FileRange, Severity, Sources};
 use serde::Serialize;
 
+/// In bytes. A longer one was written by a program, and quoting it for each of its mistakes takes quadratic time.
+const LONGEST_QUOTED_LINE: usize = 4096;
+
 pub struct Reporter<'a> {
     pub sources: &'a Sources,
     /// The root file's name, as the user wrote it.
@@ -90,8 +93,7 @@ impl Reporter<'_> {
         let main = level.primary_title(&diagnostic.message).id(diagnostic.code.name).element(self.show(diagnostic.at));
         let main = main.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
         let main = main.elements(variants_note(variants).map(|note| Level::NOTE.message(note)));
-        let notes =
-            self.related(diagnostic).map(|(at, text)| Level::NOTE.primary_title(text).element(self.snippet(at)));
+        let notes = self.related(diagnostic).map(|(at, text)| Level::NOTE.primary_title(text).element(self.show(at)));
         Renderer::styled().render(&std::iter::once(main).chain(notes).collect::<Vec<_>>()) + "\n\n"
     }
 
@@ -119,8 +121,11 @@ impl Reporter<'_> {
     }
 
     fn show<'a>(&self, at: FileRange) -> Element<'a> {
-        if self.sources.get(at.file).is_binary {
-            Origin::path(self.name(at.file)).into()
+        let (file, place) = (self.sources.get(at.file), self.place(at));
+        if file.is_binary {
+            Origin::path(place.file).into()
+        } else if file.source.line(place.line - 1).is_some_and(|(_, text)| text.len() > LONGEST_QUOTED_LINE) {
+            Origin::path(place.file).line(place.line as usize).char_column(place.column as usize).into()
         } else {
             self.snippet(at).into()
         }

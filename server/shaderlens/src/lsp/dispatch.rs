@@ -19,8 +19,8 @@ use super::state::{Edit, Shared, State};
 use super::tasks::{Attempt, Lane, contain_panic};
 use super::transport::Client;
 use super::{
-    compile, completion, context, cost, decorate, describe, diagnostics, edits, indexing, layout, navigate, preview,
-    symbols, uri, watch,
+    compile, completion, context, cost, decorate, describe, diagnostics, edits, indexing, layout, navigate, parent,
+    preview, symbols, uri, watch,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,8 +106,7 @@ impl Dispatcher {
         for lane in [self.quick_lane, self.compile_lane, self.view_lane] {
             if was_orderly { lane.finish() } else { lane.cancel_all() }
         }
-        // The threads that share the state never end, so it is never dropped.
-        self.shared.state.lock().builtin_pages = None;
+        self.shared.remove_files();
         was_orderly
     }
 
@@ -236,6 +235,9 @@ impl Dispatcher {
             }
             state.set_folders(folders);
         });
+        if let Some(id) = params["processId"].as_i64() {
+            parent::exit_with(id, self.shared.clone());
+        }
         self.client_has_settings = abilities.settings;
         self.initial_settings = self.configure(&params["initializationOptions"]).unwrap_or_default();
         self.phase = Phase::Running;

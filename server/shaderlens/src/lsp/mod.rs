@@ -18,6 +18,7 @@ mod edits;
 mod indexing;
 mod layout;
 mod navigate;
+mod parent;
 mod preview;
 mod program;
 mod question;
@@ -35,6 +36,9 @@ use std::thread::JoinHandle;
 
 /// Serves one client. Returns whether it asked for a shutdown before it left.
 pub fn serve() -> io::Result<bool> {
+    // Huge pages save a command a quarter of its time, but they would double a server's resident memory.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let (client, writer) = transport::start_writer(io::stdout())?;
     let mut dispatcher = dispatch::Dispatcher::start(client.clone())?;
     let mut input = io::stdin().lock();

@@ -61,6 +61,11 @@ impl Shared {
         }
         result
     }
+
+    /// For the end of the process. The threads that share the state never end, so it is never dropped.
+    pub fn remove_files(&self) {
+        self.state.lock().builtin_pages = None;
+    }
 }
 
 pub struct State {

@@ -135,6 +135,7 @@ impl Parser<'_> {
             let mut declarator = self.declarator_or_width();
             declarator.initialiser = self.eat(TokenKind::Assign).then(|| self.initialiser());
             declaration.declarators.push(declarator);
+            self.limit_list(declaration.declarators.len());
             has_more = self.eat(TokenKind::Comma);
         }
         let last = declaration.declarators.last();
@@ -221,6 +222,7 @@ impl Parser<'_> {
             && let Some(name) = self.expect_name("an enumerator")
         {
             enumerators.push((name, self.eat(TokenKind::Assign).then(|| self.conditional())));
+            self.limit_list(enumerators.len());
             if !self.eat(TokenKind::Comma) {
                 break;
             }
@@ -314,6 +316,7 @@ impl Parser<'_> {
                 break;
             }
             listed.push(self.single_declaration());
+            self.limit_list(listed.len());
             has_more = self.eat(TokenKind::Comma);
             if !has_more && self.is_at_c_declaration() && !self.nth(0).is_unindented() {
                 has_more = !self.expect(TokenKind::Comma);

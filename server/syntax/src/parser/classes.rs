@@ -200,6 +200,7 @@ impl Parser<'_> {
         if self.eat(TokenKind::OpenBrace) {
             while let Some(name) = self.eat_name() {
                 enumerators.push((name, self.eat(TokenKind::Assign).then(|| self.conditional())));
+                self.limit_list(enumerators.len());
                 if !self.eat(TokenKind::Comma) {
                     break;
                 }

@@ -163,6 +163,7 @@ impl Parser<'_> {
         }
         loop {
             declarators.extend(self.declarator());
+            self.limit_list(declarators.len());
             if !self.eat(TokenKind::Comma) {
                 return DeclarationKind::Variables { ty, declarators };
             }
@@ -198,6 +199,7 @@ impl Parser<'_> {
                 parameter.default = self.eat(TokenKind::Assign).then(|| self.initialiser());
             }
             parameters.push(parameter);
+            self.limit_list(parameters.len());
             has_more = self.eat(TokenKind::Comma);
             if !has_more && self.is_name(0) && self.is_name(1) && !self.nth(0).is_unindented() {
                 has_more = !self.expect(TokenKind::Comma);
@@ -287,6 +289,7 @@ impl Parser<'_> {
             while !self.is_at(TokenKind::CloseBrace) && !self.is_at(TokenKind::End) {
                 if !self.eat(TokenKind::Semicolon) && !self.eat_access_label() {
                     members.push(self.declaration(false));
+                    self.limit_list(members.len());
                 }
             }
             self.expect(TokenKind::CloseBrace);

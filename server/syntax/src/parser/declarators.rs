@@ -88,6 +88,7 @@ impl Parser<'_> {
                 return DeclarationKind::Function(self.class_function(ty, name, path, qualifiers, at_file_scope));
             }
             declarators.extend(named.map(|(name, path)| self.class_declarator(name, path)));
+            self.limit_list(declarators.len());
             if !self.eat(TokenKind::Comma) {
                 return DeclarationKind::Variables { ty, declarators };
             }

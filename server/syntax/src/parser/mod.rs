@@ -25,6 +25,9 @@ use crate::{Code, Problem, Symbol, Token, TokenKind, TokenRange, codes};
 /// How deep expressions and statements may nest, counting each link of `a + b + ...` and `else if`.
 /// What walks a tree may recurse this deep.
 pub const MAX_DEPTH: u32 = 2000;
+pub(crate) const MOST_IN_LIST: usize = 16_384;
+/// How many tokens ahead a missing bracket is looked for.
+const FURTHEST_SEARCH: usize = 1024;
 
 /// The words that differ between dialects.
 pub trait Grammar {
@@ -223,7 +226,7 @@ impl<'a> Parser<'a> {
             return;
         }
         let mut depth = 0;
-        for (ahead, token) in self.tokens[self.at as usize..].iter().enumerate() {
+        for (ahead, token) in self.tokens[self.at as usize..].iter().enumerate().take(FURTHEST_SEARCH) {
             match token.kind {
                 kind if kind == close && depth == 0 => return self.at += ahead as u32 + 1,
                 kind if kind == close => depth -= 1,
@@ -278,11 +281,22 @@ impl<'a> Parser<'a> {
 
     fn is_within_depth(&mut self, depth: u32) -> bool {
         if depth > MAX_DEPTH {
-            self.report(codes::LIMIT_EXCEEDED, self.since(self.at), format!("this nests more than {MAX_DEPTH} deep"));
-            self.at = self.tokens.len() as u32;
-            self.has_given_up = true;
-            self.tree.damaged.push(self.since(0));
+            self.give_up(format!("this nests more than {MAX_DEPTH} deep"));
         }
         depth <= MAX_DEPTH
+    }
+
+    /// For a list of declarations, whose names are all compared with each other.
+    fn limit_list(&mut self, length: usize) {
+        if length > MOST_IN_LIST {
+            self.give_up(format!("this list declares more than {MOST_IN_LIST} names"));
+        }
+    }
+
+    fn give_up(&mut self, message: String) {
+        self.report(codes::LIMIT_EXCEEDED, self.since(self.at), message);
+        self.at = self.tokens.len() as u32;
+        self.has_given_up = true;
+        self.tree.damaged.push(self.since(0));
     }
 }

@@ -10,6 +10,9 @@ use crate::items::Collector;
 use crate::{Anchor, Code, Source, TextRange, TokenRange, codes};
 
 const MAX_INCLUDE_DEPTH: usize = 200;
+const MAX_CONDITIONAL_DEPTH: usize = 1000;
+/// Macros that expand to nothing cost as much as any.
+const MAX_EXPANSIONS: usize = 1 << 22;
 const MAX_RUNS: usize = 1 << 21;
 const MAX_TOKENS: u32 = 1 << 25;
 /// How often a file may be open at once, for those that include themselves under a condition.
@@ -53,6 +56,7 @@ pub fn preprocess(file: FileId, source: &Source, predefined: &Macros, includer: 
         },
         items: Collector::default(),
         token_count: 0,
+        expansion_count: 0,
         open: Vec::new(),
         once: Vec::new(),
         is_halted: false,
@@ -83,6 +87,7 @@ struct Driver<'a> {
     output: Preprocessed,
     items: Collector,
     token_count: u32,
+    expansion_count: usize,
     open: Vec<OpenInclude>,
     /// The files that said `#pragma once`.
     once: Vec<FileId>,
@@ -111,7 +116,12 @@ impl Driver<'_> {
             conditionals.clone_from(&run.effects.conditionals);
             opened.truncate(conditionals.len() - run.effects.opened.len());
             opened.extend(run.effects.opened.iter().map(|range| range.shifted(offset)));
-            self.place(&run, file, offset);
+            let end = source.chunks.get(chunk + run.chunk_count).map_or(source.len(), |next| next.start);
+            self.place(&run, file, TextRange::new(offset, end));
+            if let Some(&range) = opened.get(MAX_CONDITIONAL_DEPTH) {
+                let message = format!("conditionals nest more than {MAX_CONDITIONAL_DEPTH} deep");
+                self.halt(codes::LIMIT_EXCEEDED, FileRange { file, range }, message);
+            }
             if let Some(include) = &run.effects.include {
                 let at = FileRange { file, range: include.range.shifted(offset) };
                 self.open.push(OpenInclude { at, is_conditional: !conditionals.is_empty() });
@@ -126,7 +136,7 @@ impl Driver<'_> {
         }
     }
 
-    fn place(&mut self, run: &Arc<Run>, file: FileId, offset: u32) {
+    fn place(&mut self, run: &Arc<Run>, file: FileId, TextRange { start: offset, end }: TextRange) {
         let in_file = |range: TextRange| FileRange { file, range: range.shifted(offset) };
         for problem in &run.effects.problems {
             let related = problem.related.and_then(|(at, text)| Some((self.output.resolve(at)?, text.to_owned())));
@@ -146,10 +156,19 @@ impl Driver<'_> {
             });
         }
         self.items.push(&run.tokens, &run.split);
-        self.output.runs.push(PlacedRun { run: run.clone(), file, offset, first_token: self.token_count });
+        self.output.runs.push(PlacedRun { run: run.clone(), file, offset, end, first_token: self.token_count });
         self.token_count += run.tokens.len() as u32;
         if self.token_count > MAX_TOKENS || self.output.runs.len() > MAX_RUNS {
             let message = format!("the program has over {MAX_TOKENS} tokens or {MAX_RUNS} declarations and directives");
+            self.halt(codes::LIMIT_EXCEEDED, in_file(TextRange::default()), message);
+        }
+        if self.items.is_overfull() {
+            let message = format!("the program has over {} declarations", crate::MOST_ITEMS);
+            self.halt(codes::LIMIT_EXCEEDED, in_file(TextRange::default()), message);
+        }
+        self.expansion_count += run.effects.expansions.len();
+        if self.expansion_count > MAX_EXPANSIONS {
+            let message = format!("the program expands macros over {MAX_EXPANSIONS} times");
             self.halt(codes::LIMIT_EXCEEDED, in_file(TextRange::default()), message);
         }
     }

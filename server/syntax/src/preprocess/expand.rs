@@ -9,6 +9,8 @@ use crate::{Symbol, TextRange, Token, TokenKind, codes};
 
 const MAX_EXPANDED_TOKENS: usize = 1 << 21;
 const MAX_ARGUMENT_NESTING: u32 = 200;
+/// How many macros may each be used by the one before.
+const MAX_CHAIN: usize = 2000;
 const MAX_PASTED_LENGTH: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
@@ -139,14 +141,16 @@ impl Runner<'_> {
     }
 
     fn is_within_limits(&mut self, range: TextRange) -> bool {
-        let is_within = self.expanded_tokens <= MAX_EXPANDED_TOKENS && self.isolation <= MAX_ARGUMENT_NESTING;
-        if !is_within && !self.effects.problems.iter().any(|problem| problem.code == codes::LIMIT_EXCEEDED) {
-            let message = format!(
-                "this macro expands to over {MAX_EXPANDED_TOKENS} tokens, or nests over {MAX_ARGUMENT_NESTING} deep"
-            );
-            self.report(codes::LIMIT_EXCEEDED, range, message);
+        let message = match () {
+            _ if self.expanded_tokens > MAX_EXPANDED_TOKENS => format!("expands to over {MAX_EXPANDED_TOKENS} tokens"),
+            _ if self.isolation > MAX_ARGUMENT_NESTING => format!("nests over {MAX_ARGUMENT_NESTING} deep"),
+            _ if self.expanding.len() > MAX_CHAIN => format!("goes through over {MAX_CHAIN} others"),
+            _ => return true,
+        };
+        if !self.effects.problems.iter().any(|problem| problem.code == codes::LIMIT_EXCEEDED) {
+            self.report(codes::LIMIT_EXCEEDED, range, format!("this macro {message}"));
         }
-        is_within
+        false
     }
 
     /// Reads the parenthesised arguments, and extends `range` over them.

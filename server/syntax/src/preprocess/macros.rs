@@ -1,12 +1,15 @@
 //! Macro definitions.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
 use super::FileId;
 use crate::lexer::lex_chunk;
 use crate::{Symbol, TextRange, Token, TokenKind};
+
+const MOST_PARAMETERS: usize = 1024;
 
 /// A place that stays valid while the text above it changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +60,9 @@ impl Macro {
                 if names.contains(&name) {
                     return Err((at + 1, format!("the parameter `{name}` is listed twice")));
                 }
+                if names.len() == MOST_PARAMETERS {
+                    return Err((at + 1, format!("a macro can have at most {MOST_PARAMETERS} parameters")));
+                }
                 names.push(name);
                 at += 2;
                 if !matches!(kind(at), TokenKind::Comma | TokenKind::CloseParen) {
@@ -74,8 +80,18 @@ impl Macro {
 }
 
 /// The macros in force.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Macros(FxHashMap<Symbol, Arc<Macro>>);
+#[derive(Clone, Debug, Default, Eq)]
+pub struct Macros {
+    by_name: FxHashMap<Symbol, Arc<Macro>>,
+    /// Two sets with the same stamp are equal.
+    pub(super) stamp: u64,
+}
+
+impl PartialEq for Macros {
+    fn eq(&self, other: &Macros) -> bool {
+        self.by_name == other.by_name
+    }
+}
 
 impl Macros {
     /// Defines a macro as `#define name value` would. `name` may have a parameter list.
@@ -88,13 +104,15 @@ impl Macros {
     }
 
     pub fn get(&self, name: Symbol) -> Option<&Arc<Macro>> {
-        self.0.get(&name)
+        self.by_name.get(&name)
     }
 
     pub(super) fn set(&mut self, name: Symbol, definition: Option<Arc<Macro>>) {
+        static NEXT_STAMP: AtomicU64 = AtomicU64::new(1);
+        self.stamp = NEXT_STAMP.fetch_add(1, Ordering::Relaxed);
         match definition {
-            Some(definition) => self.0.insert(name, definition),
-            None => self.0.remove(&name),
+            Some(definition) => self.by_name.insert(name, definition),
+            None => self.by_name.remove(&name),
         };
     }
 }

@@ -44,6 +44,7 @@ pub(super) struct PlacedRun {
     pub run: Arc<Run>,
     pub file: FileId,
     pub offset: u32,
+    pub end: u32,
     pub first_token: u32,
 }
 
@@ -72,19 +73,27 @@ pub struct Preprocessed {
     pub(super) runs: Vec<PlacedRun>,
     /// For each item, the index of its first token in the whole program.
     pub(super) first_tokens: Vec<u32>,
-    /// Built on first use: most edits have nothing to locate.
-    pub(super) item_indices: std::sync::OnceLock<FxHashMap<ItemKey, usize>>,
+    /// For each name, the first item that has it and how many do.
+    pub(super) first_named: FxHashMap<Symbol, (u32, u32)>,
+    pub(super) later_named: FxHashMap<ItemKey, u32>,
 }
 
 impl Preprocessed {
     pub(super) fn set_items(&mut self, items: Vec<ItemTokens>) {
-        let mut ordinals = FxHashMap::with_capacity_and_hasher(items.len(), Default::default());
+        self.first_named.reserve(items.len());
+        self.first_tokens.reserve(items.len());
+        self.items.reserve(items.len());
         let mut token_count = 0;
-        for item in items {
-            let ordinal = ordinals.entry(item.name).and_modify(|ordinal| *ordinal += 1).or_insert(0);
+        for (item, index) in items.into_iter().zip(0..) {
+            let (_, count) = self.first_named.entry(item.name).or_insert((index, 0));
+            let key = ItemKey { name: item.name, ordinal: *count, module: Default::default() };
+            *count += 1;
+            if key.ordinal > 0 {
+                self.later_named.insert(key, index);
+            }
             self.first_tokens.push(token_count);
             token_count += item.tokens.len() as u32;
-            self.items.push((ItemKey { name: item.name, ordinal: *ordinal, module: Default::default() }, item));
+            self.items.push((key, item));
         }
     }
 
@@ -104,8 +113,17 @@ impl Preprocessed {
     }
 
     pub fn item_index(&self, key: ItemKey) -> Option<usize> {
-        let indices = || self.items.iter().enumerate().map(|(index, (key, _))| (*key, index)).collect();
-        self.item_indices.get_or_init(indices).get(&key).copied()
+        Some(if key.ordinal == 0 { self.first_named.get(&key.name)?.0 } else { *self.later_named.get(&key)? } as usize)
+    }
+
+    /// In order, the items that touch a range of a file, and some of their neighbours.
+    pub fn items_near(&self, file: FileId, range: TextRange) -> Vec<usize> {
+        let (mut found, started_by) = (Vec::new(), |token| self.first_tokens.partition_point(|&first| first <= token));
+        for placed in self.runs.iter().filter(|it| it.file == file && it.offset <= range.end && range.start <= it.end) {
+            let first = started_by(placed.first_token).saturating_sub(1).max(found.last().map_or(0, |last| last + 1));
+            found.extend(first..started_by(placed.first_token + placed.run.tokens.len() as u32));
+        }
+        found
     }
 
     pub(super) fn resolve(&self, place: ChunkRange) -> Option<FileRange> {
@@ -124,8 +142,12 @@ impl Preprocessed {
     }
 
     pub fn locate(&self, anchor: Anchor) -> Option<Located<'_>> {
-        let base = self.first_tokens[self.item_index(anchor.item)?];
-        let TokenRange { start, end } = anchor.tokens;
+        self.locate_in(self.item_index(anchor.item)?, anchor.tokens)
+    }
+
+    /// The same, for an item that is given by its index.
+    pub fn locate_in(&self, item: usize, TokenRange { start, end }: TokenRange) -> Option<Located<'_>> {
+        let base = self.first_tokens[item];
         let (last_run, last) = self.origin(base + end.max(1) - 1)?;
         let (run, first) = if start < end { self.origin(base + start)? } else { (last_run, last) };
         let (mut at, last) = (run.in_file(first), last_run.in_file(last));

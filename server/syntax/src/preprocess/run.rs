@@ -86,23 +86,38 @@ pub(super) struct Run {
     pub chunk_count: usize,
 }
 
+struct CachedRun {
+    run: Arc<Run>,
+    /// The stamps of the macros before and after its latest use. While the first holds, nothing need be compared.
+    stamps: [u64; 2],
+}
+
 /// A chunk's latest runs: a header may be read under different macros by different programs.
 #[derive(Default)]
-pub(crate) struct RunCache(Mutex<Vec<Arc<Run>>>);
+pub(crate) struct RunCache(Mutex<Vec<CachedRun>>);
 
 impl RunCache {
     const CAPACITY: usize = 4;
 
-    fn find(&self, macros: &Macros, conditionals: &[Conditional]) -> Option<Arc<Run>> {
-        let runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let holds = |run: &&Arc<Run>| {
-            run.effects.conditionals_before == conditionals
-                && run.effects.reads.iter().all(|(name, seen)| macros.get(*name) == seen.as_ref())
-        };
-        runs.iter().rev().find(holds).cloned()
+    /// Finds a run that started in the same state, and does to `macros` what it did.
+    fn replay(&self, macros: &mut Macros, conditionals: &[Conditional]) -> Option<Arc<Run>> {
+        let mut runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = macros.stamp;
+        let CachedRun { run, stamps } = runs.iter_mut().rev().find(|CachedRun { run, stamps }| {
+            let reads_the_same = || run.effects.reads.iter().all(|(name, seen)| macros.get(*name) == seen.as_ref());
+            run.effects.conditionals_before.iter().eq(conditionals) && (stamps[0] == before || reads_the_same())
+        })?;
+        for (name, definition) in &run.effects.writes {
+            macros.set(*name, definition.clone());
+        }
+        if stamps[0] == before {
+            macros.stamp = stamps[1];
+        }
+        *stamps = [before, macros.stamp];
+        Some(run.clone())
     }
 
-    fn remember(&self, run: Arc<Run>) {
+    fn remember(&self, run: CachedRun) {
         let mut runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if runs.len() == RunCache::CAPACITY {
             runs.remove(0);
@@ -124,12 +139,10 @@ pub(super) struct Start<'a> {
 /// Preprocesses from `start`, or replays an earlier run, and updates the macros.
 pub(super) fn run(start: Start<'_>) -> Arc<Run> {
     let cache = &start.source.chunks[start.chunk].chunk.runs;
-    if let Some(run) = cache.find(start.macros, start.conditionals) {
-        for (name, definition) in &run.effects.writes {
-            start.macros.set(*name, definition.clone());
-        }
+    if let Some(run) = cache.replay(start.macros, start.conditionals) {
         return run;
     }
+    let before = start.macros.stamp;
     let mut runner = Runner::new(start);
     let mut tokens = Vec::new();
     while let Some(next) = runner.next_expanded() {
@@ -141,7 +154,7 @@ pub(super) fn run(start: Start<'_>) -> Arc<Run> {
     runner.effects.origins.shrink_to_fit();
     let run = Arc::new(Run { split: Split::new(&tokens), tokens, chunk_count, effects: runner.effects });
     if runner.is_repeatable {
-        cache.remember(run.clone());
+        cache.remember(CachedRun { run: run.clone(), stamps: [before, runner.start.macros.stamp] });
     }
     run
 }

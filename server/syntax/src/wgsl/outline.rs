@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::LexedItem;
 use crate::preprocess::FileId;
-use crate::{Anchor, ItemKey, TextRange, TokenRange};
+use crate::{Anchor, ItemKey, MOST_ITEMS, TextRange, TokenRange};
 
 /// A file of WGSL, read either as its defines select or with all branches at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,9 +64,11 @@ impl Outline {
         let is_untouched = |item: &&PlacedItem| item.start + item.lexed.examined <= unchanged.prefix;
         let mut lexed: Vec<_> = previous.items.iter().take_while(is_untouched).map(|item| item.lexed.clone()).collect();
         let mut start: u32 = lexed.iter().map(|item| item.length()).sum();
-        loop {
+        // The one item too many is reported, and the rest are left out.
+        while lexed.len() <= MOST_ITEMS {
             let remaining = text.len() as u32 - start;
             if remaining <= unchanged.suffix
+                && previous.items.len() <= MOST_ITEMS
                 && let old_start = previous.text.len() as u32 - remaining
                 && let Ok(index) = previous.items.binary_search_by_key(&old_start, |item| item.start)
             {

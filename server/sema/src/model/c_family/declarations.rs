@@ -13,6 +13,7 @@ use super::things::Thing;
 use crate::hir::ExprKind;
 use crate::model::{Access, Declaration, EntityId, Kind, Model, Node, Traits, Written};
 use crate::queries::bodies;
+use crate::queries::declarers;
 
 impl CFamily<'_> {
     /// The names of all that is declared outside functions.
@@ -28,6 +29,14 @@ impl CFamily<'_> {
         })
     }
 
+    fn declarations_of_function(&self, name: Symbol, id: EntityId) -> Vec<Anchor> {
+        let in_item = |&item: &usize| {
+            let own = self.head_declarations(item).filter(move |mention| mention.entity == id);
+            own.map(move |mention| self.anchor(item, TokenRange::single(mention.token)))
+        };
+        declarers(self.db, self.root, name).iter().flat_map(in_item).collect()
+    }
+
     pub(super) fn declared_names(&self, id: EntityId) -> Vec<Anchor> {
         let thing = self.thing(id);
         if let Thing::Local(at, _) | Thing::Parameter(at, _) = thing {
@@ -37,10 +46,17 @@ impl CFamily<'_> {
         if entity.traits.contains(Traits::BUILTIN) {
             return Vec::new();
         }
+        let name = Symbol::new(&entity.name);
+        // Most names that are asked about are functions', which are found without reading every head.
+        if let Thing::Function(signature) = &thing
+            && signature.scope.is_none()
+            && let names @ [_, ..] = &self.declarations_of_function(name, id)[..]
+        {
+            return names.to_vec();
+        }
         if let Some(names) = self.file_scope().get(&id) {
             return names.clone();
         }
-        let name = Symbol::new(&entity.name);
         // An instance of a template, and what it has, are declared by the template's text.
         match thing {
             Thing::Function(signature) => return vec![signature.at],
@@ -137,7 +153,7 @@ impl CFamily<'_> {
         };
         let mut end = 0;
         for item in self.items_touching(file, TextRange::new(0, u32::MAX)) {
-            end = self.extents()[item].map_or(end, |at| at.range.end);
+            end = self.item_extent(item).map_or(end, |at| at.range.end);
             let mut own = self.nodes(item);
             if self.items[item].surroundings(self.db).closes_namespace {
                 close(&mut open, &mut nodes, end);

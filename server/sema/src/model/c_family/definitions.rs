@@ -8,7 +8,7 @@ use super::CFamily;
 use super::things::Thing;
 use crate::definitions::{Definition, DefinitionKind, Template};
 use crate::model::{EntityId, Kind};
-use crate::queries::declared;
+use crate::queries::declarations;
 use crate::scope::{Scope, path_of};
 use crate::types::{Guise, Ty};
 
@@ -47,8 +47,7 @@ pub(super) fn template_kind(template: &Template) -> Kind {
 
 impl<'db> CFamily<'db> {
     pub(super) fn definitions(&self) -> impl Iterator<Item = &'db Definition> {
-        let db = self.db;
-        self.items.iter().flat_map(move |&item| &declared(db, item).definitions)
+        declarations(self.db, self.root).flat_map(|declared| &declared.definitions)
     }
 
     pub(super) fn definitions_named(&self, name: Symbol) -> &[&'db Definition] {

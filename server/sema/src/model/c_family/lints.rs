@@ -1,5 +1,7 @@
 //! Runs the lints: once for each item, and then over the items' results for what concerns the program.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{Anchor, Severity, Symbol, TokenRange};
 use workspace::{Db, Diagnostic, File, Item, items, preprocessed};
@@ -10,13 +12,14 @@ use super::placement::{layouts, placements};
 use crate::call_graph::call_graph;
 use crate::constant::Value;
 use crate::definitions::DefinitionKind;
+use crate::each_item::{OfEach, of_each_item};
 use crate::features;
 use crate::hir::{Body, ExprKind, Function, Purpose};
 use crate::interface::interface;
 use crate::lints::{self, Divergence, Finding, codes};
 use crate::model::flow::Collective;
 use crate::qualifiers::{Flags, Qualifiers, Slot, Storage};
-use crate::queries::{bodies, body, declared, functions};
+use crate::queries::{bodies, body, declarations, declared, functions};
 use crate::types::Ty;
 
 #[derive(Default, PartialEq, Eq)]
@@ -35,9 +38,9 @@ fn is_broken(body: &Body) -> bool {
 }
 
 #[salsa::tracked]
-fn item_lints<'db>(db: &'db dyn Db, item: Item<'db>) -> ItemLints {
+fn item_lints<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<ItemLints> {
     if bodies(db, item).any(is_broken) {
-        return ItemLints { is_broken: true, ..ItemLints::default() };
+        return Arc::new(ItemLints { is_broken: true, ..ItemLints::default() });
     }
     let own = declared(db, item).function.iter().zip(body(db, item));
     let is_own_method = |it: &&Function| it.purpose == Purpose::Method && it.signature.at.item == item.key(db);
@@ -57,28 +60,33 @@ fn item_lints<'db>(db: &'db dyn Db, item: Item<'db>) -> ItemLints {
             _ => None,
         }));
     }
-    result
+    Arc::new(result)
+}
+
+#[salsa::tracked]
+fn lints_of_each(db: &dyn Db, file: File) -> OfEach<Arc<ItemLints>> {
+    of_each_item(db, file, item_lints)
 }
 
 /// Each finding with the index of its item.
 #[salsa::tracked(returns(deref))]
 fn code_lints(db: &dyn Db, file: File) -> Vec<(usize, Finding)> {
-    let results: Vec<&ItemLints> = items(db, file).iter().map(|&item| item_lints(db, item)).collect();
+    let results = lints_of_each(db, file);
     let mut found = Vec::new();
     for (index, result) in results.iter().enumerate() {
         found.extend(result.findings.iter().map(|it| (index, it.clone())));
     }
     if results.iter().flat_map(|result| &result.functions).any(|(_, it)| !it.divergent_calls.is_empty()) {
-        found.extend(divergent_calls(&results));
+        found.extend(divergent_calls(results));
     }
     if call_graph(db, file).entry_point.is_some() && results.iter().all(|result| !result.is_broken) {
-        found.extend(unwritten_outputs(db, file, &results));
+        found.extend(unwritten_outputs(db, file, results));
     }
     found
 }
 
 /// Callees are declared first, so one pass finds all but what hides behind a prototype.
-fn divergent_calls(results: &[&ItemLints]) -> Vec<(usize, Finding)> {
+fn divergent_calls(results: &[Arc<ItemLints>]) -> Vec<(usize, Finding)> {
     let mut reached: FxHashMap<&str, Vec<(Collective, &str)>> = FxHashMap::default();
     for (key, divergence) in results.iter().flat_map(|result| &result.functions) {
         let mut collectives = divergence.collectives.clone();
@@ -97,11 +105,11 @@ fn divergent_calls(results: &[&ItemLints]) -> Vec<(usize, Finding)> {
     found
 }
 
-fn unwritten_outputs(db: &dyn Db, file: File, results: &[&ItemLints]) -> Vec<(usize, Finding)> {
+fn unwritten_outputs(db: &dyn Db, file: File, results: &[Arc<ItemLints>]) -> Vec<(usize, Finding)> {
     let written: FxHashSet<Symbol> = results.iter().flat_map(|result| &result.written_outputs).copied().collect();
     let outputs = interface(db, file).variables.iter().filter(|it| it.qualifiers.storage == Storage::Output);
     let unwritten = outputs.map(|it| &it.declared).filter(|it| it.builtin.is_none() && !written.contains(&it.key));
-    let finding = |global: &std::sync::Arc<crate::definitions::Global>| {
+    let finding = |global: &Arc<crate::definitions::Global>| {
         let (at, name) = (global.at?, global.ty.block().map_or(global.name, |block| block.name));
         let index = items(db, file).iter().position(|item| item.key(db) == at.item)?;
         let message = format!("the output `{name}` is never written");
@@ -113,8 +121,7 @@ fn unwritten_outputs(db: &dyn Db, file: File, results: &[&ItemLints]) -> Vec<(us
 #[salsa::tracked(returns(deref))]
 fn padding_lints(db: &dyn Db, file: File) -> Vec<(usize, Finding)> {
     let (layouts, mut found) = (layouts(interface(db, file)), Vec::new());
-    for (index, &item) in items(db, file).iter().enumerate() {
-        let declared = declared(db, item);
+    for (index, declared) in declarations(db, file).enumerate() {
         let structs = declared.definitions.iter().filter_map(|definition| match definition.kind {
             DefinitionKind::Type(ty) => Some((ty, definition.at)),
             _ => None,

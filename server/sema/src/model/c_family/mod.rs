@@ -47,8 +47,7 @@ pub(super) struct CFamily<'db> {
     things: Table<Key, Thing<'db>>,
     types: Table<Ty>,
     // What is worked out at most once for a request.
-    extents: OnceCell<Vec<Option<FileRange>>>,
-    brackets: OnceCell<Vec<OnceCell<Brackets>>>,
+    brackets: OnceCell<Vec<OnceCell<Box<Brackets>>>>,
     file_scope: OnceCell<FxHashMap<EntityId, Vec<Anchor>>>,
     by_name: OnceCell<definitions::ByName<'db>>,
     varyings: OnceCell<varyings::Varyings<'db>>,
@@ -70,7 +69,6 @@ impl<'db> CFamily<'db> {
             language: languages::Language::of(features.dialect()),
             things: Table::default(),
             types: Table::default(),
-            extents: OnceCell::new(),
             brackets: OnceCell::new(),
             file_scope: OnceCell::new(),
             by_name: OnceCell::new(),
@@ -96,7 +94,7 @@ impl<'db> CFamily<'db> {
 
     fn brackets(&self, item: usize) -> &Brackets {
         let all = self.brackets.get_or_init(|| self.items.iter().map(|_| OnceCell::new()).collect());
-        all[item].get_or_init(|| self.tokens(item).iter().map(Token::spelling).collect())
+        all[item].get_or_init(|| Box::new(self.tokens(item).iter().map(Token::spelling).collect()))
     }
 
     fn anchor(&self, item: usize, tokens: TokenRange) -> Anchor {
@@ -104,18 +102,16 @@ impl<'db> CFamily<'db> {
     }
 
     fn place(&self, item: usize, tokens: TokenRange) -> Option<FileRange> {
-        Some(self.program.locate(self.anchor(item, tokens))?.at)
+        Some(self.program.locate_in(item, tokens)?.at)
     }
 
-    /// Where each item stands.
-    fn extents(&self) -> &[Option<FileRange>] {
-        let extent = |item| self.place(item, TokenRange::new(0, self.tokens(item).len() as u32));
-        self.extents.get_or_init(|| (0..self.items.len()).map(extent).collect())
+    fn item_extent(&self, item: usize) -> Option<FileRange> {
+        self.place(item, TokenRange::new(0, self.tokens(item).len() as u32))
     }
 
     fn items_touching(&self, file: FileId, range: TextRange) -> impl Iterator<Item = usize> {
         let is_hit = move |extent: FileRange| extent.file == file && touches(extent.range, range);
-        (0..self.items.len()).filter(move |&item| self.extents()[item].is_some_and(is_hit))
+        self.program.items_near(file, range).into_iter().filter(move |&item| self.item_extent(item).is_some_and(is_hit))
     }
 }
 
@@ -156,9 +152,8 @@ impl Model for CFamily<'_> {
         self.in_scope(file, offset)
     }
 
-    fn builtins(&self) -> Vec<EntityId> {
-        // Those that start with `__` serve the definitions of others.
-        let names = self.dialect.library().names().filter(|name| !name.starts_with("__"));
+    fn builtins(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<EntityId> {
+        let names = self.dialect.library().names().filter(|name| is_wanted(name));
         names.filter_map(|name| self.usable_builtin(name)).map(|it| self.id(it)).collect()
     }
 

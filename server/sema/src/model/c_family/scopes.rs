@@ -4,21 +4,21 @@
 
 use rustc_hash::FxHashSet;
 use syntax::preprocess::FileId;
-use syntax::{Symbol, TokenKind, TokenRange};
+use syntax::{Symbol, TextRange, TokenKind, TokenRange};
 
 use super::CFamily;
 use super::definitions::with_bases;
 use super::things::Thing;
 use crate::definitions::Ambient;
 use crate::model::{Access, Kind, Model, Visible};
-use crate::queries::declared;
+use crate::queries::declarations;
 use crate::scope::Scope;
 
 impl CFamily<'_> {
     pub(super) fn in_scope(&self, file: FileId, offset: u32) -> Vec<Visible> {
         let in_file = || {
-            (0..self.items.len())
-                .filter_map(|item| Some((item, self.extents()[item]?)))
+            (self.program.items_near(file, TextRange::new(0, u32::MAX)).into_iter())
+                .filter_map(|item| Some((item, self.item_extent(item)?)))
                 .filter(|(_, at)| at.file == file)
         };
         let begun = in_file().take_while(|(_, at)| at.range.start < offset).last().map(|(item, _)| item);
@@ -39,7 +39,7 @@ impl CFamily<'_> {
         let paths = self.open_paths(function.as_ref().and_then(|it| it.scope).or(namespace), end);
 
         let mut visible = self.macros_before(file, offset);
-        let earlier = self.items[..end].iter().flat_map(|&item| &declared(self.db, item).definitions);
+        let earlier = declarations(self.db, self.root).take(end).flat_map(|declared| &declared.definitions);
         let reachable = earlier.filter(|definition| paths.contains(&definition.scope));
         visible.extend(reachable.map(|definition| Visible { entity: self.id(Thing::defined(definition)), depth: 0 }));
         if let Some((receiver, function)) = function.and_then(|it| Some((it.receiver?, it))) {
@@ -58,7 +58,7 @@ impl CFamily<'_> {
     fn open_paths(&self, scope: Option<Scope>, count: usize) -> Vec<Symbol> {
         let around = scope.into_iter().flat_map(Scope::outwards).flat_map(with_bases);
         let mut paths: Vec<Symbol> = around.map(|scope| scope.path).chain([Symbol::empty()]).collect();
-        for ambient in self.items[..count].iter().flat_map(|&item| &declared(self.db, item).ambient) {
+        for ambient in declarations(self.db, self.root).take(count).flat_map(|declared| &declared.ambient) {
             if let Ambient::Using { within, namespace } = ambient
                 && paths.contains(within)
             {
@@ -74,7 +74,7 @@ impl CFamily<'_> {
         let last = tokens.len() - 1;
         let is_closed = brackets.parent(last).is_none()
             && matches!(tokens[last].kind, TokenKind::Semicolon | TokenKind::CloseBrace);
-        !is_closed || self.extents()[item].is_some_and(|at| offset < at.range.end)
+        !is_closed || self.item_extent(item).is_some_and(|at| offset < at.range.end)
     }
 
     fn macros_before(&self, file: FileId, offset: u32) -> Vec<Visible> {

@@ -1,11 +1,14 @@
 //! What GLSL and HLSL describe alike: which declarations are used, the resources, and places.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use syntax::preprocess::FileRange;
 use syntax::{Anchor, Symbol, TokenRange};
 use workspace::{Db, File, Item, items, preprocessed};
 
 use crate::call_graph::calls;
+use crate::each_item::{OfEach, of_each_item};
 use crate::hir::{ExprKind, Operation, Target};
 use crate::interface::{Variable, interface};
 use crate::layout::Layout;
@@ -25,7 +28,7 @@ enum Mention {
 }
 
 #[salsa::tracked]
-fn mentions<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashSet<Mention> {
+fn mentions<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<FxHashSet<Mention>> {
     let found = code(db, item).flat_map(|body| {
         body.exprs.iter().filter_map(|expr| match &expr.kind {
             ExprKind::Global(global) => Some(Mention::Global(global.key)),
@@ -33,7 +36,12 @@ fn mentions<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashSet<Mention> {
             _ => None,
         })
     });
-    found.collect()
+    Arc::new(found.collect())
+}
+
+#[salsa::tracked]
+fn mentions_of_each(db: &dyn Db, root: File) -> OfEach<Arc<FxHashSet<Mention>>> {
+    of_each_item(db, root, mentions)
 }
 
 /// A program as one of its entry points sees it.
@@ -47,8 +55,8 @@ pub(super) struct Describer<'db> {
 impl<'db> Describer<'db> {
     /// `functions` are the keys of those that the pipeline calls.
     pub fn new(db: &'db dyn Db, root: File, functions: &[Symbol]) -> Describer<'db> {
-        let (items, reached) = (items(db, root), calls(db, root).reached_from(functions));
-        let mentions = reached.iter().flat_map(|(code, _)| mentions(db, items[code.item])).copied().collect();
+        let (of_each, reached) = (mentions_of_each(db, root), calls(db, root).reached_from(functions));
+        let mentions = reached.iter().flat_map(|(code, _)| &*of_each[code.item]).copied().collect();
         Describer { db, root, dialect: features(db, root).dialect(), mentions }
     }
 

@@ -2,10 +2,10 @@
 
 use syntax::wgsl::tree::{ExprId, ExprKind, Name, UnaryOp};
 
-use super::names::suggestion;
 use super::{Checker, Fault};
 use crate::codes;
 use crate::model::Access;
+use crate::suggestion::suggestion;
 use crate::wgsl::checked::{Phase, Target, Typed, View};
 use crate::wgsl::evaluate::Value;
 use crate::wgsl::types::Ty;

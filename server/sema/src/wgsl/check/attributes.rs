@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use syntax::wgsl::tree::{Attribute, ExprKind, Name, Tree};
 
-use super::names::suggestion;
 use super::{Checker, counted};
+use crate::suggestion::suggestion;
 use crate::wgsl::checked::Phase;
 use crate::wgsl::codes::{INVALID_ATTRIBUTE, UNKNOWN_RULE};
 use crate::wgsl::extensions::{DERIVATIVE_RULE, Extensions, Filter, SUBGROUP_RULE};

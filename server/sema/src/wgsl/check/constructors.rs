@@ -27,6 +27,9 @@ fn inferred(generator: Generator, arguments: &[Typed]) -> Option<Ty> {
     }
 }
 
+/// naga copies a constant at each use, so a few that each use the last twice would fill the memory.
+const MOST_CONSTRUCTED_BYTES: u32 = 4 << 20;
+
 impl Checker<'_> {
     pub(super) fn predeclared_constructor(&mut self, type_name: TypeName, call: Call<'_>) -> Typed {
         let name = call.path.name;
@@ -52,6 +55,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn construct(&mut self, ty: Ty, call: Call<'_>) -> Typed {
+        if !call.arguments.is_empty() && ty.layout().size > MOST_CONSTRUCTED_BYTES {
+            let message = format!("this constructs more than {} MiB", MOST_CONSTRUCTED_BYTES >> 20);
+            return self.fail(syntax::codes::LIMIT_EXCEEDED, call.at, message);
+        }
         let phase = call.arguments.iter().map(|argument| argument.phase).max().unwrap_or_default();
         let is_incomplete = matches!(ty, Ty::Struct(definition) if definition.is_incomplete);
         let is_unsized = ty.elements().is_some_and(|(_, count)| count == Count::Unknown);

@@ -6,9 +6,9 @@ use workspace::Stage;
 
 use super::Checker;
 use super::attributes::{Attributes, word};
-use super::names::suggestion;
 use crate::codes;
 use crate::intern::Interned;
+use crate::suggestion::suggestion;
 use crate::wgsl::builtins::{self, BuiltinValue};
 use crate::wgsl::checked::{Io, Signature, Target};
 use crate::wgsl::codes::INVALID_ATTRIBUTE;

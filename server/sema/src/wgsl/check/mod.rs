@@ -18,7 +18,6 @@ mod variables;
 use std::sync::Arc;
 
 pub use control_flow::Exits;
-pub use names::suggestion;
 use rustc_hash::FxHashMap;
 use syntax::wgsl::tree::{Block, Declaration, Tree};
 use syntax::{Anchor, Code, ItemKey, Problem, Symbol, TokenRange};

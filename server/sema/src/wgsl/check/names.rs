@@ -8,6 +8,7 @@ use super::{Binding, Checker, Fault};
 use crate::codes;
 use crate::intern::Interned;
 use crate::model::{Access, WordKind};
+use crate::suggestion::suggestion;
 use crate::wgsl::builtins::{self, BuiltinFunction, BuiltinValue};
 use crate::wgsl::checked::{Global, GlobalKind, Local, Reference, Target, Typed};
 use crate::wgsl::codes::UNSET_CONSTANT;
@@ -35,9 +36,6 @@ pub(super) enum Meaning<'a> {
     /// It has been reported.
     Unknown,
 }
-
-/// Suggestions take time, and nobody reads so many.
-const MOST_SUGGESTIONS: usize = 20;
 
 impl<'a> Checker<'a> {
     pub(super) fn in_scope<T>(&mut self, end: u32, check: impl FnOnce(&mut Self) -> T) -> T {
@@ -166,7 +164,7 @@ impl<'a> Checker<'a> {
             return;
         }
         let mut candidates: Vec<&str> = Vec::new();
-        if self.out.problems.len() < MOST_SUGGESTIONS {
+        if self.out.problems.len() < crate::suggestion::MOST_PER_ITEM {
             candidates.extend(self.scopes.visible.keys().chain(&(self.context.global_names)()).map(|it| it.as_str()));
             if wanted != "value" {
                 candidates.extend(vocabulary().words(WordKind::Type).map(|word| word.text.as_str()));
@@ -188,12 +186,4 @@ impl<'a> Checker<'a> {
         };
         self.report(codes::WRONG_KIND_OF_NAME, name.at(), format!("`{}` is {actual}, not a {wanted}", name.text));
     }
-}
-
-/// Names the nearest candidate, if it is near enough to be a slip.
-pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let most = (name.len() / 3).min(3);
-    let alike = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= most);
-    let (distance, nearest) = alike.map(|candidate| (strsim::osa_distance(name, candidate), candidate)).min()?;
-    (distance <= most).then(|| format!("did you mean `{nearest}`?"))
 }

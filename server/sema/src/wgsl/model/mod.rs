@@ -176,10 +176,12 @@ impl Model for Analysis<'_> {
         self.visible_at(file, offset)
     }
 
-    fn builtins(&self) -> Vec<EntityId> {
+    fn builtins(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<EntityId> {
         let (enabled, stage) = (directives(self.db, self.root).extensions, self.stage());
         let is_usable = |line: &builtins::Line| {
-            line.heading.is_enabled_by(enabled) && stage.is_none_or(|stage| line.heading.stages.contains(stage))
+            is_wanted(line.name)
+                && line.heading.is_enabled_by(enabled)
+                && stage.is_none_or(|stage| line.heading.stages.contains(stage))
         };
         let constants = builtins::values().filter(|value| value.constant.is_some() && is_usable(&value.line));
         let functions = builtins::functions().filter(|line| is_usable(line)).filter_map(|line| self.builtin(line.name));

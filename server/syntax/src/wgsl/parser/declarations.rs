@@ -107,6 +107,7 @@ impl Parser<'_> {
             let (attributes, name) = (self.attributes(), self.name());
             let ty = if self.expect(Colon) { self.ty() } else { self.add(ExprKind::Error, self.position) };
             fields.push(Field { attributes, name, ty, at: self.since(start) });
+            self.limit_list(fields.len(), crate::parser::MOST_IN_LIST);
             if self.peek() == Semicolon {
                 self.complain(codes::SYNTAX, TokenRange::single(self.position), "expected `,`, found `;`".to_owned());
                 self.position += 1;

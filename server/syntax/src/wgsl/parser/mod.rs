@@ -10,6 +10,8 @@ use crate::{Code, Problem, Symbol, TokenRange, codes};
 
 /// These bound the recursion of all that walks a tree, naga included.
 const MAX_NESTING: u32 = 150;
+/// A SPIR-V instruction holds little more.
+const MOST_ARGUMENTS: usize = 65_000;
 const MAX_HEIGHT: u32 = 8_000;
 /// SPIR-V allows 1,023 nested selections.
 const MAX_BRANCHES: u32 = 800;
@@ -150,6 +152,7 @@ impl<'a> Parser<'a> {
         let mut elements = Vec::new();
         while !matches!(self.peek(), TokenKind::End | TokenKind::Semicolon) && self.peek() != close {
             elements.push(element(self));
+            self.limit_list(elements.len(), MOST_ARGUMENTS);
             if !self.eat(TokenKind::Comma) {
                 break;
             }
@@ -167,6 +170,12 @@ impl<'a> Parser<'a> {
         let result = parse(self);
         self.nesting -= 1;
         result
+    }
+
+    fn limit_list(&mut self, length: usize, most: usize) {
+        if length > most {
+            self.give_up(format!("this list has more than {most} entries"));
+        }
     }
 
     fn give_up(&mut self, message: String) {

@@ -1,0 +1,61 @@
+//! A server with one shader open.
+
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::client::Client;
+use crate::editing::{Document, Edit};
+use crate::generator::{self, Language};
+use crate::timing::Times;
+
+/// A generated shader, in a folder of its own.
+pub struct Shader {
+    pub folder: TempDir,
+    pub path: PathBuf,
+    pub headers: Vec<PathBuf>,
+    pub language: Language,
+}
+
+impl Shader {
+    pub fn new(language: Language, lines: usize, headers: usize) -> Shader {
+        let folder = TempDir::with_prefix("bench").expect("a temporary folder");
+        let mut headers = generator::write(folder.path(), language, lines, headers);
+        Shader { folder, path: headers.remove(0), headers, language }
+    }
+
+    pub fn open(&self, server: &Path) -> Session {
+        Session::new(server, &self.path, self.language)
+    }
+}
+
+pub struct Session {
+    pub client: Client,
+    pub document: Document,
+}
+
+impl Session {
+    /// Returns once the first diagnostics are there.
+    pub fn new(server: &Path, path: &Path, language: Language) -> Session {
+        let mut client = Client::start(server, path.parent().expect("a folder"));
+        let document = Document::open(&mut client, path, language);
+        document.await_verdict(&mut client, false);
+        Session { client, document }
+    }
+
+    pub fn edit(&mut self, edit: Edit) -> Vec<f64> {
+        self.document.edit(&mut self.client, edit)
+    }
+
+    pub fn time(&mut self, edit: Edit) -> Times {
+        Times::repeat(100, || self.edit(edit))
+    }
+
+    /// Resident, after one of each kind of request.
+    pub fn megabytes(&mut self) -> f64 {
+        for edit in [Edit::Listing, Edit::Hover, Edit::Completion] {
+            self.edit(edit);
+        }
+        self.client.megabytes()
+    }
+}

@@ -1,0 +1,33 @@
+//! Shares the first check and lowering of a program between two threads.
+//!
+//! The second asks for the same functions as the first, from the other end, and salsa computes each once.
+
+use std::panic::AssertUnwindSafe;
+
+use workspace::{Db, File, Language};
+
+use crate::{Request, STACK_BYTES, Snapshot, blocks_compilation};
+
+impl Snapshot {
+    /// Runs `ask`, which will check `file` and, given a request, compile it. It only pays where nothing is cached.
+    pub fn with_second_core<T>(self, file: File, request: Option<&Request>, ask: impl FnOnce(Snapshot) -> T) -> T {
+        let db = self.db.clone();
+        std::thread::scope(|scope| {
+            let help = move || salsa::Cancelled::catch(AssertUnwindSafe(|| work_ahead(&db, file, request)));
+            // Without it, the answer only takes longer.
+            let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, help);
+            ask(self)
+        })
+    }
+}
+
+fn work_ahead(db: &dyn Db, file: File, request: Option<&Request>) {
+    let language = workspace::language(db, file);
+    if !matches!(language, Language::Glsl | Language::Hlsl | Language::Sksl | Language::OpenCl) {
+        return;
+    }
+    sema::queries::check_from_the_end(db, file);
+    if let Some(request) = request.filter(|_| !sema::diagnostics(db, file).iter().any(blocks_compilation)) {
+        codegen::lower::lower_from_the_start(db, file, request.optimisation.is_pipeline());
+    }
+}

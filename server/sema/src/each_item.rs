@@ -1,0 +1,58 @@
+//! Gathers one result from every item of a program, without salsa visiting every item after every edit.
+//!
+//! To trust a cached result, salsa walks all that it was computed from, which for a thousand items takes longer than
+//! checking the one that was edited. But what is known of an item follows from its own tokens, the program's heads and
+//! its features alone. So while the last two stay, only an item with other tokens is asked again.
+
+use std::any::{Any, TypeId};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use syntax::Tokens;
+use workspace::{Db, File, Item, items, outline, preprocessed};
+
+use crate::features;
+
+/// In the order of the items.
+pub(crate) type OfEach<T> = Arc<Vec<T>>;
+
+struct Gathered<T> {
+    /// Those that each result is of.
+    tokens: Vec<Tokens>,
+    results: OfEach<T>,
+}
+
+/// A [`Gathered`] for each question. It starts empty whenever a head or a feature changes.
+#[salsa::tracked(no_eq)]
+fn memory(db: &dyn Db, file: File) -> Mutex<FxHashMap<TypeId, Box<dyn Any + Send>>> {
+    outline(db, file);
+    features(db, file);
+    Mutex::default()
+}
+
+/// Call it from a query that does nothing else, since that query runs after every edit.
+pub(crate) fn of_each_item<T, Ask>(db: &dyn Db, file: File, ask: Ask) -> OfEach<T>
+where
+    T: PartialEq + Clone + Send + Sync + 'static,
+    Ask: for<'db> Fn(&'db dyn Db, Item<'db>) -> &'db T + 'static,
+{
+    let (program, items, memory) = (preprocessed(db, file), items(db, file), memory(db, file));
+    let (memory, question) = (|| memory.lock().unwrap_or_else(PoisonError::into_inner), TypeId::of::<Ask>());
+    let earlier = memory().remove(&question).and_then(|earlier| earlier.downcast::<Gathered<T>>().ok());
+    let mut gathered = earlier.unwrap_or_else(|| {
+        let tokens = program.items.iter().map(|(_, item)| item.tokens.clone()).collect();
+        Box::new(Gathered { tokens, results: Arc::new(items.iter().map(|&item| ask(db, item).clone()).collect()) })
+    });
+    for (index, (_, now)) in program.items.iter().enumerate() {
+        if !gathered.tokens[index].is_same_memory(&now.tokens) {
+            let result = ask(db, items[index]);
+            if gathered.results[index] != *result {
+                Arc::make_mut(&mut gathered.results)[index] = result.clone();
+            }
+            gathered.tokens[index] = now.tokens.clone();
+        }
+    }
+    let results = gathered.results.clone();
+    memory().insert(question, gathered);
+    results
+}

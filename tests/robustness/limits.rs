@@ -1,0 +1,150 @@
+//! Past each limit of `docs/limits.md` the answer is a diagnostic, under a cap on memory and processor time.
+
+use std::process::Command;
+
+use crate::support::{Outcome, Project, finish};
+
+/// Far more than any of these needs in a debug build, and far less than it would take with no limit.
+const CAPS: &str = "ulimit -t 60 && ulimit -d 4000000";
+const DEEP: usize = 20_000;
+
+fn capped(project: &Project, arguments: &str) -> Outcome {
+    let script = format!("{CAPS} && exec \"$0\" {arguments}");
+    let mut command = Command::new("sh");
+    finish(command.args(["-c", &script, env!("CARGO_BIN_EXE_shaderlens")]).current_dir(project.path("")), "")
+}
+
+#[track_caller]
+fn assert_refused(project: &Project, name: &str, reason: &str) {
+    let Outcome { status, stdout, stderr } = capped(project, &format!("compile -o out.spv {name}"));
+    let errors: Vec<_> =
+        stderr.lines().chain(stdout.lines()).filter(|line| line.starts_with("error")).take(9).collect();
+    assert!(status == 1 && errors.iter().any(|line| line.contains(reason)), "{name}, {reason}: {status} {errors:#?}");
+}
+
+/// `x` is a float that is not known.
+fn shader(extension: &str, globals: &str, statements: &str) -> Project {
+    let (start, end) = match extension {
+        "frag" => ("layout(location = 0) out float o;\nvoid main() { float x = gl_FragCoord.x;", "o = x; }"),
+        "hlsl" => ("float main(float x : X) : SV_Target {", "return x; }"),
+        "sksl" => ("half4 main(float2 p) { float x = p.x;", "return half4(x); }"),
+        "cl" => ("kernel void k(global float *o) { float x = *o;", "*o = x; }"),
+        _ => ("@fragment fn main(@location(0) p: f32) -> @location(0) f32 { var x = p;", "return x; }"),
+    };
+    let version = if extension == "frag" { "#version 450\n" } else { "" };
+    Project::new(&[(&format!("a.{extension}"), &format!("{version}{globals}\n{start}\n{statements}\n{end}\n"))])
+}
+
+#[track_caller]
+fn assert_exceeds(extension: &str, globals: &str, statements: &str, reason: &str) {
+    assert_refused(&shader(extension, globals, statements), &format!("a.{extension}"), reason);
+}
+
+/// In the pattern, `@` counts from 1, and `$` from 0.
+fn lines(count: usize, pattern: &str) -> String {
+    let line = |index: usize| pattern.replace('$', &index.to_string()).replace('@', &(index + 1).to_string()) + "\n";
+    (0..count).map(line).collect()
+}
+
+fn nested(open: &str, middle: &str, close: &str) -> String {
+    [&open.repeat(DEEP), middle, &close.repeat(DEEP)].concat()
+}
+
+#[test]
+fn nesting_and_chains() {
+    for extension in ["frag", "hlsl", "sksl", "cl", "wgsl"] {
+        for statement in [
+            format!("x = {};", nested("(", "x", ")")),
+            format!("x = {};", nested("sin(", "x", ")")),
+            format!("x = {};", nested("- ", "x", "")),
+            format!("x = {};", nested("x + ", "x", "")),
+            nested("{", "", "}"),
+            nested("if (x > 0.0) { x = 1.0; } else ", "{}", ""),
+        ] {
+            assert_exceeds(extension, "", &statement, "limit-exceeded");
+        }
+    }
+}
+
+#[test]
+fn what_is_just_within_them_compiles() {
+    for extension in ["frag", "hlsl", "sksl", "cl", "wgsl"] {
+        let statements =
+            format!("x = {}x;\n{}{{}}", "x * ".repeat(1900), lines(500, "if (x > @.0) { x += 1.0; } else"));
+        let outcome = capped(&shader(extension, "", &statements), &format!("compile -O0 -o out.spv a.{extension}"));
+        assert_eq!(outcome.status, 0, "{extension}: {outcome:?}");
+    }
+}
+
+#[test]
+fn macros_and_conditionals() {
+    let doubling = format!("#define M0\n{}", lines(60, "#define M@ M$ M$"));
+    assert_exceeds("frag", &doubling, "M60", "expands to over");
+    assert_exceeds("frag", &(doubling + &lines(2000, "#if M16 1\n#endif")), "", "expands macros over");
+    assert_exceeds("frag", "#define SAME(a) a", &nested("SAME(", "x", ")"), "limit-exceeded");
+    assert_exceeds("frag", &lines(DEEP, "#define M$ M@"), "M0;", "goes through over");
+    assert_exceeds("frag", &nested("#if 1\n", "", "#endif\n"), "", "conditionals nest");
+    assert_exceeds("frag", &format!("#if {}\n#endif", nested("(", "1", ")")), "", "condition nests");
+    assert_exceeds("frag", &format!("#define WIDE({}z)", lines(DEEP, "p@, \\")), "", "parameters");
+}
+
+#[test]
+fn declarations() {
+    for extension in ["frag", "hlsl", "cl"] {
+        assert_exceeds(extension, &format!("struct Wide {{\n{}}};", lines(DEEP, "float m@;")), "", "this list");
+        assert_exceeds(extension, &format!("void wide({}float z);", lines(DEEP, "float p@,")), "", "this list");
+    }
+    assert_exceeds("wgsl", &format!("struct Wide {{\n{}}}", lines(DEEP, "m@: f32,")), "", "this list");
+    assert_exceeds("frag", &lines(DEEP, "float again(float a);"), "", "is declared more than");
+    let first = "struct S0 { float m; };\n".to_owned();
+    assert_exceeds("frag", &(first.clone() + &lines(300, "struct S@ { S$ m; };")), "", "nests structs");
+    assert_exceeds("frag", &(first + &lines(60, "struct S@ { S$ m, n; };")), "", "members");
+    assert_exceeds("cl", "", &lines(600, "if (x > 0) goto l@; l@: x -= 1;"), "labels");
+    assert_exceeds("wgsl", &format!("const c3000 = 1;\n{}", lines(3000, "const c$ = c@;")), "", "chain");
+}
+
+#[test]
+fn templates() {
+    let endless = "template <int N> float f(float a) { return f<N + 1>(a) + f<N + 100000>(a); }";
+    assert_exceeds("hlsl", endless, "x = f<0>(x);", "instances");
+    let deepening = "template <typename T> struct Box { T m; };\ntemplate <typename T> struct S { S<Box<T> > m; };";
+    assert_exceeds("hlsl", deepening, "S<float> s;", "limit-exceeded");
+}
+
+#[test]
+fn constant_arrays() {
+    assert_exceeds("hlsl", "", "float a[100000000] = (float[100000000])x;", "scalars");
+    assert_exceeds("frag", "layout(binding = 0) buffer B { vec4 a[1000000000], b; };", "", "2 GiB");
+    assert_exceeds("cl", "constant float16 a[1000000000] = { 0 };", "", "2 GiB");
+    assert_exceeds("wgsl", "var<private> a: array<vec4f, 1000000000>;", "", "4 GiB");
+    assert_exceeds("wgsl", &format!("const c0 = 1f;\n{}", lines(60, "const c@ = array(c$, c$);")), "", "constructs");
+}
+
+#[test]
+fn inlining_and_unrolling_stop_and_the_module_is_still_valid() {
+    let doubling =
+        format!("float f0(float a) {{ return sin(a); }}\n{}", lines(60, "float f@(float a) { return f$(f$(a)); }"));
+    let loops = lines(8, "[unroll] for (int i@ = 0; i@ < 1000; i@++)") + "x = sin(x);";
+    for project in [shader("hlsl", &doubling, "x = f60(x);"), shader("hlsl", "", &loops)] {
+        let outcome = capped(&project, "compile -O -o out.spv a.hlsl");
+        assert_eq!(outcome.status, 0, "{outcome:?}");
+        project.tool("spirv-val --target-env vulkan1.3 out.spv");
+    }
+}
+
+#[test]
+fn includes_that_are_too_deep_too_large_or_no_files() {
+    let project = shader("hlsl", "#include \"0.h\"", "");
+    (0..300).for_each(|index| project.write(&format!("{index}.h"), format!("#include \"{}.h\"\n", index + 1)));
+    assert_refused(&project, "a.hlsl", "includes nest");
+
+    std::fs::File::create(project.path("huge.h")).unwrap().set_len(1 << 30).unwrap();
+    project.tool("mkfifo pipe.h");
+    project.write("folder.h/inside.h", "");
+    for (name, reason) in
+        [("huge.h", "larger than"), ("pipe.h", "regular"), ("folder.h", "regular"), ("/dev/zero", "regular")]
+    {
+        project.write("0.h", format!("#include \"{name}\"\n"));
+        assert_refused(&project, "a.hlsl", reason);
+    }
+}
