@@ -14,8 +14,6 @@ pub struct Version {
 
 impl Version {
     pub const V1_0: Version = Version::new(1, 0);
-    pub const V1_1: Version = Version::new(1, 1);
-    pub const V1_2: Version = Version::new(1, 2);
     pub const V1_3: Version = Version::new(1, 3);
     pub const V1_4: Version = Version::new(1, 4);
     pub const V1_5: Version = Version::new(1, 5);

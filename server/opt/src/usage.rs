@@ -16,16 +16,7 @@ pub struct Usage {
 impl Usage {
     /// For all the module's entry points and exports together.
     pub fn of(module: &Module) -> Self {
-        Usage::from_roots(module, root_functions(module, &module.functions))
-    }
-
-    /// For the entry point whose function is `function`.
-    pub fn of_entry_point(module: &Module, function: Id) -> Self {
-        Usage::from_roots(module, [function].into_iter())
-    }
-
-    fn from_roots(module: &Module, roots: impl Iterator<Item = Id>) -> Self {
-        let mut ids = reachable_from(&module.functions, roots);
+        let mut ids = reachable_from(&module.functions, root_functions(module, &module.functions));
         let mut members = Members::new(module, &module.functions);
         let mut is_used = IdMap::<bool>::new(module.bound);
         let code = module.functions.iter().filter(|function| ids.contains(&function.id())).flat_map(Function::insts);

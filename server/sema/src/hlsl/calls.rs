@@ -7,9 +7,7 @@ use syntax::tree::{self, ExprKind as Written, Name};
 
 use super::conversions::{convert, cost, opened, path_to_base};
 use super::paths::{self, Resolved};
-use super::{
-    FUNCTIONS, METHODS, access, constructors, deduction, expressions, intrinsics, literals, templates, types,
-};
+use super::{FUNCTIONS, METHODS, access, constructors, deduction, expressions, intrinsics, literals, templates, types};
 use crate::builtins::Overload;
 use crate::check::{Callee, Checker, Found, distinct_overloads};
 use crate::codes;

@@ -47,8 +47,11 @@ impl Brackets {
         self.follows_for = spelling == b"for";
     }
 
-    pub(super) fn with_capacity(tokens: usize) -> Brackets {
-        Brackets { links: Vec::with_capacity(tokens), ..Brackets::default() }
+    /// With room for so many tokens.
+    pub(super) fn emptied(mut self, tokens: usize) -> Brackets {
+        self.links.clear();
+        self.links.reserve_exact(tokens);
+        Brackets { links: self.links, ..Brackets::default() }
     }
 
     /// Takes some tokens of `other`. No bracket is open before or after them, or here.

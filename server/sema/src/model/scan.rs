@@ -6,16 +6,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 use syntax::{Source, TextRange};
 use workspace::{Db, File, Language};
 
-use super::{Brackets, Lexeme, LexemeKind, Text};
+use super::{Lexeme, LexemeKind, Text};
 
 /// In lexemes.
-const ROOM_TO_GROW: usize = 256;
+const ROOM_TO_GROW: usize = 4096;
 
 #[derive(Default)]
 struct Scanned {
     source: Option<Source>,
     comments_nest: bool,
     text: Arc<Text>,
+    /// The one before, whose memory serves for the next. Fresh memory would cost more than the scan.
+    spare: Arc<Text>,
 }
 
 /// A query cannot see its own previous result.
@@ -28,7 +30,7 @@ fn latest(_db: &dyn Db, _file: File) -> Mutex<Scanned> {
 pub fn text(db: &dyn Db, file: File) -> Arc<Text> {
     let (source, comments_nest) = (file.source(db), workspace::language(db, file) == Language::Wgsl);
     let mut latest = latest(db, file).lock().unwrap_or_else(PoisonError::into_inner);
-    *latest = scan(source, comments_nest, &latest);
+    *latest = scan(source, comments_nest, std::mem::take(&mut latest));
     latest.text.clone()
 }
 
@@ -87,13 +89,16 @@ fn lexeme(rest: &str) -> (LexemeKind, usize) {
     }
 }
 
-fn scan(source: Source, comments_nest: bool, earlier: &Scanned) -> Scanned {
+fn scan(source: Source, comments_nest: bool, earlier: Scanned) -> Scanned {
+    let Text { mut lexemes, brackets, .. } = Arc::into_inner(earlier.spare).unwrap_or_default();
     let comparable = earlier.source.as_ref().filter(|_| earlier.comments_nest == comments_nest);
     let mut shared = comparable.map(|old| source.shared_with(old)).unwrap_or_default().into_iter().peekable();
-    let (string, earlier) = (source.text(), &*earlier.text);
-    let expected = if earlier.lexemes.is_empty() { string.len() / 3 } else { earlier.lexemes.len() + ROOM_TO_GROW };
-    let mut text =
-        Text { lexemes: Vec::with_capacity(expected), brackets: Brackets::with_capacity(expected), ..Text::default() };
+    let (string, earlier) = (source.text(), earlier.text);
+    let expected = if earlier.lexemes.is_empty() { string.len() / 3 } else { earlier.lexemes.len() };
+    let expected = (expected + 1).next_multiple_of(ROOM_TO_GROW);
+    lexemes.clear();
+    lexemes.reserve_exact(expected);
+    let mut text = Text { lexemes, brackets: brackets.emptied(expected), ..Text::default() };
     let (mut starts_line, mut is_in_directive) = (true, false);
     let mut at = string.len() - string.trim_start_matches('\u{feff}').len();
     loop {
@@ -131,14 +136,14 @@ fn scan(source: Source, comments_nest: bool, earlier: &Scanned) -> Scanned {
                 match shared.peek().filter(|(now, _)| is_seam && now.start as usize <= at) {
                     Some(&(now, old_start)) => {
                         let rest = TextRange::new(at as u32 - now.start, now.len()).shifted(old_start);
-                        length + text.continue_as(earlier, rest)
+                        length + text.continue_as(&earlier, rest)
                     }
                     None => length,
                 }
             }
         };
     }
-    Scanned { source: Some(source), comments_nest, text: Arc::new(Text { string, ..text }) }
+    Scanned { source: Some(source), comments_nest, text: Arc::new(Text { string, ..text }), spare: earlier }
 }
 
 impl Text {
@@ -193,8 +198,8 @@ mod tests {
                 source = source.edited(TextRange::new(start, start + length as u32), &replacement);
                 // Several edits may come between two questions.
                 if at % 3 > 0 {
-                    scanned = scan(source.clone(), comments_nest, &scanned);
-                    prop_assert_eq!(&scanned.text, &scan(source.clone(), comments_nest, &Scanned::default()).text);
+                    scanned = scan(source.clone(), comments_nest, scanned);
+                    prop_assert_eq!(&scanned.text, &scan(source.clone(), comments_nest, Scanned::default()).text);
                 }
             }
         }

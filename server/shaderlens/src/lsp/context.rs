@@ -45,7 +45,7 @@ pub fn context(question: Question) -> Result<Attempt, Error> {
             "variants": context.variants,
             "language": reading.language.name(),
             "stages": reading.stages,
-        "possibleStages": reading.possible_stages,
+            "possibleStages": reading.possible_stages,
             "origin": if reading.has_origin_at_bottom { "bottom-left" } else { "top-left" },
         })
     })

@@ -38,7 +38,10 @@ pub fn push_forever(shared: &Shared) {
 fn settle_forever(shared: &Shared, queue: Receiver<Unsettled>) {
     for Unsettled { file, version, settle } in queue {
         let is_newest = |state: &State| state.documents.get(&file).is_some_and(|document| document.version == version);
-        if !is_newest(&shared.state.lock()) || !contain_panic(settle).unwrap_or(false) {
+        let start = std::time::Instant::now();
+        let differs = is_newest(&shared.state.lock()) && contain_panic(settle).unwrap_or(false);
+        super::tasks::release_memory_of_work_since(start);
+        if !differs {
             continue;
         }
         shared.change(|state| match state.client_pulls {

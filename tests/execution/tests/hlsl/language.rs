@@ -114,3 +114,21 @@ fn specialisation_constants_reach_the_code() {
         [numthreads(1, 1, 1)] void main() { emit(doubled + inputs[0]); }";
     emits(source, &[1], &[15]).specialise(3, 7).check();
 }
+
+#[test]
+fn inner_and_local_classes_are_read_where_they_stand() {
+    let source = "
+        struct Outer {
+            struct Inner { int read(Outer whole) { return whole.weight + 1; } };
+            int weight;
+        };
+        [numthreads(1, 1, 1)] void main() {
+            Outer outer = { inputs[0] };
+            Outer::Inner inner;
+            emit(inner.read(outer));
+            struct Local { int scaled(int value, int by = 2 + 3) { return value * by; } };
+            Local local;
+            emit(local.scaled(inputs[0]));
+        }";
+    emits(source, &[10], &[11, 50]).check();
+}
