@@ -42,8 +42,9 @@ install_chromium() {
 }
 
 install_pocl() {
-  [[ -f /etc/OpenCL/vendors/pocl.icd ]] ||
-    install_system_packages "OpenCL C's tests need PoCL and an OpenCL loader. Install them." pocl-opencl-icd
+  [[ -f /etc/OpenCL/vendors/pocl.icd && $(PATH=$PATH:/sbin ldconfig -p) == *libOpenCL.so.1* ]] ||
+    install_system_packages "OpenCL C's tests need PoCL and an OpenCL loader. Install them." \
+      pocl-opencl-icd ocl-icd-libopencl1
 }
 
 install_npm_packages() (

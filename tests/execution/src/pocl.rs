@@ -13,7 +13,7 @@ use crate::{Argument, Launch};
 
 type Handle = *mut c_void;
 
-const HOW_TO_INSTALL: &str = "Debian has it as `pocl-opencl-icd`";
+const HOW_TO_INSTALL: &str = "Debian has it as `pocl-opencl-icd` and `ocl-icd-libopencl1`";
 const PLATFORM_NAME: u32 = 0x0902;
 const ANY_DEVICE: u64 = 0xFFFF_FFFF;
 const COPY_HOST_MEMORY: u64 = 1 << 5;

@@ -51,3 +51,9 @@ fn every_prefix_of_a_shader_is_checked_without_a_panic() {
         }
     }
 }
+
+#[test]
+fn a_default_argument_of_a_local_class_is_no_error() {
+    let text = "int f() { struct Local { int get(int by = 2 + 3) { return by; } }; Local it; return it.get(); }";
+    assert_eq!(codes(text), ["not-supported"]);
+}

@@ -130,3 +130,9 @@ fn a_missing_capability_is_named() {
 fn a_block_needs_its_terminator() {
     assert_eq!(findings(""), ["spirv-layout at `%entry`: %entry doesn't end with a branch or a return"]);
 }
+
+#[test]
+fn a_logical_copy_keeps_the_structure() {
+    let body = "%pair = OpCompositeConstruct %v2 %half %half  %a = OpCopyLogical %float %pair  OpReturn";
+    assert_eq!(findings(body), ["spirv-type at `%pair`: %pair differs in structure from the result"]);
+}

@@ -92,6 +92,11 @@ impl Verifier<'_> {
             // A long vector's size can be a specialisation constant, which these checks cannot count.
             Op::Select | Op::CompositeConstruct | Op::VectorShuffle if self.has_long_vectors() => Ok(()),
             Op::CopyObject => self.has_type(first, inst.ty),
+            Op::CopyLogical => fault(
+                !self.match_logically(self.type_of(first)?, inst.ty),
+                first,
+                "differs in structure from the result",
+            ),
             Op::Phi => inst.args.iter().step_by(2).try_for_each(|&value| self.has_type(value, inst.ty)),
             Op::Select => {
                 self.is_of(first, Op::TypeBool)?;
@@ -136,6 +141,25 @@ impl Verifier<'_> {
             Op::TypeStruct => Some(ty.args.len() as u32),
             _ => None,
         }
+    }
+
+    /// Whether two types differ only in the decorations of their arrays and structs.
+    fn match_logically(&self, from: Id, to: Id) -> bool {
+        let (mut pending, mut seen) = (vec![(from, to)], rustc_hash::FxHashSet::default());
+        while let Some((from, to)) = pending.pop() {
+            if from == to || !seen.insert((from, to)) {
+                continue;
+            }
+            let Some((from, to)) = self.definitions.get(from).zip(self.definitions.get(to)) else { return false };
+            let parts = match from.op {
+                _ if from.op != to.op || self.part_count(from) != self.part_count(to) => return false,
+                Op::TypeArray => 1,
+                Op::TypeStruct => from.args.len(),
+                _ => return false,
+            };
+            pending.extend(from.args.iter().copied().zip(to.args.iter().copied()).take(parts));
+        }
+        true
     }
 
     /// The type of a part of a composite type. Only a struct needs the index.

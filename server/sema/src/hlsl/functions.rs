@@ -174,7 +174,7 @@ fn parameter(c: &mut Checker<'_>, written: &tree::Parameter, earlier: &[Paramete
     {
         c.report_redefinition(name, c.anchor(TokenRange::single(token)));
     }
-    let default = written.default.filter(|&default| check_default(c, default, ty));
+    let default = written.default.inspect(|&default| check_default(c, default, ty));
     let flags = declared.qualifiers.flags & (Flags::CONST | Flags::PRECISE);
     Parameter {
         token: written.name.map(|name| name.token),
@@ -185,19 +185,16 @@ fn parameter(c: &mut Checker<'_>, written: &tree::Parameter, earlier: &[Paramete
 }
 
 /// Each call evaluates it anew. Here it is only checked, and in a template not even that.
-fn check_default(c: &mut Checker<'_>, written: tree::ExprId, ty: Ty) -> bool {
+fn check_default(c: &mut Checker<'_>, written: tree::ExprId, ty: Ty) {
     if is_local(c) {
         c.report(
             codes::NOT_SUPPORTED,
             c.tree[written].range,
             "a default argument inside a function is not supported".into(),
         );
-        return false;
-    }
-    if !c.scope.is_some_and(|scope| scope.is_private) {
+    } else if !c.scope.is_some_and(|scope| scope.is_private) {
         let checked = c.apart(|c| constructors::initialiser(c, written, ty)).1;
         c.body.problems.extend(checked.problems);
         c.body.references.extend(checked.references);
     }
-    true
 }

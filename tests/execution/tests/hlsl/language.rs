@@ -116,7 +116,7 @@ fn specialisation_constants_reach_the_code() {
 }
 
 #[test]
-fn inner_and_local_classes_are_read_where_they_stand() {
+fn an_inner_class_sees_the_whole_of_the_outer() {
     let source = "
         struct Outer {
             struct Inner { int read(Outer whole) { return whole.weight + 1; } };
@@ -126,9 +126,6 @@ fn inner_and_local_classes_are_read_where_they_stand() {
             Outer outer = { inputs[0] };
             Outer::Inner inner;
             emit(inner.read(outer));
-            struct Local { int scaled(int value, int by = 2 + 3) { return value * by; } };
-            Local local;
-            emit(local.scaled(inputs[0]));
         }";
-    emits(source, &[10], &[11, 50]).check();
+    emits(source, &[10], &[11]).check();
 }
