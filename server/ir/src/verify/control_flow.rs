@@ -132,6 +132,13 @@ fn objection_to_edge(from: u32, to: u32, nesting: &Nesting, dominators: &Dominat
         let is_latch = nesting.is_loop(to) && dominators.dominates(nesting.continue_target[to as usize], from);
         return (!is_latch).then_some("can be branched back to only as a loop header, from its continue construct");
     }
+    if let Some(&latch) = nesting.continue_target.get(in_loop as usize)
+        && dominators.dominates(latch, from)
+        && !dominators.dominates(latch, to)
+        && nesting.merge[in_loop as usize] != to
+    {
+        return Some("is outside this continue construct, and is neither the loop's header nor its merge block");
+    }
     let (construct, breakable) = (nesting.innermost(from), nesting.parent_breakable[from as usize]);
     let ends = |header: u32| nesting.merge.get(header as usize) == Some(&to);
     let continues = nesting.continue_target.get(in_loop as usize) == Some(&to);

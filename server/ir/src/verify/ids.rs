@@ -15,6 +15,11 @@ enum Scope {
     Function(Id),
 }
 
+/// Whether a set of extended instructions only describes the code, and so may name any id.
+pub(super) fn describes(set: &str) -> bool {
+    set.starts_with("NonSemantic.") || set.contains("DebugInfo")
+}
+
 impl Verifier<'_> {
     pub(super) fn check_ids(&mut self) {
         let module = self.module;
@@ -60,8 +65,7 @@ impl Verifier<'_> {
 
     /// An extended instruction that computes nothing. It may stand anywhere, and name any id.
     fn only_describes(&self, inst: &Inst) -> bool {
-        let describes = |name: String| name.starts_with("NonSemantic.") || name.contains("DebugInfo");
-        inst.is_extended() && self.definitions.get(inst.arg(0)).is_some_and(|set| describes(set.string(0)))
+        inst.is_extended() && self.definitions.get(inst.arg(0)).is_some_and(|set| describes(&set.string(0)))
     }
 
     fn define_all(&mut self) -> Vec<Scope> {

@@ -136,3 +136,12 @@ fn a_logical_copy_keeps_the_structure() {
     let body = "%pair = OpCompositeConstruct %v2 %half %half  %a = OpCopyLogical %float %pair  OpReturn";
     assert_eq!(findings(body), ["spirv-type at `%pair`: %pair differs in structure from the result"]);
 }
+
+#[test]
+fn a_continue_construct_does_not_lead_back_into_the_body() {
+    let body = "OpBranch %head  %head = OpLabel  OpLoopMerge %end %next None  OpBranchConditional %true %body %end
+                %body = OpLabel  OpBranch %next  %next = OpLabel  OpBranchConditional %true %body %end
+                %end = OpLabel  OpReturn";
+    let [found] = &findings(body)[..] else { panic!("{:?}", findings(body)) };
+    assert!(found.contains("%body is outside this continue construct"), "{found}");
+}

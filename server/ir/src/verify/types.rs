@@ -3,6 +3,7 @@
 use spirv::Op;
 
 use super::declarations::is_local;
+use super::ids::describes;
 use super::{Rule, Verifier};
 use crate::grammar::{self, Expected, ExtendedSet};
 use crate::{Function, Id, Inst, NO_ID};
@@ -252,7 +253,13 @@ impl Verifier<'_> {
         let import = self.definitions.get(inst.arg(0)).filter(|import| import.op == Op::ExtInstImport);
         let Some(import) = import else { return fault(true, inst.arg(0), "is not an OpExtInstImport") };
         let name = import.string(0);
-        let Some(set) = ExtendedSet::named(&name).filter(|_| name == grammar::GLSL_STD_450) else { return Ok(()) };
+        let Some(set) = ExtendedSet::named(&name) else {
+            let operands = if describes(&name) { &[] } else { inst.args_from(2) };
+            return operands.iter().try_for_each(|&operand| self.type_of(operand).map(|_| ()));
+        };
+        if name != grammar::GLSL_STD_450 {
+            return Ok(());
+        }
         let Some(extended) = set.by_number(inst.arg(1)) else {
             return fault(true, import.id, "has no such instruction");
         };

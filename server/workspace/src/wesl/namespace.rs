@@ -6,6 +6,7 @@ use syntax::Symbol;
 
 use super::packages::{self, Package};
 use super::{defined, first_segment, markup};
+use crate::database::Folder;
 use crate::{Db, File, options};
 
 /// In order of preference.
@@ -84,7 +85,12 @@ impl Namespace {
                 let rest = |(other, _): &(Symbol, File)| other.as_str().strip_prefix(path.as_str())?.strip_prefix("::");
                 namesakes(db, path, from).iter().filter_map(rest).map(|rest| first_segment(rest).to_owned()).collect()
             }
-            _ => self.folders().iter().map(|it| children_in(db, it)).find(|it| !it.is_empty()).unwrap_or_default(),
+            _ => self
+                .folders()
+                .iter()
+                .map(|it| children_in(db, db.folder(it)))
+                .find(|it| !it.is_empty())
+                .unwrap_or_default(),
         };
         sorted(names)
     }
@@ -96,12 +102,15 @@ fn sorted(mut names: Vec<String>) -> Vec<String> {
     names
 }
 
-fn children_in(db: &dyn Db, folder: &Path) -> Vec<String> {
+/// While an import is unresolved, every edit asks this for a suggestion.
+#[salsa::tracked(returns(clone))]
+fn children_in(db: &dyn Db, folder: Folder) -> Vec<String> {
+    let folder = folder.path(db);
     let name = |file: &File| {
         let first = Path::new(file.path(db).strip_prefix(folder).ok()?.iter().next()?);
         Some(first.file_stem()?.to_str()?.to_owned()).filter(|name| !name.contains(['-', '.', ' ']))
     };
-    defined::modules_below(db, folder).iter().filter_map(name).collect()
+    sorted(defined::modules_below(db, folder).iter().filter_map(name).collect())
 }
 
 fn namesakes(db: &dyn Db, path: Symbol, from: File) -> &[(Symbol, File)] {
