@@ -8,9 +8,14 @@ use workspace::{Db, File, Language};
 
 use crate::{Request, STACK_BYTES, Snapshot, blocks_compilation};
 
+const FEWEST_ITEMS: usize = 64;
+
 impl Snapshot {
     /// Runs `ask`, which will check `file` and, given a request, compile it. It only pays where nothing is cached.
     pub fn with_second_core<T>(self, file: File, request: Option<&Request>, ask: impl FnOnce(Snapshot) -> T) -> T {
+        if !is_worth_sharing(&self.db, file) {
+            return ask(self);
+        }
         let db = self.db.clone();
         std::thread::scope(|scope| {
             let help = move || salsa::Cancelled::catch(AssertUnwindSafe(|| work_ahead(&db, file, request)));
@@ -21,11 +26,14 @@ impl Snapshot {
     }
 }
 
-fn work_ahead(db: &dyn Db, file: File, request: Option<&Request>) {
+/// For a short shader, starting a thread and filling its heap costs more than it saves.
+fn is_worth_sharing(db: &dyn Db, file: File) -> bool {
     let language = workspace::language(db, file);
-    if !matches!(language, Language::Glsl | Language::Hlsl | Language::Sksl | Language::OpenCl) {
-        return;
-    }
+    matches!(language, Language::Glsl | Language::Hlsl | Language::Sksl | Language::OpenCl)
+        && workspace::preprocessed(db, file).items.len() >= FEWEST_ITEMS
+}
+
+fn work_ahead(db: &dyn Db, file: File, request: Option<&Request>) {
     sema::queries::check_from_the_end(db, file);
     if let Some(request) = request.filter(|_| !sema::diagnostics(db, file).iter().any(blocks_compilation)) {
         codegen::lower::lower_from_the_start(db, file, request.optimisation.is_pipeline());

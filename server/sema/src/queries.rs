@@ -329,8 +329,8 @@ pub fn body<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Body> {
 
 /// For a second thread, while the first asks for diagnostics.
 pub fn check_from_the_end(db: &dyn Db, file: File) {
-    // The first is still preprocessing.
-    Features::new(workspace::settings(db, file)).dialect().library();
+    // The first is busy with the heads, and will need it next.
+    features(db, file).dialect().library();
     heads(db, file);
     items(db, file).iter().rev().for_each(|&item| _ = usage(db, item));
 }

@@ -24,5 +24,6 @@ fn run() -> ExitCode {
     if let Some(code) = cross::start() {
         return code;
     }
-    ExitCode::from(cli::run() as u8)
+    // Returning would first free this thread's heap and stack.
+    std::process::exit(cli::run() as i32)
 }
