@@ -1,0 +1,198 @@
+//! The checker's results, cached item by item.
+//!
+//! An edit inside a function changes that item's `definition` alone. An edit to a head also changes
+//! the environments that mention a name that it declares. No other item is checked again.
+
+mod names;
+mod summaries;
+mod trees;
+
+use std::sync::Arc;
+
+use names::file_scope;
+pub(crate) use names::{MOST_DECLARERS, crowded_names, declarers};
+use summaries::usage;
+pub(crate) use summaries::{Routine, Usage, usages};
+use syntax::parser::parse_body;
+use syntax::tree::Tree;
+use syntax::{ItemKey, Symbol, Token, TokenKind};
+use trees::{Reader, head_tree};
+use workspace::{Db, File, Item, items};
+
+use crate::check::{Context, Program, check_body, check_head};
+use crate::definitions::{Definition, Environment};
+use crate::each_item::{OfEach, of_each_item};
+use crate::hir::{Body, Declared, Function, Purpose};
+use crate::scope::Scope;
+use crate::{Features, features, suggestion};
+
+/// What `tokens` can see of the first `item`'s predecessors, and of `item` itself if `includes_own`.
+fn environment(db: &dyn Db, item: Item<'_>, tokens: &[Token], includes_own: bool) -> Environment {
+    let (items, scope) = (items(db, item.root(db)), file_scope(db, item.root(db)));
+    let end = scope.indices.get(&item.key(db)).map_or(0, |index| index + usize::from(includes_own));
+    let visible = |indices: &[usize]| -> Vec<&Declared> {
+        indices.iter().take_while(|&&index| index < end).map(|&index| declared(db, items[index])).collect()
+    };
+    let mut environment = Environment::default();
+    for name in tokens.iter().filter(|token| token.kind == TokenKind::Word).map(|token| token.text) {
+        if let Some(declarers) = scope.declarers.get(&name) {
+            environment.names.entry(name).or_insert_with(|| {
+                let definitions = visible(declarers).into_iter().flat_map(|declared| &declared.definitions);
+                definitions.filter(|definition| definition.name == name).cloned().collect()
+            });
+        }
+    }
+    environment.names.retain(|_, definitions| !definitions.is_empty());
+    environment.ambient = visible(&scope.ambient).into_iter().flat_map(|declared| declared.ambient.clone()).collect();
+    environment
+}
+
+#[salsa::tracked]
+fn head_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
+    environment(db, item, item.head(db), false)
+}
+
+#[salsa::tracked]
+fn body_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
+    environment(db, item, item.definition(db).map_or(&[], |tokens| tokens), true)
+}
+
+/// The program as one item sees it.
+struct View<'db> {
+    db: &'db dyn Db,
+    item: Item<'db>,
+    is_body: bool,
+}
+
+impl<'db> View<'db> {
+    fn find(&self, key: ItemKey) -> Option<Item<'db>> {
+        let file = self.item.root(self.db);
+        if key == self.item.key(self.db) {
+            Some(self.item)
+        } else {
+            Some(items(self.db, file)[*file_scope(self.db, file).indices.get(&key)?])
+        }
+    }
+}
+
+impl<'a, 'db: 'a> Program<'a> for View<'db> {
+    fn declares(&self, name: Symbol) -> bool {
+        !declarers(self.db, self.item.root(self.db), name).is_empty()
+    }
+
+    fn names(&self) -> Vec<Symbol> {
+        let declarers = &file_scope(self.db, self.item.root(self.db)).declarers;
+        if declarers.len() > suggestion::MOST_NAMES { Vec::new() } else { declarers.keys().copied().collect() }
+    }
+
+    fn definitions(&self, name: Symbol, looks_ahead: bool) -> Vec<&'a Definition> {
+        let (db, file) = (self.db, self.item.root(self.db));
+        let (items, scope) = (items(db, file), file_scope(db, file));
+        let own = scope.indices.get(&self.item.key(db)).copied().unwrap_or(0);
+        let is_visible = |&&index: &&usize| index < own || (self.is_body && (index == own || looks_ahead));
+        let declarers = scope.declarers.get(&name).into_iter().flatten().filter(is_visible);
+        declarers
+            .flat_map(|&index| &declared(db, items[index]).definitions)
+            .filter(|definition| definition.name == name)
+            .collect()
+    }
+
+    fn tree(&self, item: ItemKey) -> Option<&'a Tree> {
+        Some(&head_tree(self.db, self.find(item)?).0)
+    }
+
+    fn packs_rows(&self, item: ItemKey) -> bool {
+        self.find(item).is_some_and(|item| item.surroundings(self.db).packs_rows)
+    }
+}
+
+#[salsa::tracked]
+fn item_features<'db>(db: &'db dyn Db, item: Item<'db>) -> Features {
+    let indices = &file_scope(db, item.root(db)).indices;
+    features(db, item.root(db)).switched(|key| indices.get(&key) < indices.get(&item.key(db)))
+}
+
+fn with_context<R>(
+    db: &dyn Db,
+    item: Item<'_>,
+    is_body: bool,
+    tree: &Tree,
+    check: impl for<'a> FnOnce(Context<'a>, &'a Tree) -> R,
+) -> R {
+    let environment = if is_body { body_environment(db, item) } else { head_environment(db, item) };
+    let (features, namespace) = (features(db, item.root(db)), Scope::namespace(item.surroundings(db).namespace));
+    let features = if features.switches.is_empty() { features } else { item_features(db, item) };
+    check(Context { item: item.key(db), features, environment, program: &View { db, item, is_body }, namespace }, tree)
+}
+
+#[salsa::tracked]
+fn checked_head<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<(Declared, Body)> {
+    let (tree, declarations) = head_tree(db, item);
+    Arc::new(with_context(db, item, false, tree, |context, tree| check_head(context, tree, declarations)))
+}
+
+/// [`declared`] and [`head`] for each item.
+#[salsa::tracked]
+pub(crate) fn heads(db: &dyn Db, file: File) -> OfEach<Arc<(Declared, Body)>> {
+    of_each_item(db, file, checked_head)
+}
+
+/// [`declared`] for each item.
+pub fn declarations(db: &dyn Db, file: File) -> impl Iterator<Item = &Declared> {
+    heads(db, file).iter().map(|head| &head.0)
+}
+
+/// It may check earlier items first. Asking for a program's items in order keeps that shallow.
+pub fn declared<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db Declared {
+    &checked_head(db, item).0
+}
+
+/// The initialisers, references and problems of an item's head.
+pub fn head<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db Body {
+    &checked_head(db, item).1
+}
+
+/// A function's checked statements; `None` for any other item.
+#[salsa::tracked(returns(as_ref))]
+pub fn body<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Body> {
+    let (tokens, signature) = (item.definition(db)?, declared(db, item).function.as_ref()?);
+    let (tree, statements) = parse_body(tokens, item.head(db).len() as u32 - 1, &Reader::new(db, item.root(db)));
+    Some(with_context(db, item, true, &tree, |context, tree| check_body(context, tree, &statements, signature)))
+}
+
+/// For a second thread, while the first asks for diagnostics.
+pub fn check_from_the_end(db: &dyn Db, file: File) {
+    // The first is busy with the heads, and will need it next.
+    features(db, file).dialect().library();
+    heads(db, file);
+    items(db, file).iter().rev().for_each(|&item| _ = usage(db, item));
+}
+
+/// The checked head of an item, and then its body if it has one.
+pub fn own_bodies<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Body> {
+    std::iter::once(head(db, item)).chain(body(db, item))
+}
+
+/// The methods that an item defines and the instances of templates that it needs.
+pub fn functions<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Function> {
+    own_bodies(db, item).flat_map(|body| &body.functions).filter(|function| function.purpose != Purpose::Pattern)
+}
+
+/// All the checked code whose text is the item's: its head, its body, its methods and the template that it is.
+pub fn bodies<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Body> {
+    let key = item.key(db);
+    let is_written_here =
+        move |function: &&Function| function.purpose != Purpose::Instance && function.signature.at.item == key;
+    let inner = own_bodies(db, item).flat_map(|body| &body.functions).filter(is_written_here);
+    own_bodies(db, item).chain(inner.map(|function| &function.body))
+}
+
+/// All the code that the item gives the program: its own, and that of [`functions`].
+pub fn code<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Body> {
+    own_bodies(db, item).chain(functions(db, item).map(|function| &function.body))
+}
+
+/// Whether a reference is the declaration's own name.
+pub fn is_declaration(item: ItemKey, token: u32, declared_at: syntax::Anchor) -> bool {
+    declared_at.item == item && declared_at.tokens.start == token
+}
