@@ -51,11 +51,12 @@ impl Session {
         Times::repeat(100, || self.edit(edit))
     }
 
-    /// Resident, after one of each kind of request.
+    /// Resident, at rest after three of each kind of request, by when their caches are full.
     pub fn megabytes(&mut self) -> f64 {
-        for edit in [Edit::Listing, Edit::Hover, Edit::Completion] {
+        for edit in [Edit::Listing, Edit::Hover, Edit::Completion].repeat(3) {
             self.edit(edit);
         }
+        std::thread::sleep(std::time::Duration::from_millis(200));
         self.client.megabytes()
     }
 }

@@ -51,17 +51,23 @@ impl Snapshot {
         let query = query.to_lowercase();
         self.search(|db, project| {
             let mut result = Across::<Vec<Symbol>>::default();
-            let has_match =
-                |text: &str| text.split(|c: char| c != '_' && !c.is_alphanumeric()).any(|it| matches(it, &query));
-            for root in project.shaders(db, None, has_match) {
+            let closest_word = |text: &str| {
+                let words = text.split(|c: char| c != '_' && !c.is_alphanumeric());
+                words.filter(|word| matches(word, &query)).map(|word| distance(word, &query)).min()
+            };
+            let mut roots = project.shaders(db, None, |text| closest_word(text).is_some());
+            roots.sort_by_cached_key(|root| closest_word(&root.source(db).text()));
+            // Each file that is read stays in memory, and a short query matches in all of them.
+            for root in roots {
+                if result.found.len() >= MOST_MATCHES {
+                    break;
+                }
                 project.read(db, root, |program| {
                     collect_matches(symbols(program), "", &query, &mut result.found);
                     result.programs.push(program.sources());
                 });
             }
-            result
-                .found
-                .sort_by_cached_key(|it| (it.name.to_lowercase().find(&query).unwrap_or(usize::MAX), it.name.len()));
+            result.found.sort_by_cached_key(|symbol| distance(&symbol.name, &query));
             result.found.truncate(MOST_MATCHES);
             result
         })
@@ -95,6 +101,10 @@ fn macros(program: &Program<'_>) -> impl Iterator<Item = Symbol> {
 fn matches(name: &str, query: &str) -> bool {
     let mut letters = name.chars().flat_map(char::to_lowercase);
     query.chars().all(|wanted| letters.any(|letter| letter == wanted))
+}
+
+fn distance(name: &str, query: &str) -> (usize, usize) {
+    (name.to_lowercase().find(query).unwrap_or(usize::MAX), name.len())
 }
 
 fn collect_matches(symbols: Vec<Symbol>, container: &str, query: &str, found: &mut Vec<Symbol>) {

@@ -2,11 +2,9 @@
 
 mod cli;
 mod lsp;
+mod memory;
 
 use std::process::ExitCode;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     // The main thread's stack is too small for deeply nested shaders, and cannot be chosen portably.

@@ -40,7 +40,7 @@ fn settle_forever(shared: &Shared, queue: Receiver<Unsettled>) {
         let is_newest = |state: &State| state.documents.get(&file).is_some_and(|document| document.version == version);
         let start = std::time::Instant::now();
         let differs = is_newest(&shared.state.lock()) && contain_panic(settle).unwrap_or(false);
-        super::tasks::release_memory_of_work_since(start);
+        crate::memory::release_after_work_since(start);
         if !differs {
             continue;
         }

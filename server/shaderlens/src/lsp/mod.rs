@@ -36,9 +36,7 @@ use std::thread::JoinHandle;
 
 /// Serves one client. Returns whether it asked for a shutdown before it left.
 pub fn serve() -> io::Result<bool> {
-    // Huge pages save a command a quarter of its time, but they would double a server's resident memory.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
+    crate::memory::keep_small();
     let (client, writer) = transport::start_writer(io::stdout())?;
     let mut dispatcher = dispatch::Dispatcher::start(client.clone())?;
     let mut input = io::stdin().lock();

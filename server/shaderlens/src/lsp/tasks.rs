@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
@@ -38,7 +38,7 @@ impl Lane {
                             continue;
                         };
                         // After the response, it would hold up the request that follows.
-                        release_memory_of_work_since(start);
+                        crate::memory::release_after_work_since(start);
                         if unanswered.lock().remove(&id) {
                             client.respond(Some(&id), reply);
                         }
@@ -73,13 +73,6 @@ impl Lane {
     pub fn finish(self) {
         drop(self.queue);
         let _ = self.thread.join();
-    }
-}
-
-/// The allocator keeps what a thread has freed. Long work frees much, and can afford to give it back.
-pub fn release_memory_of_work_since(start: Instant) {
-    if start.elapsed() > Duration::from_millis(4) {
-        mimalloc::collect(true);
     }
 }
 
