@@ -89,7 +89,9 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     }
     // In broken code, something may only seem unused.
     if found.iter().all(|found| found.severity == Severity::Warning) {
-        found.extend(unused(db, file).iter().filter_map(|(at, hint)| place(program, *at, hint)));
+        // Most of a header is unused by any one shader.
+        let own = unused(db, file).iter().filter(|(at, _)| program.file_of(*at) == Some(program.start.file));
+        found.extend(own.filter_map(|(at, hint)| place(program, *at, hint)));
     }
 
     found.sort_by_cached_key(|diagnostic| {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use gen_lsp_types as lsp;
 use ide::{Artifact, Emit, Failure, File, FileId, Optimisation, Request, SourceRun};
@@ -17,6 +18,7 @@ use super::tasks::Attempt;
 
 /// How many sets of options a document keeps its last good output for.
 const OUTPUTS_KEPT: usize = 4;
+const LONGEST_WAIT_FOR_CHECK: Duration = Duration::from_millis(5);
 
 /// Those that only this request has.
 #[derive(Default, Deserialize)]
@@ -107,7 +109,11 @@ pub fn compile(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
 }
 
 fn attempt(shared: &Shared, file: File, wanted: &Wanted) -> Option<Reply> {
-    let state = shared.state.lock();
+    let mut state = shared.state.lock();
+    // The check is the first half of this work, and meanwhile a quick request can have the other core.
+    if state.unchecked.front() == Some(&file) {
+        shared.diagnostics_done.wait_for(&mut state, LONGEST_WAIT_FOR_CHECK);
+    }
     let kept = state.documents.get(&file).and_then(|it| it.compiled.iter().find(|kept| kept.wanted == *wanted));
     let is_current = kept.is_some_and(|kept| !kept.overtaken.load(Ordering::Relaxed));
     let (last_good, own) = (kept.map(|kept| kept.output.clone()), state.host.id(file));

@@ -81,6 +81,7 @@ fn check_forever(shared: &Shared, unsettled: &Sender<Unsettled>) {
         if let Some(document) = state.documents.get(&file).filter(|_| !client_pulls) {
             publish(&shared.client, &document.uri, Some(moment.version), diagnostics);
         }
+        shared.diagnostics_done.notify_all();
         if let Some(settle) = settle.filter(|_| !client_pulls || state.abilities.refresh_diagnostics) {
             // It fails only if the thread never started, which has been reported.
             let _ = unsettled.send(Unsettled { file, version: moment.version, settle });

@@ -51,6 +51,7 @@ impl Dispatcher {
             client: client.clone(),
             state,
             diagnostics_due: Condvar::new(),
+            diagnostics_done: Condvar::new(),
             index_due: Condvar::new(),
         });
         let threads = [

@@ -28,6 +28,8 @@ pub struct Shared {
     pub state: Mutex<State>,
     /// Signalled when [`State::unchecked`] may have grown.
     pub diagnostics_due: Condvar,
+    /// Signalled when a document has been checked.
+    pub diagnostics_done: Condvar,
     /// Signalled when [`State::is_index_due`] is set.
     pub index_due: Condvar,
 }

@@ -161,6 +161,12 @@ impl Preprocessed {
         Some(Located { at, macros: chain.map(|expansion| &*expansion.definition).collect() })
     }
 
+    /// The file that a token is written in. It is much quicker than [`Preprocessed::locate`].
+    pub fn file_of(&self, anchor: Anchor) -> Option<FileId> {
+        let token = self.first_tokens[self.item_index(anchor.item)?] + anchor.tokens.start;
+        Some(self.runs[..self.runs.partition_point(|placed| placed.first_token <= token)].last()?.file)
+    }
+
     fn runs_around(&self, file: FileId, offset: u32) -> impl Iterator<Item = &PlacedRun> {
         let starts = self.runs.iter().filter(move |placed| placed.file == file && placed.offset <= offset);
         let nearest = starts.clone().map(|placed| placed.offset).max();
