@@ -4,4 +4,5 @@
 // [run](command:workbench.action.files.newUntitledFile) ![picture](x.png) <a id="injected">link</a>
 void documented() {}
 
-void main() {}
+// Without the call, the hover would have the editor's own link to a quick fix.
+void main() { documented(); }
