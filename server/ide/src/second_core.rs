@@ -11,8 +11,8 @@ use crate::{Request, STACK_BYTES, Snapshot, blocks_compilation};
 const FEWEST_ITEMS: usize = 64;
 
 impl Snapshot {
-    /// Runs `ask`, which will check `file` and, given a request, compile it. It only pays where nothing is cached.
-    pub fn with_second_core<T>(self, file: File, request: Option<&Request>, ask: impl FnOnce(Snapshot) -> T) -> T {
+    /// Runs `ask`, which will check `file` and compile it. It only pays where nothing is cached.
+    pub fn with_second_core<T>(self, file: File, request: &Request, ask: impl FnOnce(Snapshot) -> T) -> T {
         if !is_worth_sharing(&self.db, file) {
             return ask(self);
         }
@@ -33,9 +33,9 @@ fn is_worth_sharing(db: &dyn Db, file: File) -> bool {
         && workspace::preprocessed(db, file).items.len() >= FEWEST_ITEMS
 }
 
-fn work_ahead(db: &dyn Db, file: File, request: Option<&Request>) {
+fn work_ahead(db: &dyn Db, file: File, request: &Request) {
     sema::queries::check_from_the_end(db, file);
-    if let Some(request) = request.filter(|_| !sema::diagnostics(db, file).iter().any(blocks_compilation)) {
+    if !sema::diagnostics(db, file).iter().any(blocks_compilation) {
         codegen::lower::lower_from_the_start(db, file, request.optimisation.is_pipeline());
     }
 }

@@ -4,7 +4,7 @@ use sema::model::{Access, Declaration, EntityId, Kind, Node};
 use syntax::preprocess::FileRange;
 use workspace::File;
 
-use crate::program::Program;
+use crate::program::{Program, may_match};
 use crate::{Across, Answer, Cancellable, Snapshot};
 
 const MOST_MATCHES: usize = 500;
@@ -48,26 +48,24 @@ impl Snapshot {
     /// Those whose names have the query's letters in order, the closest first. They have no children,
     /// and a member's `detail` is its struct.
     pub fn project_symbols(self, query: &str) -> Cancellable<Across<Vec<Symbol>>> {
-        let query = query.to_lowercase();
+        let lower_case = query.to_lowercase();
         self.search(|db, project| {
             let mut result = Across::<Vec<Symbol>>::default();
-            let closest_word = |text: &str| {
-                let words = text.split(|c: char| c != '_' && !c.is_alphanumeric());
-                words.filter(|word| matches(word, &query)).map(|word| distance(word, &query)).min()
-            };
-            let mut roots = project.shaders(db, None, |text| closest_word(text).is_some());
-            roots.sort_by_cached_key(|root| closest_word(&root.source(db).text()));
+            let mut roots = project.shaders(db, None, |text| matching_words(text, query).next().is_some());
+            roots.sort_by_cached_key(|root| {
+                matching_words(&root.source(db).text(), query).map(|word| distance(word, &lower_case)).min()
+            });
             // Each file that is read stays in memory, and a short query matches in all of them.
             for root in roots {
                 if result.found.len() >= MOST_MATCHES {
                     break;
                 }
                 project.read(db, root, |program| {
-                    collect_matches(symbols(program), "", &query, &mut result.found);
+                    collect_matches(symbols(program), "", query, &mut result.found);
                     result.programs.push(program.sources());
                 });
             }
-            result.found.sort_by_cached_key(|symbol| distance(&symbol.name, &query));
+            result.found.sort_by_cached_key(|symbol| distance(&symbol.name, &lower_case));
             result.found.truncate(MOST_MATCHES);
             result
         })
@@ -97,12 +95,11 @@ fn macros(program: &Program<'_>) -> impl Iterator<Item = Symbol> {
     })
 }
 
-/// `query` is in lower case.
-fn matches(name: &str, query: &str) -> bool {
-    let mut letters = name.chars().flat_map(char::to_lowercase);
-    query.chars().all(|wanted| letters.any(|letter| letter == wanted))
+fn matching_words<'a>(text: &'a str, query: &'a str) -> impl Iterator<Item = &'a str> {
+    text.split(|c: char| c != '_' && !c.is_alphanumeric()).filter(|word| may_match(query, word))
 }
 
+/// `query` is in lower case.
 fn distance(name: &str, query: &str) -> (usize, usize) {
     (name.to_lowercase().find(query).unwrap_or(usize::MAX), name.len())
 }
@@ -110,7 +107,7 @@ fn distance(name: &str, query: &str) -> (usize, usize) {
 fn collect_matches(symbols: Vec<Symbol>, container: &str, query: &str, found: &mut Vec<Symbol>) {
     for mut symbol in symbols {
         collect_matches(std::mem::take(&mut symbol.children), &symbol.name, query, found);
-        if matches(&symbol.name, query) {
+        if may_match(query, &symbol.name) {
             found.push(Symbol { detail: container.to_owned(), ..symbol });
         }
     }

@@ -8,7 +8,7 @@ use sema::model::{Conversion, EntityId, Kind, LexemeKind, Section, Signature, Ty
 use syntax::TextRange;
 use workspace::File;
 
-use crate::program::{Program, is_builtin, is_function, is_type};
+use crate::program::{Program, is_builtin, is_function, is_type, may_match};
 use crate::{Answer, Cancellable, Snapshot, spvasm};
 
 /// Past this many names, looking up each one's declaration and comment would be felt.
@@ -87,8 +87,17 @@ fn completions(program: &Program<'_>, offset: u32) -> Completions {
     }
     let has_arguments = matches!(text.spelling(index + usize::from(word.is_some())), "(" | "<" | "=")
         || program.importable(index).is_some();
-    let (typed, (expected, items)) = (text.slice(TextRange::new(replaces.start, offset)), Default::default());
-    let mut list = List { program, index, offset, has_arguments, filter: "", expected, items, described: 0 };
+    let typed = text.slice(TextRange::new(replaces.start, offset));
+    let mut list = List {
+        program,
+        index,
+        offset,
+        has_arguments,
+        filter: "",
+        expected: Vec::new(),
+        items: Vec::new(),
+        described: 0,
+    };
     let mut result = Completions { replaces, ..Completions::default() };
     if let Some(names) = program.qualified_names(index) {
         let owner = index.checked_sub(2).and_then(|last| Some((program.operand_start(last)?, last)));
@@ -120,12 +129,6 @@ struct List<'a> {
     expected: Vec<TypeId>,
     items: Vec<(Conversion, Completion)>,
     described: usize,
-}
-
-/// Whether a name has the typed letters in their order, as the most lenient of editors' filters asks.
-fn may_match(typed: &str, name: &str) -> bool {
-    let mut letters = name.bytes();
-    typed.bytes().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
 }
 
 impl List<'_> {

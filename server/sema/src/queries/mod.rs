@@ -90,8 +90,9 @@ impl<'a, 'db: 'a> Program<'a> for View<'db> {
         let (items, scope) = (items(db, file), file_scope(db, file));
         let own = scope.indices.get(&self.item.key(db)).copied().unwrap_or(0);
         let is_visible = |&&index: &&usize| index < own || (self.is_body && (index == own || looks_ahead));
-        let declarers = scope.declarers.get(&name).into_iter().flatten().filter(is_visible);
-        declarers
+        declarers(db, file, name)
+            .iter()
+            .filter(is_visible)
             .flat_map(|&index| &declared(db, items[index]).definitions)
             .filter(|definition| definition.name == name)
             .collect()

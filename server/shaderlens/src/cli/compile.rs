@@ -87,7 +87,7 @@ fn print(diagnostics: Vec<Diagnostic>, reporter: &Reporter<'_>) {
 /// Checks the input and prints its diagnostics. `None` if one of them is in the way.
 pub fn job(session: &Session, input: &Input, request: Request) -> Result<Option<Job>, Fault> {
     let prepared =
-        session.host.snapshot().with_second_core(input.file, Some(&request), |it| it.prepare(input.file, &request));
+        session.host.snapshot().with_second_core(input.file, &request, |it| it.prepare(input.file, &request));
     let Answer { value: preparation, sources } = uncancelled(prepared)?;
     print(preparation.diagnostics, &Reporter { sources: &sources, root_name: &input.name, folder: &session.root });
     let Some(program) = preparation.program else { return Ok(None) };

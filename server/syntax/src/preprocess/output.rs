@@ -136,8 +136,12 @@ impl Preprocessed {
         self.resolve(definition.defined_at?)
     }
 
+    fn run_of(&self, token: u32) -> Option<&PlacedRun> {
+        self.runs[..self.runs.partition_point(|placed| placed.first_token <= token)].last()
+    }
+
     fn origin(&self, token: u32) -> Option<(&PlacedRun, Origin)> {
-        let placed = &self.runs[self.runs.partition_point(|placed| placed.first_token <= token).checked_sub(1)?];
+        let placed = self.run_of(token)?;
         Some((placed, *placed.run.effects.origins.get((token - placed.first_token) as usize)?))
     }
 
@@ -164,7 +168,7 @@ impl Preprocessed {
     /// The file that a token is written in. It is much quicker than [`Preprocessed::locate`].
     pub fn file_of(&self, anchor: Anchor) -> Option<FileId> {
         let token = self.first_tokens[self.item_index(anchor.item)?] + anchor.tokens.start;
-        Some(self.runs[..self.runs.partition_point(|placed| placed.first_token <= token)].last()?.file)
+        Some(self.run_of(token)?.file)
     }
 
     fn runs_around(&self, file: FileId, offset: u32) -> impl Iterator<Item = &PlacedRun> {

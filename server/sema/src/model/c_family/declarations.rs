@@ -12,8 +12,7 @@ use super::mentions::Mention;
 use super::things::Thing;
 use crate::hir::ExprKind;
 use crate::model::{Access, Declaration, EntityId, Kind, Model, Node, Traits, Written};
-use crate::queries::bodies;
-use crate::queries::declarers;
+use crate::queries::{bodies, declarers};
 
 impl CFamily<'_> {
     /// The names of all that is declared outside functions.
