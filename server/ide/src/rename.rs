@@ -212,7 +212,7 @@ fn is_contested(program: &Program<'_>, occurrence: &Occurrence, mine: &[EntityId
         return false;
     }
     let depths = |offset| {
-        let visible = model.visible(at.file, offset);
+        let visible = model.visible(at.file, offset, &|_| true);
         [mine, rivals].map(|ids| visible.iter().filter(|it| ids.contains(&it.entity)).map(|it| it.depth).max())
     };
     if occurrence.access != Access::Declare {

@@ -170,7 +170,9 @@ impl List<'_> {
             None => false,
         };
         self.expected = program.expected_types(self.index);
-        let mut visible = model.visible(program.file, self.offset.min(program.text.range(self.index).start));
+        let filter = self.filter;
+        let is_wanted = &|name: &str| may_match(filter, name);
+        let mut visible = model.visible(program.file, self.offset.min(program.text.range(self.index).start), is_wanted);
         visible.retain(|it| !only_macros || model.entity(it.entity).kind == Kind::Macro);
         visible.sort_by_key(|it| it.depth);
         visible.into_iter().rev().for_each(|it| self.add_entity(it.entity));
@@ -180,7 +182,7 @@ impl List<'_> {
                 let item = Completion::new(name.to_owned(), CompletionKind::Variable, format!("{ty} {name}"));
                 self.items.push((Conversion::None, item));
             }
-            let mut builtins = model.builtins(&|name| may_match(self.filter, name));
+            let mut builtins = model.builtins(is_wanted);
             builtins.sort_by_cached_key(|&id| model.entity(id).name);
             builtins.into_iter().for_each(|id| self.add_entity(id));
             program.common_sections().for_each(|section| self.add_section(section));

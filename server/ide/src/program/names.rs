@@ -36,7 +36,7 @@ impl Program<'_> {
         if let Some(qualified) = self.qualified_names(index) {
             return qualified.into_iter().find(is_named);
         }
-        let visible = self.model.visible(self.file, self.text.range(index).start);
+        let visible = self.model.visible(self.file, self.text.range(index).start, &|it| it == name);
         let deepest = visible.into_iter().filter(|it| is_named(&it.entity)).max_by_key(|it| it.depth);
         deepest.map(|it| it.entity).or_else(|| self.model.builtin(name))
     }

@@ -23,8 +23,10 @@ fn each_case_survives_being_cut_short_and_losing_a_piece() {
             let diagnostics = sema::wgsl::diagnostics(&db, file).into_iter().chain(model.lints());
             assert!(diagnostics.map(|found| found.at.range).all(is_in_text), "{text}");
             let near = model.occurrences(id, TextRange::new(cut.saturating_sub(STRIDE) as u32, cut as u32));
-            for entity in
-                near.iter().map(|it| it.entity).chain(model.visible(id, cut as u32).iter().map(|it| it.entity))
+            for entity in near
+                .iter()
+                .map(|it| it.entity)
+                .chain(model.visible(id, cut as u32, &|_| true).iter().map(|it| it.entity))
             {
                 assert!(!model.entity(entity).name.is_empty() && !model.details(entity).code.is_empty(), "{text}");
                 assert!(model.declarations(entity).iter().all(|it| is_in_text(it.whole.range)), "{text}");

@@ -102,8 +102,8 @@ pub trait Model {
     fn outline(&self, file: FileId) -> Vec<Node>;
 
     /// The program's own names that code at `offset` could use, hidden ones and each overload
-    /// included, in the order of their declarations.
-    fn visible(&self, file: FileId, offset: u32) -> Vec<Visible>;
+    /// included, in the order of their declarations. Those that are not wanted may be left out.
+    fn visible(&self, file: FileId, offset: u32, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Visible>;
 
     /// The built-in functions, variables and constants that this program may use: one for each
     /// name that is wanted, in any order. Types and other words come from the vocabulary.

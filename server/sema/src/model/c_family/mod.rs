@@ -148,8 +148,8 @@ impl Model for CFamily<'_> {
         self.nodes_in(file)
     }
 
-    fn visible(&self, file: FileId, offset: u32) -> Vec<Visible> {
-        self.in_scope(file, offset)
+    fn visible(&self, file: FileId, offset: u32, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Visible> {
+        self.in_scope(file, offset, is_wanted)
     }
 
     fn builtins(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<EntityId> {

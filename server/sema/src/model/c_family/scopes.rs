@@ -15,14 +15,11 @@ use crate::queries::declarations;
 use crate::scope::Scope;
 
 impl CFamily<'_> {
-    pub(super) fn in_scope(&self, file: FileId, offset: u32) -> Vec<Visible> {
-        let in_file = || {
-            (self.program.items_near(file, TextRange::new(0, u32::MAX)).into_iter())
-                .filter_map(|item| Some((item, self.item_extent(item)?)))
-                .filter(|(_, at)| at.file == file)
-        };
-        let begun = in_file().take_while(|(_, at)| at.range.start < offset).last().map(|(item, _)| item);
-        let next = in_file().find(|(_, at)| at.range.start >= offset).map(|(item, _)| item);
+    pub(super) fn in_scope(&self, file: FileId, offset: u32, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Visible> {
+        let start_in_file = |item| self.item_extent(item).filter(|at| at.file == file).map(|at| at.range.start);
+        let later = self.program.items_near(file, TextRange::new(offset, u32::MAX));
+        let next = later.into_iter().find(|&item| start_in_file(item).is_some_and(|start| start >= offset));
+        let begun = (0..next.unwrap_or(self.items.len())).rfind(|&item| start_in_file(item).is_some());
         let current = begun.filter(|&item| self.is_open_at(item, offset));
         let after_last = if file == self.root.id(self.db) { None } else { begun.map(|item| item + 1) };
         let end = current.or(next).or(after_last).unwrap_or(self.items.len());
@@ -40,7 +37,8 @@ impl CFamily<'_> {
 
         let mut visible = self.macros_before(file, offset);
         let earlier = declarations(self.db, self.root).take(end).flat_map(|declared| &declared.definitions);
-        let reachable = earlier.filter(|definition| paths.contains(&definition.scope));
+        let reachable =
+            earlier.filter(|definition| paths.contains(&definition.scope) && is_wanted(definition.name.as_str()));
         visible.extend(reachable.map(|definition| Visible { entity: self.id(Thing::defined(definition)), depth: 0 }));
         if let Some((receiver, function)) = function.and_then(|it| Some((it.receiver?, it))) {
             // Just outside the parameters, which lie one bracket deeper if the method stands in its class.

@@ -172,7 +172,7 @@ impl Model for Analysis<'_> {
         nodes
     }
 
-    fn visible(&self, file: FileId, offset: u32) -> Vec<Visible> {
+    fn visible(&self, file: FileId, offset: u32, _is_wanted: &dyn Fn(&str) -> bool) -> Vec<Visible> {
         self.visible_at(file, offset)
     }
 
