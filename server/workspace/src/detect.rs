@@ -222,4 +222,17 @@ mod tests {
         assert_eq!(detected("a.frag", "#version 450\nvoid main() { x ? y : SV_z; }").0, Language::Glsl);
         assert_eq!(detected("-", "@compute fn main() {}").0, Language::Wgsl);
     }
+
+    #[test]
+    fn hlsl_is_told_from_glsl_without_a_system_value() {
+        for (text, language) in [
+            ("struct In { float3 at : POSITION0; };", Language::Hlsl),
+            ("struct Ray { [[vk::location(0)]] bool is_hit; };", Language::Hlsl),
+            ("[shader(\"miss\")] void main(inout Ray ray) {}", Language::Hlsl),
+            ("void main() { float x = is_near ? vk : NORMAL; }", Language::Glsl),
+            ("void main() { switch (kinds[shader(1)]) { case FIRST: break; } }", Language::Glsl),
+        ] {
+            assert_eq!(detected("a.vert", text).0, language, "{text}");
+        }
+    }
 }

@@ -144,12 +144,18 @@ pub fn stage_of_name(name: &str) -> Option<Stage> {
 
 /// Whether a file with a name that GLSL and HLSL share, such as `a.frag`, is HLSL.
 pub(crate) fn is_hlsl(source: &Source) -> bool {
-    let mut pairs = source.tokens().zip(source.tokens().skip(1));
-    let telltale = pairs.find_map(|(token, next)| match (token.spelling(), next.spelling()) {
+    let is_numeric =
+        |word: &str| matches!(word.trim_end_matches(['1', '2', '3', '4', 'x']), "float" | "half" | "int" | "uint");
+    let thirds = source.tokens().skip(2).map(|token| token.spelling()).chain([""]);
+    let mut triples = source.tokens().zip(source.tokens().skip(1)).zip(thirds);
+    let telltale = triples.find_map(|((token, next), third)| match (token.spelling(), next.spelling()) {
         ("#", "version" | "extension") | ("layout", "(") => Some(false),
         (word, _) if word.starts_with("gl_") => Some(false),
         (":", word) if word.starts_with("SV_") || word == "register" => Some(true),
+        (word, _) if third == ":" && next.kind == TokenKind::Word && is_numeric(word) => Some(true),
         ("[", "numthreads") => Some(true),
+        ("vk", ":") if third == ":" => Some(true),
+        ("shader", "(") if third.starts_with('"') => Some(true),
         ("cbuffer", _) if next.kind == TokenKind::Word => Some(true),
         _ => None,
     });
