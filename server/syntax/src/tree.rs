@@ -89,6 +89,8 @@ pub enum ExprKind {
     },
     /// `{ a, b }`, in an initialiser.
     List(Vec<ExprId>),
+    /// GNU's `({ statements })`. What it holds is skipped.
+    Statements,
     /// `base::name`, or `::name` for one at file scope.
     Scoped {
         base: Option<ExprId>,

@@ -12,7 +12,7 @@ fn each_function(mut visit: impl FnMut(&'static dyn Dialect, &'static [Overload]
     let mut names: Vec<&str> = dialect.library().names().collect();
     names.sort_unstable();
     assert!(names.len() > 1000);
-    for name in names.into_iter().filter(|&name| name != "printf") {
+    for name in names {
         visit(dialect, &dialect.library().get(name).unwrap().overloads);
     }
 }
@@ -71,7 +71,8 @@ fn every_function_compiles() {
         each_function(|dialect, overloads| {
             let sample = overloads.iter().skip(kernels.len() % STRIDE.min(overloads.len().max(1))).step_by(STRIDE);
             let is_image = |overload: &&Overload| overload.recipe == "image";
-            for overload in sample.filter(|it| !is_image(it)).chain(overloads.iter().filter(is_image)) {
+            let chosen = sample.filter(|it| !is_image(it)).chain(overloads.iter().filter(is_image));
+            for overload in chosen.filter(|it| it.recipe != "unsupported") {
                 kernels.push(kernel(dialect, overload, kernels.len()));
             }
         });

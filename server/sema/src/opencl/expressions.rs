@@ -71,6 +71,9 @@ pub(super) fn operand(checker: &mut Checker<'_>, written: tree::ExprId) -> ExprI
             casts::cast(checker, ty, value, at)
         }
         Written::SizeOf(operand) => measure(checker, operand, layout::size_of, at),
+        Written::Statements => {
+            checker.fail(codes::NOT_SUPPORTED, at, "statements inside an expression are not supported yet".into())
+        }
         Written::Index { .. } => checker.fail(codes::INVALID_INDEX, at, "expected an index".into()),
         Written::List(_) | Written::Designated { .. } => {
             checker.fail(codes::INVALID_CONSTRUCTOR, at, "this can only initialise a variable".into())

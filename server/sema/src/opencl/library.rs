@@ -149,6 +149,7 @@ fn resolve(name: &str, binding: Binding) -> Option<Ty> {
         "Mask" => Ty::vector(integer(bits, false), other_width),
         "S" => picture?.ty(),
         "Coord" => Ty::vector(Scalar::F32, coordinates?),
+        "Axes" => Ty::vector(Scalar::F32, picture?.axes().next_power_of_two()),
         "Texel" => Ty::vector(Scalar::I32, coordinates?),
         _ if let Some(width) = name.strip_prefix('E').and_then(|width| width.parse().ok()) => Ty::vector(scalar, width),
         _ => type_names::parse(name)?,

@@ -380,6 +380,16 @@ impl Parser<'_> {
         Some(self.node(start, kind))
     }
 
+    /// Returns whether one stood here.
+    pub(super) fn skip_statement_expression(&mut self) -> bool {
+        let is_there = self.nth(1).kind == TokenKind::OpenBrace && self.eat(TokenKind::OpenParen);
+        if is_there {
+            self.skip_braces();
+            self.expect(TokenKind::CloseParen);
+        }
+        is_there
+    }
+
     /// An initialiser between braces, perhaps after `.member =` or `[index] =`.
     pub(super) fn designated(&mut self) -> ExprId {
         let (start, mut path) = (self.at, Vec::new());

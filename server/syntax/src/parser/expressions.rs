@@ -16,7 +16,7 @@ impl Parser<'_> {
     pub(super) fn node(&mut self, start: u32, kind: ExprKind) -> ExprId {
         let tallest = |children: &[ExprId]| children.iter().map(|&child| self.tree[child].height).max().unwrap_or(0);
         let height = 1 + match &kind {
-            ExprKind::Error | ExprKind::Name(_) | ExprKind::Number(_) | ExprKind::String(_) => 0,
+            ExprKind::Error | ExprKind::Name(_) | ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Statements => 0,
             ExprKind::Paren(a) | ExprKind::Unary(_, a) | ExprKind::Step { target: a, .. } => tallest(&[*a]),
             ExprKind::Member { base, .. } => tallest(&[*base]),
             ExprKind::Index { base, index } => tallest(&[*base, index.unwrap_or(*base)]),
@@ -235,6 +235,8 @@ impl Parser<'_> {
             ExprKind::String(joined)
         } else if self.has_classes && !starts_declaration && (self.is_name(0) || self.is_at_scope(0)) {
             return self.path(false);
+        } else if self.has_pointers && self.skip_statement_expression() {
+            ExprKind::Statements
         } else if self.eat(TokenKind::OpenParen) {
             let inner = self.enclosed(Self::expression);
             self.close(TokenKind::OpenParen, TokenKind::CloseParen);
