@@ -21,6 +21,9 @@ pub(super) fn declare(module: &mut Module) -> Result<(), String> {
         if opcodes.insert(inst.op) {
             needs.meet(grammar::opcode_requirement(inst.op), grammar::describe(inst.op).name)?;
         }
+        if grammar::has_only_ids(inst) {
+            continue;
+        }
         _ = grammar::for_each_operand(inst, |operand| {
             // Image types declare their own, which depend on more than one operand.
             if !grammar::is_id(operand.kind)

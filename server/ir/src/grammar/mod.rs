@@ -14,7 +14,7 @@ use spirv::Op;
 pub(crate) use enumerants::is_debug_operation;
 pub use enumerants::{Enumerant, Enumeration, enumerant, enumeration};
 pub(crate) use operands::{Expected, IdLayout, id_indices, id_layout};
-pub use operands::{Malformed, Operand, for_each_operand, is_id};
+pub use operands::{Malformed, Operand, for_each_operand, has_only_ids, is_id};
 pub use requirements::{Requirement, enumerant_requirement, implied_capabilities, opcode_requirement};
 
 pub const GLSL_STD_450: &str = "GLSL.std.450";

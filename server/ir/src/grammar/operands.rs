@@ -143,6 +143,10 @@ pub(crate) enum IdLayout {
     Irregular,
 }
 
+pub fn has_only_ids(inst: &Inst) -> bool {
+    inst.args.len() <= describe(inst.op).leading_ids
+}
+
 #[inline]
 pub(crate) fn id_layout(inst: &Inst) -> IdLayout {
     let opcode = describe(inst.op);

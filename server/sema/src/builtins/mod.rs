@@ -108,8 +108,8 @@ impl Line {
 
     /// For a member of a built-in block, the block's name.
     fn name(&self) -> Option<&'static str> {
-        let end = self.text.find(['(', '[', '=']).unwrap_or(self.text.len());
-        self.text[..end].split_whitespace().next_back()
+        let end = self.text.bytes().position(|byte| matches!(byte, b'(' | b'[' | b'=')).unwrap_or(self.text.len());
+        self.text[..end].split_ascii_whitespace().next_back()
     }
 }
 

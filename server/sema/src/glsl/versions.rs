@@ -1,5 +1,8 @@
 //! Which versions have each construct, type and layout, and which words they reserve.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use syntax::TokenRange;
 use syntax::tree::Name;
 use workspace::{Stage, TargetEnv};
@@ -209,9 +212,11 @@ pub(super) fn reserved(name: &str, features: &Features) -> Option<&'static str> 
     let is_image = ty.and_then(|(ty, _)| ty.image()).is_some_and(|image| {
         image.class == ImageClass::Storage && image.dimension != Dimension::Subpass && image.scalar.bits() == 32
     });
-    let is_for_later =
-        RESERVED.iter().any(|(gate, words)| gate.binds(features) && words.split(' ').any(|word| word == name))
-            || (is_image && !name.contains("MS") && INTEGERS.binds(features))
-            || (name == "packed" && !UNIFORM_BLOCKS.is_open(features));
+    static GATES: LazyLock<FxHashMap<&str, Gate>> = LazyLock::new(|| {
+        RESERVED.iter().flat_map(|&(gate, words)| words.split(' ').map(move |word| (word, gate))).collect()
+    });
+    let is_for_later = GATES.get(name).is_some_and(|gate| gate.binds(features))
+        || (is_image && !name.contains("MS") && INTEGERS.binds(features))
+        || (name == "packed" && !UNIFORM_BLOCKS.is_open(features));
     is_for_later.then_some("GLSL reserves it for the future")
 }
