@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Huge pages save a command a fifth of its time, but they would double a server's resident memory.
+/// Huge pages make a command faster, but they would double a server's resident memory.
 pub fn keep_small() {
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::disable_transparent_huge_pages(true);
