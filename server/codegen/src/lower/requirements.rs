@@ -18,10 +18,11 @@ pub(super) fn declare(module: &mut Module) -> Result<(), String> {
         Needs { version: module.version, capabilities: module.capabilities.clone(), extensions: Vec::new() };
     let (mut opcodes, mut enumerants) = (FxHashSet::default(), Vec::new());
     for inst in module.insts() {
+        let opcode = grammar::describe(inst.op);
         if opcodes.insert(inst.op) {
-            needs.meet(grammar::opcode_requirement(inst.op), grammar::describe(inst.op).name)?;
+            needs.meet(grammar::opcode_requirement(inst.op), opcode.name)?;
         }
-        if grammar::has_only_ids(inst) {
+        if opcode.has_only_ids(inst) {
             continue;
         }
         _ = grammar::for_each_operand(inst, |operand| {

@@ -11,10 +11,12 @@ pub use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
+use crate::Inst;
+
 pub(crate) use enumerants::is_debug_operation;
 pub use enumerants::{Enumerant, Enumeration, enumerant, enumeration};
 pub(crate) use operands::{Expected, IdLayout, id_indices, id_layout};
-pub use operands::{Malformed, Operand, for_each_operand, has_only_ids, is_id};
+pub use operands::{Malformed, Operand, for_each_operand, is_id};
 pub use requirements::{Requirement, enumerant_requirement, implied_capabilities, opcode_requirement};
 
 pub const GLSL_STD_450: &str = "GLSL.std.450";
@@ -43,6 +45,11 @@ impl Opcode {
         let operands = &entry.operands[usize::from(has_type) + usize::from(has_result)..];
         let (leading_ids, later_ids) = operands::locate_ids(operands);
         Opcode { op: entry.opcode, name: entry.opname, has_type, has_result, operands, entry, leading_ids, later_ids }
+    }
+
+    #[inline]
+    pub fn has_only_ids(&self, inst: &Inst) -> bool {
+        inst.args.len() <= self.leading_ids
     }
 }
 

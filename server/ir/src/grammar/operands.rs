@@ -143,14 +143,10 @@ pub(crate) enum IdLayout {
     Irregular,
 }
 
-pub fn has_only_ids(inst: &Inst) -> bool {
-    inst.args.len() <= describe(inst.op).leading_ids
-}
-
 #[inline]
 pub(crate) fn id_layout(inst: &Inst) -> IdLayout {
     let opcode = describe(inst.op);
-    if inst.args.len() <= opcode.leading_ids || !opcode.later_ids {
+    if opcode.has_only_ids(inst) || !opcode.later_ids {
         IdLayout::Leading(inst.args.len().min(opcode.leading_ids))
     } else if inst.op == Op::ExtInst && inst.literals == 0 {
         IdLayout::AllButSecond
