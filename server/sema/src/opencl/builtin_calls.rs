@@ -67,7 +67,8 @@ pub(super) fn check(checker: &mut Checker<'_>, overload: &'static Overload, argu
     if !overload.availability.is_enabled(checker.features) {
         checker.report(codes::WRONG_TARGET, at, format!("`{name}` needs OpenCL C 2.0"));
     } else if overload.recipe == "unsupported" {
-        let form = if name.contains("_image") && overload.parameters.len() > 1 { " with a mip level" } else { "" };
+        let picks_level = overload.parameters.iter().any(|it| matches!(it.name.as_str(), "level" | "dx"));
+        let form = if picks_level { " with a mip level" } else { "" };
         checker.report(codes::NOT_SUPPORTED, at, format!("`{name}`{form} is not supported yet"));
     }
     let is_sampled = overload.parameters.iter().any(|parameter| parameter.ty.is_sampler());
