@@ -60,9 +60,17 @@ pub struct Cfg {
 impl Cfg {
     /// Branches to labels that the function lacks are ignored.
     pub fn new(function: &Function, edges: Edges) -> Self {
+        Cfg::with_index(function, edges, function.blocks.iter().map(|block| block.label).zip(0..).collect())
+    }
+
+    /// The graph of other edges between the same blocks, in the same order.
+    pub fn with_edges(&self, function: &Function, edges: Edges) -> Self {
+        Cfg::with_index(function, edges, self.index.clone())
+    }
+
+    fn with_index(function: &Function, edges: Edges, index: FxHashMap<Id, u32>) -> Self {
         let count = function.blocks.len();
-        let index: FxHashMap<Id, u32> = function.blocks.iter().map(|block| block.label).zip(0..).collect();
-        let mut pairs = Vec::with_capacity(count * 2);
+        let mut pairs = Vec::with_capacity(count * 3);
         let mut last_source = vec![NO_BLOCK; count];
         for (block, from) in function.blocks.iter().zip(0..) {
             let mut add = |label| {
@@ -100,7 +108,7 @@ impl Cfg {
 fn reverse_post_order(count: usize, successors: &Adjacency) -> Vec<u32> {
     let mut order = Vec::with_capacity(count);
     let mut seen = vec![false; count];
-    let mut stack = Vec::new();
+    let mut stack = Vec::with_capacity(count);
     if let Some(entry) = seen.first_mut() {
         *entry = true;
         stack.push((0, successors.of(0).iter()));

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{Capability, Decoration, StorageClass};
 
+use crate::graphs::Graphs;
 use crate::id_map::IdMap;
 use crate::memory::{self, Sharing};
 use crate::{Cancelled, Options};
@@ -32,6 +33,7 @@ pub(crate) struct Context<'a> {
     /// Whether any function makes an `OpSampledImage`, which must stay in its users' blocks.
     pub combines_samplers: bool,
     pub sharing: Sharing,
+    pub graphs: Graphs,
     types: IdMap<Id>,
     /// One more than an index into the globals.
     globals: IdMap<u32>,
@@ -54,6 +56,7 @@ impl<'a> Context<'a> {
             has_float_controls: module.capabilities.iter().any(|capability| controls.contains(capability)),
             combines_samplers: false,
             sharing: Sharing::default(),
+            graphs: Graphs::default(),
             types: IdMap::new(module.bound),
             globals: IdMap::default(),
             marks: IdMap::default(),

@@ -4,6 +4,8 @@
 //! follows. The only unreachable blocks are the empty ones that a merge instruction must name.
 //! No phi has a single edge.
 
+use std::rc::Rc;
+
 use ir::cfg::{Cfg, Dominators, Edges, NO_BLOCK, Nesting};
 use ir::{Block, Function, Id, Inst, Op, Words};
 use rustc_hash::FxHashMap;
@@ -12,15 +14,15 @@ use crate::context::{Context, rewrite, statement};
 
 /// The graph of real branches, with the nesting of constructs.
 pub(crate) struct Structure {
-    pub cfg: Cfg,
+    pub cfg: Rc<Cfg>,
     pub nesting: Nesting,
     /// For a merge block or a continue target, the header that names it.
     pub header_of: Vec<u32>,
 }
 
 impl Structure {
-    pub fn new(function: &Function) -> Self {
-        let structural = Cfg::new(function, Edges::Structural);
+    pub fn new(function: &Function, cfg: Rc<Cfg>) -> Self {
+        let structural = cfg.with_edges(function, Edges::Structural);
         let nesting = Nesting::new(function, &structural, &Dominators::new(&structural));
         let mut header_of = vec![NO_BLOCK; function.blocks.len()];
         for named in [&nesting.continue_target, &nesting.merge] {
@@ -28,7 +30,7 @@ impl Structure {
                 header_of[block as usize] = header;
             }
         }
-        Structure { cfg: Cfg::new(function, Edges::Branches), nesting, header_of }
+        Structure { cfg, nesting, header_of }
     }
 
     /// Whether a merge instruction names `block`.
@@ -96,19 +98,19 @@ pub(crate) fn normalise(cx: &mut Context, function: &mut Function) {
     if function.blocks.len() == 1 {
         return;
     }
-    let mut cfg = Cfg::new(function, Edges::Branches);
+    let mut cfg = cx.graphs.cfg(function);
     let has_unreachable = cfg.order.len() < function.blocks.len();
     if has_unreachable {
         empty_unreachable_blocks(function, &cfg);
     }
-    let order = Cfg::new(function, Edges::Structural).order;
+    let order = cfg.with_edges(function, Edges::Structural).order;
     let is_sorted = order.iter().copied().eq(0..function.blocks.len() as u32);
     if !is_sorted {
         let mut blocks: Vec<Option<Block>> = std::mem::take(&mut function.blocks).into_iter().map(Some).collect();
         function.blocks = order.iter().filter_map(|&block| blocks[block as usize].take()).collect();
     }
     if has_unreachable || !is_sorted {
-        cfg = Cfg::new(function, Edges::Branches);
+        cfg = cx.graphs.cfg(function);
     }
     if match_phis_to_edges(cx, function, &cfg) {
         cx.commit(function);

@@ -11,6 +11,7 @@ mod context;
 mod effects;
 mod flow;
 mod fold;
+mod graphs;
 mod id_map;
 mod loops;
 mod memory;

@@ -1,6 +1,6 @@
 //! Mends uses that a change of control flow has cut off from their definitions.
 
-use ir::cfg::{Cfg, Dominators, Edges};
+use ir::cfg::Dominators;
 use ir::{Function, Id, Inst, NO_ID, Op};
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ pub(crate) fn sampled_images(cx: &mut Context, function: &mut Function) {
 /// A value that no longer dominates a use reaches it through a new variable. A pointer or a handle
 /// cannot, and is computed again.
 pub(crate) fn dominance(cx: &mut Context, function: &mut Function) {
-    let cfg = Cfg::new(function, Edges::Branches);
+    let cfg = cx.graphs.cfg(function);
     let mut repair = Repair {
         dominators: Dominators::new(&cfg),
         homes: FxHashMap::default(),

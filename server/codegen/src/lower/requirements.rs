@@ -3,7 +3,7 @@
 
 use ir::grammar::{self, OperandKind, Requirement};
 use ir::{Id, Inst, Module, Op, Version};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use spirv::{AddressingModel, Capability, StorageClass};
 
 /// Fails with a message if something needs a newer version.
@@ -16,13 +16,13 @@ pub(super) fn declare(module: &mut Module) -> Result<(), String> {
     }
     let mut needs =
         Needs { version: module.version, capabilities: module.capabilities.clone(), extensions: Vec::new() };
-    let (mut opcodes, mut enumerants) = (FxHashSet::default(), Vec::new());
+    let (mut opcodes, mut enumerants) = (FxHashSet::with_capacity_and_hasher(64, FxBuildHasher), Vec::new());
     for inst in module.insts() {
         let opcode = grammar::describe(inst.op);
         if opcodes.insert(inst.op) {
             needs.meet(grammar::opcode_requirement(inst.op), opcode.name)?;
         }
-        if opcode.has_only_ids(inst) {
+        if !opcode.has_enumerants || opcode.has_only_ids(inst) {
             continue;
         }
         _ = grammar::for_each_operand(inst, |operand| {

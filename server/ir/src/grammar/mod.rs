@@ -36,6 +36,8 @@ pub struct Opcode {
     leading_ids: usize,
     /// Whether an id can follow those.
     later_ids: bool,
+    /// Whether an operand can be something other than an id or a plain literal.
+    pub has_enumerants: bool,
 }
 
 impl Opcode {
@@ -44,7 +46,18 @@ impl Opcode {
         let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
         let operands = &entry.operands[usize::from(has_type) + usize::from(has_result)..];
         let (leading_ids, later_ids) = operands::locate_ids(operands);
-        Opcode { op: entry.opcode, name: entry.opname, has_type, has_result, operands, entry, leading_ids, later_ids }
+        let has_enumerants = !operands.iter().all(|operand| operands::is_plain(operand.kind));
+        Opcode {
+            op: entry.opcode,
+            name: entry.opname,
+            has_type,
+            has_result,
+            operands,
+            entry,
+            leading_ids,
+            later_ids,
+            has_enumerants,
+        }
     }
 
     #[inline]

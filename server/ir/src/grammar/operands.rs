@@ -3,7 +3,7 @@
 use std::fmt;
 
 use smallvec::SmallVec;
-use spirv::Op;
+use spirv::{Decoration, Op};
 
 use super::{LogicalOperand, OperandKind as Kind, OperandQuantifier, describe, enumeration};
 use crate::Inst;
@@ -41,6 +41,12 @@ impl fmt::Display for Malformed {
 
 pub fn is_id(kind: Kind) -> bool {
     matches!(kind, Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics)
+}
+
+pub(super) fn is_plain(kind: Kind) -> bool {
+    is_id(kind)
+        || matches!(kind, Kind::LiteralInteger | Kind::LiteralExtInstInteger | Kind::LiteralContextDependentNumber)
+        || matches!(kind, Kind::LiteralString | Kind::PairIdRefIdRef | Kind::PairLiteralIntegerIdRef)
 }
 
 /// The operands that an instruction still takes, for those who decode it and those who assemble it.
@@ -150,11 +156,27 @@ pub(crate) fn id_layout(inst: &Inst) -> IdLayout {
         IdLayout::Leading(inst.args.len().min(opcode.leading_ids))
     } else if inst.op == Op::ExtInst && inst.literals == 0 {
         IdLayout::AllButSecond
-    } else if inst.op == Op::Variable && inst.args.len() == 1 {
-        IdLayout::Leading(0)
     } else {
-        IdLayout::Irregular
+        layout_by_operands(inst)
     }
+}
+
+#[inline(never)]
+fn layout_by_operands(inst: &Inst) -> IdLayout {
+    match (inst.op, &inst.args[..]) {
+        (Op::Variable, [_]) => IdLayout::Leading(0),
+        (Op::Decorate, &[_, decoration, ..]) | (Op::MemberDecorate, &[_, _, decoration, ..])
+            if takes_no_id(decoration) =>
+        {
+            IdLayout::Leading(1)
+        }
+        _ => IdLayout::Irregular,
+    }
+}
+
+/// It knows only the decorations of SPIR-V 1.0, which are the common ones.
+fn takes_no_id(decoration: u32) -> bool {
+    decoration <= Decoration::Alignment as u32 && decoration != Decoration::UniformId as u32
 }
 
 pub(crate) fn id_indices(inst: &Inst) -> SmallVec<[u32; 8]> {
@@ -181,5 +203,18 @@ pub(super) fn locate_ids(operands: &[LogicalOperand]) -> (usize, bool) {
     match &operands[leading..] {
         [] => (usize::MAX, false),
         rest => (leading, !rest.iter().all(has_no_ids)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_decorations_that_are_not_decoded_have_no_ids() {
+        let known = enumeration(Kind::Decoration).unwrap().enumerants();
+        for decoration in known.filter(|it| takes_no_id(it.value)) {
+            assert!(!decoration.parameters.iter().any(|it| is_id(it.kind)), "{}", decoration.name);
+        }
     }
 }

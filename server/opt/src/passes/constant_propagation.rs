@@ -3,7 +3,9 @@
 //! It assumes that a block is unreachable and a value constant until shown otherwise, so it finds
 //! constants that go round a loop. It only replaces values: dead-branch elimination does the rest.
 
-use ir::cfg::{Cfg, Edges};
+use std::rc::Rc;
+
+use ir::cfg::Cfg;
 use ir::{Function, Id, Inst, NO_ID, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,7 +20,7 @@ pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
     cx.each_function(functions, |cx, function| {
         let mut solver = Solver {
             function,
-            cfg: Cfg::new(function, Edges::Branches),
+            cfg: cx.graphs.cfg(function),
             constants: &mut constants,
             is_reached: vec![false; function.blocks.len()],
             edges: FxHashSet::default(),
@@ -44,7 +46,7 @@ type Site = (u32, u32);
 
 struct Solver<'a> {
     function: &'a Function,
-    cfg: Cfg,
+    cfg: Rc<Cfg>,
     /// The constant that each value is so far taken to be, or [`NO_ID`] if it varies. A block is
     /// visited after those that dominate it, so no value is asked for before it has been visited.
     constants: &'a mut IdMap<Id>,

@@ -4,7 +4,7 @@ use ir::cfg::NO_BLOCK;
 use ir::{Function, Id, Inst, NumberType, Op};
 
 use crate::context::{Context, Outcome, rewrite};
-use crate::flow::{self, Structure};
+use crate::flow::{self};
 
 pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
     cx.each_function(functions, |cx, function| {
@@ -34,7 +34,7 @@ pub(super) fn taken(cx: &Context, branch: &Inst, constant: Id) -> Option<Id> {
 }
 
 fn resolve(cx: &mut Context, function: &mut Function) -> bool {
-    let structure = Structure::new(function);
+    let structure = cx.graphs.structure(function);
     let nesting = &structure.nesting;
     let mut changed = false;
     for &at in &structure.cfg.order {

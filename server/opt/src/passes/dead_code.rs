@@ -14,7 +14,7 @@ use crate::memory::{Memory, Roots};
 pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
     let (mut roots, mut unmarked) = (Roots::new(cx), cx.id_map());
     cx.each_function(functions, |cx, function| {
-        let structure = Structure::new(function);
+        let structure = cx.graphs.structure(function);
         let mut marker = Marker::new(function, &structure, &mut unmarked);
         marker.mark_effects(cx, &mut roots);
         marker.propagate();

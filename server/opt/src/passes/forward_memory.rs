@@ -1,7 +1,6 @@
 //! For memory that cannot be promoted: a load takes the value last loaded or stored there, and a
 //! store goes if another overwrites it before anything can see it.
 
-use ir::cfg::{Cfg, Edges};
 use ir::{Function, Id, Inst, Op, Words};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, StorageClass};
@@ -44,7 +43,7 @@ struct Forwarder<'a> {
 
 impl Forwarder<'_> {
     fn forward(mut self, cx: &mut Context, function: &mut Function) -> bool {
-        let cfg = Cfg::new(function, Edges::Branches);
+        let cfg = cx.graphs.cfg(function);
         let mut at_end: Vec<Vec<Fact>> = Vec::with_capacity(function.blocks.len());
         for (block, at) in function.blocks.iter_mut().zip(0..) {
             // A back edge has no facts yet, so a loop starts with none.

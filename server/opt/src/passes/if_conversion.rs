@@ -1,6 +1,8 @@
 //! Runs both arms of a short `if` that has no effects, and picks the results with `OpSelect`.
 
-use ir::cfg::{Cfg, Edges};
+use std::rc::Rc;
+
+use ir::cfg::Cfg;
 use ir::{Function, Id, Inst, NO_ID, Op, Version};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -24,7 +26,7 @@ pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
             return false;
         }
         let mut converter = Converter {
-            cfg: Cfg::new(function, Edges::Branches),
+            cfg: cx.graphs.cfg(function),
             safe_loads: safe_loads(cx, function, &mut roots),
             depths: vec![0; function.blocks.len()],
         };
@@ -61,7 +63,7 @@ fn safe_loads(cx: &Context, function: &Function, roots: &mut Roots) -> FxHashSet
 }
 
 struct Converter {
-    cfg: Cfg,
+    cfg: Rc<Cfg>,
     safe_loads: FxHashSet<Id>,
     /// For a block that was a merge block, the depth of the selects that replaced its phis.
     depths: Vec<u32>,

@@ -9,7 +9,7 @@ use spirv::FunctionControl;
 
 use super::merge_return::{is_return, merge_returns};
 use crate::context::{Context, Outcome, statement};
-use crate::flow::{self, Structure};
+use crate::flow::{self};
 use crate::id_map::IdMap;
 use crate::usage::root_functions;
 use crate::{Cancelled, repair};
@@ -105,7 +105,7 @@ fn plan(cx: &mut Context, functions: &mut [Function], callees: &[Vec<usize>]) ->
             move_calls_out_of_loop_headers(cx, function);
         }
         if callees[at].iter().any(|&callee| plans[callee].may_not_return) {
-            plans[at].in_continue = Structure::new(function).nesting.in_continue;
+            plans[at].in_continue = cx.graphs.structure(function).nesting.in_continue.clone();
         }
     }
     Ok(plans)

@@ -10,7 +10,7 @@ pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
 }
 
 fn merge(cx: &mut Context, function: &mut Function) -> bool {
-    let structure = Structure::new(function);
+    let structure = cx.graphs.structure(function);
     let mut changed = false;
     for at in 0..function.blocks.len() as u32 {
         let mut is_named = structure.is_named(at);

@@ -26,7 +26,7 @@ pub(super) fn merge_returns(cx: &mut Context, function: &mut Function) -> bool {
     else {
         return false;
     };
-    let structure = Structure::new(function);
+    let structure = cx.graphs.structure(function);
     let beside = function.blocks[first].insts[function.blocks[first].body_end()].clone();
     let result = (beside.op == Op::ReturnValue).then(|| cx.new_variable(function.def.ty, &beside));
     let mut exits = Exits { exit: cx.fresh(NO_ID), guards: vec![NO_ID; function.blocks.len()], flag: None };

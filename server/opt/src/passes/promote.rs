@@ -3,7 +3,7 @@
 //! An access chain with constant indices becomes an extract or an insert, so vectors and matrices
 //! need no splitting first.
 
-use ir::cfg::{Adjacency, Cfg, Dominators, Edges, NO_BLOCK};
+use ir::cfg::{Adjacency, Cfg, Dominators, NO_BLOCK};
 use ir::{Function, Id, Inst, NO_ID, Op, Origin, Words};
 use spirv::Decoration;
 
@@ -71,7 +71,7 @@ impl Promoter<'_> {
         if self.variables.iter().all(|variable| variable.is_stuck) {
             return false;
         }
-        let cfg = Cfg::new(function, Edges::Branches);
+        let cfg = cx.graphs.cfg(function);
         let dominators = Dominators::new(&cfg);
         let sites = self.phi_sites(cx, &cfg, &dominators, &stores, &needs);
         self.rename(cx, function, &cfg, &dominators, &sites);

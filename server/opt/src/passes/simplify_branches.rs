@@ -8,7 +8,7 @@ use crate::flow::{self, Structure, jump};
 pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
     cx.each_function(functions, |cx, function| {
         let mut changed = false;
-        if function.blocks.iter().any(is_wrapper) && unwrap_switches(function) {
+        if function.blocks.iter().any(is_wrapper) && unwrap_switches(cx, function) {
             flow::normalise(cx, function);
             changed = true;
         }
@@ -39,8 +39,8 @@ fn never_joins(function: &Function, structure: &Structure, header: u32) -> bool 
 
 /// `if (c) { break; }` becomes one conditional branch, and an empty `else` goes.
 fn skip_empty_arms(cx: &mut Context, function: &mut Function) -> bool {
-    let structure = Structure::new(function);
-    let Structure { cfg, nesting, .. } = &structure;
+    let structure = cx.graphs.structure(function);
+    let Structure { cfg, nesting, .. } = &*structure;
     let mut changed = false;
     for &at in &cfg.order {
         if !is_if(&function.blocks[at as usize]) {
@@ -68,8 +68,8 @@ fn skip_empty_arms(cx: &mut Context, function: &mut Function) -> bool {
 }
 
 /// `switch (0) { default: if (c) { a; break; } b; }` becomes `if (c) { a; } else { b; }`.
-fn unwrap_switches(function: &mut Function) -> bool {
-    let structure = Structure::new(function);
+fn unwrap_switches(cx: &mut Context, function: &mut Function) -> bool {
+    let structure = cx.graphs.structure(function);
     let nesting = &structure.nesting;
     let mut changed = false;
     for &at in &structure.cfg.order {

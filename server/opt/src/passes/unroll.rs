@@ -27,7 +27,7 @@ pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
         if !function.blocks.iter().any(|block| block.loop_merge().is_some()) {
             return false;
         }
-        let structure = Structure::new(function);
+        let structure = cx.graphs.structure(function);
         let loops = innermost_loops(function, &structure);
         let mut plans: Vec<Plan> =
             loops.filter_map(|found| plan(cx, function, &structure, found, &mut budget)).collect();

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use ir::cfg::{Cfg, Dominators, Edges};
+use ir::cfg::Dominators;
 use ir::{Function, Inst, Op};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -16,7 +16,7 @@ pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
 }
 
 fn number(cx: &mut Context, function: &mut Function, roots: &mut Roots) -> bool {
-    let dominators = Dominators::new(&Cfg::new(function, Edges::Branches));
+    let dominators = Dominators::new(&cx.graphs.cfg(function));
     // The latest place of each hash. In pre-order, one that no longer dominates never will again.
     let mut latest: FxHashMap<u32, (u32, u32)> = FxHashMap::default();
     latest.reserve(function.size());
