@@ -39,7 +39,7 @@ pub struct Swatch {
 impl Snapshot {
     pub fn swatches(self, file: File) -> Cancellable<Answer<Vec<Swatch>>> {
         self.analyse(file, |program| {
-            let openers = (0..program.text.lexemes.len()).filter(|&index| starts_numbers(program.text, index));
+            let openers = program.text.indices().filter(|&index| starts_numbers(program.text, index));
             openers.filter_map(|opener| swatch(program, opener)).collect()
         })
     }
@@ -67,7 +67,7 @@ fn starts_numbers(text: &Text, index: usize) -> bool {
 
 fn swatch(program: &Program<'_>, opener: usize) -> Option<Swatch> {
     let text = program.text;
-    let (call, closer) = (program.call(opener)?, text.brackets.partner(opener)?);
+    let (call, closer) = (program.call(opener)?, text.partner(opener)?);
     let component = |argument: &Range<usize>| {
         let value: f32 = text.spelling(argument.start).trim_end_matches(['f', 'F', 'h', 'H']).parse().ok()?;
         (argument.len() == 1 && (0.0..=1.0).contains(&value)).then_some(value)
@@ -90,7 +90,7 @@ fn swatch(program: &Program<'_>, opener: usize) -> Option<Swatch> {
 /// If the call constructs a vector of floats.
 fn width(program: &Program<'_>, call: &Call, opener: usize) -> Option<usize> {
     let constructor = Some(program.model.entity(program.meaning(call.callee)?)).filter(is_type)?;
-    let ty = program.expression_type(call.callee, program.text.brackets.partner(opener)?).or(constructor.ty)?;
+    let ty = program.expression_type(call.callee, program.text.partner(opener)?).or(constructor.ty)?;
     program.model.ty(ty).vector.filter(|vector| vector.is_float).map(|vector| vector.width.into())
 }
 

@@ -109,7 +109,7 @@ impl Subject {
                     && text.directive_of(index).is_none()
                     && program.placed_word(index).is_none()
             };
-            found.extend((0..text.lexemes.len()).filter(is_unchecked).map(|index| (program, index)));
+            found.extend(text.indices().filter(is_unchecked).map(|index| (program, index)));
         }
         found
     }
@@ -130,9 +130,8 @@ impl Subject {
     fn is_declared_in_sibling(&self, program: &Program<'_>, index: usize) -> bool {
         let (text, here) = (program.text, program.text.range(index));
         self.places.iter().filter(|place| place.file == program.file).any(|place| {
-            let block = text.brackets.parent(text.index_from(place.range.start));
-            block
-                .is_none_or(|opener| encloses(text.span(opener, text.brackets.partner(opener).unwrap_or(opener)), here))
+            let block = text.parent(text.index_from(place.range.start));
+            block.is_none_or(|opener| encloses(text.span(opener, text.partner(opener).unwrap_or(opener)), here))
         })
     }
 

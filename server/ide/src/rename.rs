@@ -221,7 +221,7 @@ fn is_contested(program: &Program<'_>, occurrence: &Occurrence, mine: &[EntityId
     }
     // It comes into scope after its declaration, or for a parameter with the function's body.
     let text = program.in_file(at.file).text;
-    let rest = text.index_from(at.range.end)..text.lexemes.len();
+    let rest = text.index_from(at.range.end)..text.indices().end;
     rest.into_iter().find(|&index| matches!(text.spelling(index), ";" | "{")).is_some_and(|index| {
         let [own, rival] = depths(text.range(index).end);
         own.is_some() && own == rival

@@ -24,7 +24,7 @@ fn new_line(program: &Program<'_>, line: &str, after: &[&str], limit: u32) -> Ch
         match text.directive_name(directive) {
             "if" | "ifdef" | "ifndef" => depth += 1,
             "endif" => depth -= 1,
-            name if depth == 0 && after.contains(&name) && text.brackets.parent(directive.start).is_none() => {
+            name if depth == 0 && after.contains(&name) && text.parent(directive.start).is_none() => {
                 offset = text.next_line_start(text.range(directive.end - 1).end);
             }
             _ => {}

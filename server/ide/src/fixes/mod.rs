@@ -103,7 +103,7 @@ fn conversion(program: &Program<'_>, diagnostic: &Diagnostic) -> Option<Change> 
 fn removal(program: &Program<'_>, name: TextRange) -> Option<Change> {
     let model = program.model;
     let (_, id) = program.name_at(name.start)?;
-    let (entity, removed) = (model.entity(id), model.details(id).removal?);
+    let (entity, removed) = (model.entity(id), model.removal(id)?);
     let is_used_outside = |it: &sema::model::Occurrence| {
         it.access != Access::Declare && !sema::model::encloses(removed.range, it.at.range)
     };
@@ -121,7 +121,7 @@ fn dead_code(program: &Program<'_>, range: TextRange) -> Option<Change> {
     let (first, end) = (text.index_from(range.start), text.index_from(range.end));
     let is_whole_statements = matches!(text.before(first), ";" | "}")
         && matches!(text.before(end), ";" | "}")
-        && text.brackets.parent(first) == text.brackets.parent(end - 1)
+        && text.parent(first) == text.parent(end - 1)
         && (first..end).all(|index| text.directive_of(index).is_none());
     is_whole_statements.then(|| ("Remove the unreachable code".into(), program.with_comments(range), String::new()))
 }

@@ -23,17 +23,17 @@ impl Call {
 impl Program<'_> {
     /// The call whose `(` is at `opener`.
     pub fn call(&self, opener: usize) -> Option<Call> {
-        let (text, brackets) = (self.text, &self.text.brackets);
+        let text = self.text;
         let last = opener.checked_sub(1).filter(|_| text.spelling(opener) == "(")?;
         let callee = self.word_ending_at(last).or_else(|| self.vector_in_parentheses(last))?;
-        let is_inside = |index: usize| brackets.ancestors(index).any(|ancestor| ancestor == opener);
-        let end = brackets.partner(opener).or_else(|| (opener + 1..).find(|&index| !is_inside(index)))?;
+        let is_inside = |index: usize| text.ancestors(index).any(|ancestor| ancestor == opener);
+        let end = text.partner(opener).or_else(|| (opener + 1..).find(|&index| !is_inside(index)))?;
         let (mut arguments, mut argument_end, mut index) = (Vec::new(), end, end - 1);
         while index > opener {
             match text.spelling(index) {
-                ")" | "]" | "}" => index = brackets.partner(index).unwrap_or(index),
+                ")" | "]" | "}" => index = text.partner(index).unwrap_or(index),
                 ">" => index = self.template_opener(index).unwrap_or(index),
-                "," if brackets.parent(index) == Some(opener) => {
+                "," if text.parent(index) == Some(opener) => {
                     arguments.push(index + 1..argument_end);
                     argument_end = index;
                 }
@@ -58,7 +58,7 @@ impl Program<'_> {
     pub fn open_brackets(&self, index: usize) -> impl Iterator<Item = usize> {
         let previous = index.checked_sub(1);
         let opened = previous.filter(|&previous| matches!(self.text.spelling(previous), "(" | "[" | "{"));
-        let around = previous.into_iter().flat_map(|previous| self.text.brackets.ancestors(previous));
+        let around = previous.into_iter().flat_map(|previous| self.text.ancestors(previous));
         opened.into_iter().chain(around).take_while(|&opener| self.text.spelling(opener) != "{")
     }
 

@@ -97,7 +97,11 @@ pub(crate) fn is_builtin(entity: &Entity) -> bool {
 
 /// Whether a name has the typed letters in their order and in any case, as the most lenient of editors' filters asks.
 pub(crate) fn may_match(typed: &str, name: &str) -> bool {
-    let lower = |c: char| if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) };
+    if typed.is_ascii() {
+        let mut letters = name.bytes();
+        return typed.bytes().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)));
+    }
+    let lower = |c: char| c.to_lowercase().next().unwrap_or(c);
     let mut letters = name.chars().map(lower);
     typed.chars().map(lower).all(|wanted| letters.any(|letter| letter == wanted))
 }

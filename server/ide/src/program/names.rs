@@ -72,7 +72,7 @@ impl Program<'_> {
                 ">" => depth += 1,
                 "<" if depth == 1 => break,
                 "<" if depth > 1 => depth -= 1,
-                ")" | "]" if depth > 0 => index = self.text.brackets.partner(index)?,
+                ")" | "]" if depth > 0 => index = self.text.partner(index)?,
                 "(" | "[" | "{" | "}" | ";" | "=" | "&&" | "||" | "?" => return None,
                 _ if depth == 0 => return None,
                 _ => {}
@@ -102,9 +102,9 @@ impl Program<'_> {
         let mut index = last;
         loop {
             index = match self.text.spelling(index) {
-                "]" => self.text.brackets.partner(index)?.checked_sub(1)?,
+                "]" => self.text.partner(index)?.checked_sub(1)?,
                 ")" => {
-                    let opener = self.text.brackets.partner(index)?;
+                    let opener = self.text.partner(index)?;
                     let Some(callee) = opener.checked_sub(1).and_then(|it| self.word_ending_at(it)) else {
                         return Some(opener);
                     };
@@ -135,9 +135,9 @@ impl Program<'_> {
     fn followed(&self, last: usize) -> Option<TypeId> {
         let named = |word| self.model.entity(self.meaning(word)?).ty;
         match self.text.spelling(last) {
-            "]" => self.model.ty(self.operand_type(self.text.brackets.partner(last)?.checked_sub(1)?)?).element,
+            "]" => self.model.ty(self.operand_type(self.text.partner(last)?.checked_sub(1)?)?).element,
             ")" => {
-                let opener = self.text.brackets.partner(last)?;
+                let opener = self.text.partner(last)?;
                 match opener.checked_sub(1).and_then(|it| self.word_ending_at(it)) {
                     Some(callee) => {
                         self.call(opener).and_then(|call| self.best_result(&call)).or_else(|| named(callee))

@@ -40,13 +40,13 @@ impl Program<'_> {
 
     /// Whether the scope of a declaration holds a later lexeme.
     fn reaches(&self, declaration: usize, later: usize) -> bool {
-        let brackets = &self.text.brackets;
-        let Some(mut closer) = brackets.parent(declaration).and_then(|opener| brackets.partner(opener)) else {
+        let text = self.text;
+        let Some(mut closer) = text.parent(declaration).and_then(|opener| text.partner(opener)) else {
             return true;
         };
         // Parameters and a loop's variables are seen in the block that follows.
-        if self.text.spelling(closer) == ")" && self.text.spelling(closer + 1) == "{" {
-            closer = brackets.partner(closer + 1).unwrap_or(usize::MAX);
+        if text.spelling(closer) == ")" && text.spelling(closer + 1) == "{" {
+            closer = text.partner(closer + 1).unwrap_or(usize::MAX);
         }
         later <= closer
     }

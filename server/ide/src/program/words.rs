@@ -59,7 +59,7 @@ impl Program<'_> {
     /// After `]`, it depends on whether that ended an attribute.
     fn may_be_indexed(&self, last: usize) -> bool {
         match self.text.spelling(last) {
-            "]" => self.text.brackets.partner(last).is_none_or(|opener| self.leader(opener + 1).is_none()),
+            "]" => self.text.partner(last).is_none_or(|opener| self.leader(opener + 1).is_none()),
             other => matches!(other, ")" | ">"),
         }
     }
@@ -87,7 +87,7 @@ impl Program<'_> {
                 }
                 "<" if depth > 0 => depth -= 1,
                 ">" => depth += 1,
-                ")" | "]" => at = text.brackets.partner(at)?,
+                ")" | "]" => at = text.partner(at)?,
                 "[" | "{" | "}" | ";" => return None,
                 _ => {}
             }

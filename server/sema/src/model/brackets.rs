@@ -3,9 +3,9 @@
 const NONE: i32 = 0;
 
 /// Tokens are given by their index.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct Brackets {
-    /// How far on each token's partner and parent are, so that a link survives edits elsewhere.
+    /// How far on each token's partner and parent are.
     links: Vec<[i32; 2]>,
     /// Each bracket that is still open, with its partner's character and whether it may hold a `;`.
     open: Vec<(i32, u8, bool)>,
@@ -47,16 +47,9 @@ impl Brackets {
         self.follows_for = spelling == b"for";
     }
 
-    /// With room for so many tokens.
-    pub(super) fn emptied(mut self, tokens: usize) -> Brackets {
-        self.links.clear();
-        self.links.reserve_exact(tokens);
-        Brackets { links: self.links, ..Brackets::default() }
-    }
-
-    /// Takes some tokens of `other`. No bracket is open before or after them, or here.
-    pub(super) fn copy(&mut self, other: &Brackets, tokens: std::ops::Range<usize>) {
-        self.links.extend_from_slice(&other.links[tokens]);
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.links.shrink_to_fit();
+        self.open.shrink_to_fit();
     }
 
     fn link(&self, index: usize, which: usize) -> Option<usize> {

@@ -91,9 +91,6 @@ pub struct Details {
     /// For a struct or a member: one for each set of rules by which the program lays it out.
     pub placements: Vec<Placement>,
     pub slots: Vec<Slot>,
-    /// The text to delete to be rid of it, supposing that nothing uses it. `None` if deleting it
-    /// would lose an effect or move other data.
-    pub removal: Option<FileRange>,
 }
 
 /// A number by which the host or another stage finds a variable.

@@ -7,6 +7,7 @@ use std::ops::Range;
 use syntax::TextRange;
 
 use super::Brackets;
+use super::runs::Runs;
 use super::scan::line_length;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,22 +19,26 @@ pub enum LexemeKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lexeme {
+pub(super) struct Lexeme {
     pub kind: LexemeKind,
     pub range: TextRange,
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct Text {
     pub string: String,
-    pub lexemes: Vec<Lexeme>,
     pub comments: Vec<TextRange>,
     /// The lexemes of each line that starts with `#`, that one included.
     pub directives: Vec<Range<usize>>,
-    pub brackets: Brackets,
+    pub(super) runs: Runs,
 }
 
 impl Text {
+    /// The index of each lexeme.
+    pub fn indices(&self) -> Range<usize> {
+        0..self.runs.count
+    }
+
     pub fn whole(&self) -> TextRange {
         TextRange::new(0, self.string.len() as u32)
     }
@@ -46,7 +51,7 @@ impl Text {
     /// Past the last lexeme, the end of the text.
     pub fn range(&self, index: usize) -> TextRange {
         let end = self.string.len() as u32;
-        self.lexemes.get(index).map_or(TextRange::new(end, end), |lexeme| lexeme.range)
+        self.runs.lexeme(index).map_or(TextRange::new(end, end), |lexeme| lexeme.range)
     }
 
     /// From the start of one lexeme to the end of another.
@@ -64,18 +69,31 @@ impl Text {
     }
 
     pub fn is(&self, index: usize, kind: LexemeKind) -> bool {
-        self.lexemes.get(index).is_some_and(|lexeme| lexeme.kind == kind)
+        self.runs.lexeme(index).is_some_and(|lexeme| lexeme.kind == kind)
     }
 
     /// The first lexeme that starts at `offset` or later.
     pub fn index_from(&self, offset: u32) -> usize {
-        self.lexemes.partition_point(|lexeme| lexeme.range.start < offset)
+        self.runs.count_before(offset, |lexeme| lexeme.start)
     }
 
     /// The lexemes that overlap or border on a range.
     pub fn touching(&self, range: TextRange) -> Range<usize> {
-        let first = self.lexemes.partition_point(|lexeme| lexeme.range.end < range.start);
-        first..self.lexemes.partition_point(|lexeme| lexeme.range.start <= range.end)
+        self.runs.count_before(range.start, |lexeme| lexeme.end)..self.index_from(range.end.saturating_add(1))
+    }
+
+    pub fn partner(&self, bracket: usize) -> Option<usize> {
+        self.runs.follow(bracket, Brackets::partner)
+    }
+
+    /// See [`Brackets::parent`].
+    pub fn parent(&self, index: usize) -> Option<usize> {
+        self.runs.follow(index, Brackets::parent)
+    }
+
+    /// The opening brackets around a lexeme, innermost first.
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.parent(index), |&inner| self.parent(inner))
     }
 
     pub fn word_at(&self, offset: u32) -> Option<usize> {

@@ -27,6 +27,7 @@ mod c_family;
 mod entity;
 pub mod flow;
 mod lexemes;
+mod runs;
 mod scan;
 mod table;
 mod types;
@@ -34,7 +35,8 @@ mod vocabulary;
 
 pub use brackets::Brackets;
 pub use entity::{Access, Declaration, Details, Entity, EntityId, Kind, Occurrence, Role, Slot, Traits, Written};
-pub use lexemes::{Lexeme, LexemeKind, Text, encloses, touches};
+use lexemes::Lexeme;
+pub use lexemes::{LexemeKind, Text, encloses, touches};
 pub use scan::text;
 use syntax::TextRange;
 use syntax::preprocess::{FileId, FileRange};
@@ -97,6 +99,10 @@ pub trait Model {
 
     /// Where it is declared: prototypes too, in order. Empty for a built-in.
     fn declarations(&self, id: EntityId) -> Vec<Declaration>;
+
+    /// The text to delete to be rid of it, supposing that nothing uses it. `None` if deleting it
+    /// would lose an effect or move other data.
+    fn removal(&self, id: EntityId) -> Option<FileRange>;
 
     /// What `file` declares, in order.
     fn outline(&self, file: FileId) -> Vec<Node>;

@@ -6,18 +6,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 use syntax::{Source, TextRange};
 use workspace::{Db, File, Language};
 
+use super::runs::{PlacedRun, Run};
 use super::{Lexeme, LexemeKind, Text};
 
-/// In lexemes.
-const ROOM_TO_GROW: usize = 4096;
+/// In lexemes. A run ends with the first declaration that makes it so long.
+const SHORTEST_RUN: usize = if cfg!(test) { 4 } else { 96 };
 
 #[derive(Default)]
 struct Scanned {
     source: Option<Source>,
     comments_nest: bool,
     text: Arc<Text>,
-    /// The one before, whose memory serves for the next. Fresh memory would cost more than the scan.
-    spare: Arc<Text>,
 }
 
 /// A query cannot see its own previous result.
@@ -30,7 +29,7 @@ fn latest(_db: &dyn Db, _file: File) -> Mutex<Scanned> {
 pub fn text(db: &dyn Db, file: File) -> Arc<Text> {
     let (source, comments_nest) = (file.source(db), workspace::language(db, file) == Language::Wgsl);
     let mut latest = latest(db, file).lock().unwrap_or_else(PoisonError::into_inner);
-    *latest = scan(source, comments_nest, std::mem::take(&mut latest));
+    *latest = scan(source, comments_nest, &latest);
     latest.text.clone()
 }
 
@@ -89,16 +88,11 @@ fn lexeme(rest: &str) -> (LexemeKind, usize) {
     }
 }
 
-fn scan(source: Source, comments_nest: bool, earlier: Scanned) -> Scanned {
-    let Text { mut lexemes, brackets, .. } = Arc::into_inner(earlier.spare).unwrap_or_default();
+fn scan(source: Source, comments_nest: bool, earlier: &Scanned) -> Scanned {
     let comparable = earlier.source.as_ref().filter(|_| earlier.comments_nest == comments_nest);
     let mut shared = comparable.map(|old| source.shared_with(old)).unwrap_or_default().into_iter().peekable();
-    let (string, earlier) = (source.text(), earlier.text);
-    let expected = if earlier.lexemes.is_empty() { string.len() / 3 } else { earlier.lexemes.len() };
-    let expected = (expected + 1).next_multiple_of(ROOM_TO_GROW);
-    lexemes.clear();
-    lexemes.reserve_exact(expected);
-    let mut text = Text { lexemes, brackets: brackets.emptied(expected), ..Text::default() };
+    let (string, earlier) = (source.text(), &*earlier.text);
+    let (mut text, mut run) = (Text::default(), Run::default());
     let (mut starts_line, mut is_in_directive) = (true, false);
     let mut at = string.len() - string.trim_start_matches('\u{feff}').len();
     loop {
@@ -120,61 +114,68 @@ fn scan(source: Source, comments_nest: bool, earlier: Scanned) -> Scanned {
                 length
             }
             bytes => {
-                let ((kind, length), index) = (lexeme(&string[at..]), text.lexemes.len());
+                let ((kind, length), index) = (lexeme(&string[at..]), run.lexemes.len());
                 if std::mem::take(&mut starts_line) && bytes[0] == b'#' {
                     is_in_directive = true;
-                    text.directives.push(index..index);
+                    text.directives.push(text.runs.count + index..text.runs.count + index);
                 }
-                text.lexemes.push(Lexeme { kind, range: range(length) });
-                text.brackets.push(&bytes[..length]);
+                let start = at as u32 - text.runs.end();
+                run.lexemes.push(Lexeme { kind, range: TextRange::new(start, start + length as u32) });
+                run.brackets.push(&bytes[..length]);
                 if is_in_directive && let Some(directive) = text.directives.last_mut() {
                     directive.end += 1;
                 }
-                let is_seam =
-                    matches!(bytes[0], b';' | b'}') && !is_in_directive && text.brackets.parent(index).is_none();
-                while is_seam && shared.next_if(|(now, _)| now.end as usize <= at).is_some() {}
-                match shared.peek().filter(|(now, _)| is_seam && now.start as usize <= at) {
-                    Some(&(now, old_start)) => {
-                        let rest = TextRange::new(at as u32 - now.start, now.len()).shifted(old_start);
-                        length + text.continue_as(&earlier, rest)
+                // At a seam, nothing before it bears on how the rest is read.
+                if matches!(bytes[0], b';' | b'}') && !is_in_directive && run.brackets.parent(index).is_none() {
+                    let seam = at as u32 + 1;
+                    while shared.next_if(|(now, _)| now.end <= seam).is_some() {}
+                    let kept =
+                        shared.peek().filter(|(now, _)| now.start <= seam).map_or(&[][..], |&(now, old_start)| {
+                            earlier.runs_within(TextRange::new(seam - now.start, now.len()).shifted(old_start))
+                        });
+                    if !kept.is_empty() || run.lexemes.len() >= SHORTEST_RUN {
+                        text.end_run(std::mem::take(&mut run), seam);
+                        text.continue_as(earlier, kept);
+                        at = text.runs.end() as usize;
+                        continue;
                     }
-                    None => length,
                 }
+                length
             }
         };
     }
-    Scanned { source: Some(source), comments_nest, text: Arc::new(Text { string, ..text }), spare: earlier }
+    text.end_run(run, string.len() as u32);
+    Scanned { source: Some(source), comments_nest, text: Arc::new(Text { string, ..text }) }
 }
 
 impl Text {
-    /// Whether nothing up to this lexeme bears on how the text after it is read.
-    fn is_seam(&self, index: usize) -> bool {
-        self.brackets.parent(index).is_none()
-            && matches!(self.spelling(index), ";" | "}")
-            && self.directive_of(index).is_none()
+    fn end_run(&mut self, mut run: Run, end: u32) {
+        run.lexemes.shrink_to_fit();
+        run.brackets.shrink_to_fit();
+        self.runs.push(Arc::new(run), end - self.runs.end());
     }
 
-    /// The last lexeme is a seam, and from there the text is as `other` has it at `same`. Copies up to the last seam
-    /// in that, and returns how many bytes that covers.
-    fn continue_as(&mut self, other: &Text, same: TextRange) -> usize {
-        let (twin, count) = (other.index_from(same.start), self.lexemes.len());
-        if other.range(twin).start != same.start || !other.is_seam(twin) {
-            return 0;
-        }
-        let last = (twin..other.index_from(same.end)).rfind(|&index| other.is_seam(index)).unwrap_or(twin);
-        let (copied, end) = (twin + 1..last + 1, other.range(last).start);
-        let shift = self.lexemes[count - 1].range.start.wrapping_sub(same.start);
-        let moved = |it: TextRange| TextRange { start: it.start.wrapping_add(shift), end: it.end.wrapping_add(shift) };
+    /// Those that lie between two seams, if one starts where `range` does.
+    fn runs_within(&self, range: TextRange) -> &[PlacedRun] {
+        let inner = self.runs.placed.get(1..self.runs.placed.len().saturating_sub(1)).unwrap_or_default();
+        let Ok(first) = inner.binary_search_by_key(&range.start, |it| it.range.start) else { return &[] };
+        &inner[first..first + inner[first..].partition_point(|it| it.range.end <= range.end)]
+    }
+
+    /// Appends runs of `other`, with their comments and directives.
+    fn continue_as(&mut self, other: &Text, runs: &[PlacedRun]) {
+        let Some((first, last)) = runs.first().zip(runs.last()) else { return };
+        let (start, count) = (self.runs.end(), self.runs.count);
+        let moved =
+            |it: &TextRange| TextRange::new(it.start - first.range.start, it.end - first.range.start).shifted(start);
+        let renumbered = |it: &Range<usize>| it.start - first.first + count..it.end - first.first + count;
         let [first_comment, end_comment] =
-            [same.start, end].map(|at| other.comments.partition_point(|it| it.start < at));
-        let [first_directive, end_directive] =
-            [twin, last].map(|at| other.directives.partition_point(|it| it.start < at));
-        let renumbered = |it: &Range<usize>| it.start - copied.start + count..it.end - copied.start + count;
-        self.comments.extend(other.comments[first_comment..end_comment].iter().copied().map(moved));
+            [first.range.start, last.range.end].map(|at| other.comments.partition_point(|it| it.start < at));
+        let [first_directive, end_directive] = [first.first, last.first + last.run.lexemes.len()]
+            .map(|at| other.directives.partition_point(|it| it.start < at));
+        self.comments.extend(other.comments[first_comment..end_comment].iter().map(moved));
         self.directives.extend(other.directives[first_directive..end_directive].iter().map(renumbered));
-        self.lexemes.extend(other.lexemes[copied.clone()].iter().map(|it| Lexeme { range: moved(it.range), ..*it }));
-        self.brackets.copy(&other.brackets, copied);
-        (end - same.start) as usize
+        runs.iter().for_each(|it| self.runs.push(it.run.clone(), it.range.len()));
     }
 }
 
@@ -184,6 +185,22 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    /// All that features can ask of it.
+    fn reading(text: &Text) -> impl PartialEq + std::fmt::Debug {
+        let lexeme = |index| (text.runs.lexeme(index), text.partner(index), text.parent(index));
+        (text.indices().map(lexeme).collect::<Vec<_>>(), &text.comments, &text.directives)
+    }
+
+    #[test]
+    fn an_edit_keeps_the_runs_of_other_declarations() {
+        let source = Source::new(&"void f() {\n  g(1);\n}\n".repeat(8));
+        let before = scan(source.clone(), false, &Scanned::default());
+        let after = scan(source.edited(TextRange::new(78, 79), "h(2)"), false, &before);
+        let pairs = before.text.runs.placed.iter().zip(&after.text.runs.placed);
+        let kept: Vec<_> = pairs.map(|(old, new)| Arc::ptr_eq(&old.run, &new.run)).collect();
+        assert_eq!(kept, [false, true, true, false, false, true, true, true, false]);
+    }
 
     const PIECES: &str = r#"(a;\n|f\(x\) \{ y; \}\n|\{|\}|\(|\)|for|/\*|\*/|//|\n|\\|é|#if x;|"| ){0,40}"#;
 
@@ -198,8 +215,13 @@ mod tests {
                 source = source.edited(TextRange::new(start, start + length as u32), &replacement);
                 // Several edits may come between two questions.
                 if at % 3 > 0 {
-                    scanned = scan(source.clone(), comments_nest, scanned);
-                    prop_assert_eq!(&scanned.text, &scan(source.clone(), comments_nest, Scanned::default()).text);
+                    scanned = scan(source.clone(), comments_nest, &scanned);
+                    let (text, fresh) = (&scanned.text, scan(source.clone(), comments_nest, &Scanned::default()).text);
+                    prop_assert_eq!(reading(text), reading(&fresh));
+                    for cursor in (0..=source.len()).map(|offset| TextRange::new(offset, offset)) {
+                        let touched = text.indices().filter(|&index| crate::model::touches(text.range(index), cursor));
+                        prop_assert!(text.touching(cursor).eq(touched));
+                    }
                 }
             }
         }

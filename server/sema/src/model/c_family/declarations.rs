@@ -204,7 +204,7 @@ impl CFamily<'_> {
         entity.kind == Kind::Parameter || (entity.kind == Kind::Type && entity.ty.is_none())
     }
 
-    pub(super) fn removal(&self, id: EntityId) -> Option<FileRange> {
+    pub(super) fn removable_text(&self, id: EntityId) -> Option<FileRange> {
         let names = self.declared_names(id);
         let at = names.last()?;
         let (item, name) = (self.program.item_index(at.item)?, at.tokens.start as usize);

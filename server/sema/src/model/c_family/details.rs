@@ -55,7 +55,6 @@ impl<'db> CFamily<'db> {
         match thing.clone() {
             Thing::Local(_, local) => Details {
                 value: local.value.as_ref().and_then(|value| render.value(value)),
-                removal: self.removal(id),
                 ..plain(render.variable(&Qualifiers::of(Storage::Private, local.flags), local.ty, local.name))
             },
             Thing::Parameter(at, parameter) => Details {
@@ -78,7 +77,6 @@ impl<'db> CFamily<'db> {
                     value: global.value.as_ref().and_then(|value| render.value(value)),
                     slots: self.slots(&global),
                     placements: self.global_placements(&global),
-                    removal: self.removal(id),
                     ..plain(render.variable(&global.qualifiers, global.ty, global.name))
                 },
             },
@@ -101,10 +99,9 @@ impl<'db> CFamily<'db> {
             Thing::Type(_, ty) => Details {
                 placements: self.placements(self.pointee(ty), None),
                 slots: self.unnamed_block(ty).map(|block| self.slots(block)).unwrap_or_default(),
-                removal: self.removal(id),
                 ..plain(render.definition(self.pointee(ty)))
             },
-            Thing::Function(it) => Details { removal: self.removal(id), ..plain(render.signature(&it)) },
+            Thing::Function(it) => plain(render.signature(&it)),
             Thing::Builtin(overload) => Details {
                 documentation: Some(overload.documentation()),
                 spirv: Some(render::instruction(overload, self.stage())),

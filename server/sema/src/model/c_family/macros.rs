@@ -171,7 +171,7 @@ impl<'db> CFamily<'db> {
         let fits = |&at: &usize| agrees(at - 1, index.wrapping_sub(1)) && agrees(at + 1, index + 1);
         // What is passed on to another macro gets new neighbours.
         let is_argument = |&at: &usize| {
-            let mut openers = text.brackets.ancestors(at).take_while(|opener| define.body.contains(opener));
+            let mut openers = text.ancestors(at).take_while(|opener| define.body.contains(opener));
             openers.any(|opener| self.defines().contains_key(text.before(opener)))
         };
         let follows_dot = index > 0 && matches!(tokens[index - 1].kind, TokenKind::Dot | TokenKind::Arrow);
@@ -183,7 +183,7 @@ impl<'db> CFamily<'db> {
     pub(super) fn expanded(&self, name: FileRange) -> Option<String> {
         let (definition, text) = (self.program.macro_at(name.file, name.range.start)?.0, self.text(name.file));
         let index = text.index_from(name.range.start);
-        let last = if definition.parameters.is_some() { text.brackets.partner(index + 1)? } else { index };
+        let last = if definition.parameters.is_some() { text.partner(index + 1)? } else { index };
         let range = text.span(index, last);
         let tokens = self.items_touching(name.file, range).flat_map(|item| {
             let is_from_it = move |&(index, _): &(u32, &Token)| {

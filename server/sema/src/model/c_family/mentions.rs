@@ -116,10 +116,10 @@ impl<'db> CFamily<'db> {
 
     /// The built-in that the word at `index` makes of what is declared before its `:`.
     fn semantic(&self, item: usize, found: &[Option<Mention>], index: usize) -> Option<EntityId> {
-        let (tokens, brackets) = (self.tokens(item), self.brackets(item));
+        let tokens = self.tokens(item);
         let mut owner = index.checked_sub(2).filter(|_| tokens[index - 1].kind == TokenKind::Colon)?;
         while matches!(tokens[owner].kind, TokenKind::CloseParen | TokenKind::CloseBracket) {
-            owner = brackets.partner(owner)?.checked_sub(1)?;
+            owner = self.brackets(item).partner(owner)?.checked_sub(1)?;
         }
         let declared = found[owner].filter(|mention| mention.access == Access::Declare)?;
         let builtin = self.varyings_of(&self.thing(declared.entity)).iter().find_map(|it| it.declared.builtin)?;

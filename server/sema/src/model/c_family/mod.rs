@@ -144,6 +144,10 @@ impl Model for CFamily<'_> {
         self.declarations_of(id)
     }
 
+    fn removal(&self, id: EntityId) -> Option<FileRange> {
+        self.removable_text(id)
+    }
+
     fn outline(&self, file: FileId) -> Vec<Node> {
         self.nodes_in(file)
     }

@@ -69,7 +69,7 @@ impl CFamily<'_> {
         let mut found = self.in_items(0..self.items.len(), |text| text == symbol);
         for file in self.files() {
             let text = self.text(file);
-            self.add_macros(&mut found, file, (0..text.lexemes.len()).filter(|&index| text.spelling(index) == name));
+            self.add_macros(&mut found, file, text.indices().filter(|&index| text.spelling(index) == name));
         }
         found
     }

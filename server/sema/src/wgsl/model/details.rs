@@ -1,6 +1,7 @@
 //! What hover says of each thing.
 
 use syntax::ItemKey;
+use syntax::preprocess::FileRange;
 use syntax::wgsl::TokenKind;
 use syntax::wgsl::tree::Binder;
 
@@ -77,8 +78,19 @@ pub(super) fn function_label(function: &Global, signature: &Signature) -> String
 }
 
 impl Analysis<'_> {
+    pub(super) fn removable_text(&self, thing: Thing) -> Option<FileRange> {
+        let is_removable = match thing.target {
+            Target::Local(index) => {
+                let function = thing.function?;
+                matches!(self.inner(function, index)?, Inner::Local(local) if self.is_removable(function, index, local))
+            }
+            Target::Global(key) => self.global(key).is_some(),
+            _ => false,
+        };
+        self.declaration(thing).filter(|_| is_removable).map(|declaration| declaration.whole)
+    }
+
     pub(super) fn describe(&self, thing: Thing) -> Option<Details> {
-        let whole = || self.declaration(thing).map(|declaration| declaration.whole);
         Some(match thing.target {
             Target::Local(index) => match self.inner(thing.function?, index)? {
                 Inner::Parameter(_, parameter) => field(parameter.name.as_str(), parameter.ty, parameter.io),
@@ -90,13 +102,11 @@ impl Analysis<'_> {
                     };
                     Details {
                         value: typed.value.as_ref().map(|value| value.spelled(typed.ty)),
-                        removal: whole()
-                            .filter(|_| thing.function.is_some_and(|it| self.is_removable(it, index, local))),
                         ..code(format!("{keyword} {name}: {}", typed.ty))
                     }
                 }
             },
-            Target::Global(key) => Details { removal: whole(), ..self.describe_global(self.global(key)?) },
+            Target::Global(key) => self.describe_global(self.global(key)?),
             Target::Member(owner, index) => {
                 let member = owner.members().get(index as usize)?;
                 let placement = self.has_layout(owner).then(|| placements(owner).1.swap_remove(index as usize));

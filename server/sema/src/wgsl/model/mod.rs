@@ -149,6 +149,10 @@ impl Model for Analysis<'_> {
         self.describe(self.things.get(id.0)).unwrap_or_default()
     }
 
+    fn removal(&self, id: EntityId) -> Option<FileRange> {
+        self.removable_text(self.things.get(id.0))
+    }
+
     fn declarations(&self, id: EntityId) -> Vec<Declaration> {
         self.declarations_in_all_branches(self.things.get(id.0))
     }
