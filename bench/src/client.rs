@@ -21,13 +21,17 @@ pub fn uri(path: &Path) -> String {
 
 impl Client {
     pub fn start(program: &Path, root: &Path) -> Client {
-        let mut server = Command::new(program)
+        Client::run(Command::new(program), root)
+    }
+
+    pub fn run(mut command: Command, root: &Path) -> Client {
+        let mut server = command
             .current_dir(root)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
-            .unwrap_or_else(|error| panic!("cannot start {}: {error}", program.display()));
+            .unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
         let (input, output) = server.stdin.take().zip(server.stdout.take()).expect("the pipes that were asked for");
         let mut client = Client { server, input, output: BufReader::new(output), last_id: 0, takes_ranges: false };
         let capabilities = json!({ "textDocument": { "publishDiagnostics": { "versionSupport": true } } });
@@ -80,6 +84,12 @@ impl Client {
         let mut body = vec![0; lengths.last().expect("a running server")];
         self.output.read_exact(&mut body).expect("a whole message");
         serde_json::from_slice(&body).expect("a message in JSON")
+    }
+
+    /// Lets the server end by itself. Dropping the client kills it.
+    pub fn exit(mut self) {
+        self.notify("exit", Value::Null);
+        self.server.wait().expect("a server that was started");
     }
 
     /// Resident memory. Only Linux tells it: elsewhere it is not a number.

@@ -37,7 +37,10 @@ pub struct Session {
 impl Session {
     /// Returns once the first diagnostics are there.
     pub fn new(server: &Path, path: &Path, language: Language) -> Session {
-        let mut client = Client::start(server, path.parent().expect("a folder"));
+        Session::with(Client::start(server, path.parent().expect("a folder")), path, language)
+    }
+
+    pub fn with(mut client: Client, path: &Path, language: Language) -> Session {
         let document = Document::open(&mut client, path, language);
         document.await_verdict(&mut client, false);
         Session { client, document }

@@ -7,14 +7,10 @@ mod memory;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    // The main thread's stack is too small for deeply nested shaders, and cannot be chosen portably.
-    let worker = std::thread::Builder::new().name("shaderlens".into()).stack_size(ide::STACK_BYTES).spawn(run);
-    let status = match worker.map(|worker| worker.join()) {
-        Ok(Ok(code)) => return code,
-        Ok(Err(_panic)) => cli::Fault::internal("this is a bug in shaderlens, not a mistake in the shader").report(),
-        Err(error) => cli::Fault::internal(format!("cannot start a thread: {error}")).report(),
-    };
-    ExitCode::from(status as u8)
+    // The main thread's own stack is too small for deeply nested shaders, and starting another thread takes longer.
+    std::panic::catch_unwind(|| stacker::grow(ide::STACK_BYTES, run)).unwrap_or_else(|_panic| {
+        ExitCode::from(cli::Fault::internal("this is a bug in shaderlens, not a mistake in the shader").report() as u8)
+    })
 }
 
 fn run() -> ExitCode {
@@ -22,6 +18,6 @@ fn run() -> ExitCode {
     if let Some(code) = cross::start() {
         return code;
     }
-    // Returning would first free this thread's heap and stack.
+    // Returning would first free the stack.
     std::process::exit(cli::run() as i32)
 }

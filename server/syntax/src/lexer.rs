@@ -84,7 +84,7 @@ fn ends_chunk(line: &[Lexeme], depth: &mut i32) -> bool {
 fn unspliced(text: &str) -> Symbol {
     if text.starts_with("/*") {
         Symbol::new("/*")
-    } else if text.contains('\\') {
+    } else if text.bytes().any(|byte| byte == b'\\') {
         Symbol::new(&text.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", ""))
     } else {
         Symbol::new(text)
@@ -110,10 +110,10 @@ fn is_word_byte(byte: u8) -> bool {
 impl Lexer<'_> {
     /// Steps over each backslash that joins two lines.
     fn skip_splices(&mut self) {
-        loop {
-            match self.text.as_bytes().get(self.at..) {
-                Some([b'\\', b'\r', b'\n', ..]) => self.at += 3,
-                Some([b'\\', b'\n' | b'\r', ..]) => self.at += 2,
+        while self.text.as_bytes().get(self.at) == Some(&b'\\') {
+            match self.text.as_bytes()[self.at + 1..] {
+                [b'\r', b'\n', ..] => self.at += 3,
+                [b'\n' | b'\r', ..] => self.at += 2,
                 _ => return,
             }
         }
@@ -136,7 +136,14 @@ impl Lexer<'_> {
     }
 
     fn eat_while(&mut self, wanted: impl Fn(u8) -> bool + Copy) {
-        while self.eat(wanted) {}
+        loop {
+            // Only a backslash needs a closer look.
+            let rest = &self.text.as_bytes()[self.at..];
+            self.at += rest.iter().position(|&byte| !wanted(byte) || byte == b'\\').unwrap_or(rest.len());
+            if self.text.as_bytes().get(self.at) != Some(&b'\\') || !self.eat(wanted) {
+                return;
+            }
+        }
     }
 
     fn scan(&mut self) -> Scanned {
@@ -147,7 +154,10 @@ impl Lexer<'_> {
                 self.at += usize::from(self.text.as_bytes().get(self.at) == Some(&b'\n'));
                 return Scanned::Newline;
             }
-            b' ' | b'\t' | 0x0b | 0x0c => return Scanned::Space,
+            b' ' | b'\t' | 0x0b | 0x0c => {
+                self.eat_while(|b| b == b' ');
+                return Scanned::Space;
+            }
             b'/' if self.eat(|b| b == b'/') => {
                 self.eat_while(|b| b != b'\n' && b != b'\r');
                 return Scanned::Space;

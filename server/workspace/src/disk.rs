@@ -30,6 +30,10 @@ impl Contents {
 
 /// UTF-8, whatever a byte-order mark says, or Shift-JIS. Other bytes become U+FFFD, which is harmless in comments.
 fn decode(bytes: &[u8]) -> String {
+    // The decoder asks the processor for its features, which is slow in a virtual machine.
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+    }
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     // The second byte of many of its characters is that of `\`, which would join the next line to a comment.
     let may_be_shift_jis = is_malformed && encoding == encoding_rs::UTF_8 && !is_latin_1(bytes);

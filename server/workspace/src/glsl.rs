@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use syntax::Source;
 use syntax::preprocess::Macros;
@@ -69,22 +70,38 @@ impl fmt::Display for Version {
 
 /// The extensions that we compile. Each line is one, and then those that it turns on.
 pub fn extensions() -> impl Iterator<Item = (&'static str, impl Iterator<Item = &'static str>)> {
-    EXTENSIONS.lines().filter(|line| !line.starts_with('#')).filter_map(|line| {
-        let mut names = line.split_whitespace();
-        Some((names.next()?, names))
-    })
+    // Every edit asks.
+    static SPLIT: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+        let lines = EXTENSIONS.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+        lines.map(|line| line.split_once(' ').unwrap_or((line, ""))).collect()
+    });
+    SPLIT.iter().map(|(name, implied)| (*name, implied.split_ascii_whitespace()))
 }
 
 /// Whether a compiler for this version would offer the extension: ES and desktop GLSL each have their own.
 pub fn is_offered(extension: &str, version: Version) -> bool {
-    const FOR_ES: &str = "blend_func_extended clip_cull_distance conservative_depth draw_buffers frag_depth \
-        geometry_point_size geometry_shader gpu_shader5 shader_implicit_conversions shader_io_blocks \
-        shader_texture_lod shadow_samplers tessellation_point_size tessellation_shader texture_buffer \
-        texture_cube_map_array";
+    const FOR_ES: &[&str] = &[
+        "blend_func_extended",
+        "clip_cull_distance",
+        "conservative_depth",
+        "draw_buffers",
+        "frag_depth",
+        "geometry_point_size",
+        "geometry_shader",
+        "gpu_shader5",
+        "shader_implicit_conversions",
+        "shader_io_blocks",
+        "shader_texture_lod",
+        "shadow_samplers",
+        "tessellation_point_size",
+        "tessellation_shader",
+        "texture_buffer",
+        "texture_cube_map_array",
+    ];
     match extension.strip_prefix("GL_").and_then(|name| name.split_once('_')) {
         Some(("ARB" | "AMD", _)) | Some(("EXT", "texture_array" | "draw_instanced")) => !version.is_es(),
         Some(("OES" | "ANDROID" | "ANGLE", _)) => version.is_es(),
-        Some(("EXT", name)) => version.is_es() || FOR_ES.split(' ').all(|for_es| for_es != name),
+        Some(("EXT", name)) => version.is_es() || !FOR_ES.contains(&name),
         _ => true,
     }
 }
@@ -148,7 +165,8 @@ pub(crate) fn predefined_macros(settings: &Settings) -> Macros {
     let number = version.number.to_string();
     let vulkan = (settings.target_env != Some(TargetEnv::OpenGl) && !version.is_legacy()).then_some(("VULKAN", "100"));
     let mut macros = Macros::default();
-    for (name, value) in flags.map(|name| (name, "1")).chain([("__VERSION__", number.as_str())]).chain(vulkan) {
+    macros.predefine_flags(flags);
+    for (name, value) in [("__VERSION__", number.as_str())].into_iter().chain(vulkan) {
         let defined = macros.predefine(name, value);
         debug_assert_eq!(defined, Ok(()));
     }

@@ -59,10 +59,8 @@ fn predefined_macros(db: &dyn Db, file: File) -> (Macros, Vec<String>) {
         Language::Sksl => Macros::default(),
         _ => glsl::predefined_macros(&settings),
     };
-    for (_, name) in sections(db, file).macros.iter().filter(|(stage, _)| Some(*stage) == settings.stage) {
-        let defined = macros.predefine(name.as_str(), "1");
-        debug_assert_eq!(defined, Ok(()));
-    }
+    let of_stage = sections(db, file).macros.iter().filter(|(stage, _)| Some(*stage) == settings.stage);
+    macros.predefine_flags(of_stage.map(|(_, name)| name.as_str()));
     let mut define = |(name, value): &(String, String)| {
         macros.predefine(name, value).err().map(|reason| format!("cannot predefine `{name}`: {reason}"))
     };

@@ -15,8 +15,9 @@ struct Binding {
 
 impl Family {
     pub(crate) fn expand(&self, dialect: &dyn Dialect) -> Option<Vec<Overload>> {
-        let mut overloads = Vec::new();
-        for binding in bindings(self, dialect)? {
+        let bindings = bindings(self, dialect)?;
+        let mut overloads = Vec::with_capacity(bindings.len() * (1 + self.parameters.len() - self.required));
+        for binding in bindings {
             for count in self.required..=self.parameters.len() {
                 overloads.push(
                     self.overload(dialect.language(), binding.scalar, count, &|name| resolve(name, binding, dialect))?,
@@ -28,7 +29,12 @@ impl Family {
 }
 
 fn bindings(family: &Family, dialect: &dyn Dialect) -> Option<Vec<Binding>> {
-    let uses = |variable: &str| family.type_names().any(|name| name.split('[').next() == Some(variable));
+    let uses = |variable: &str| {
+        family
+            .type_names()
+            .filter_map(|name| name.strip_prefix(variable))
+            .any(|rest| rest.is_empty() || rest.starts_with('['))
+    };
     let widths = if uses("V") || uses("M") || uses("Square") {
         2..=4
     } else {

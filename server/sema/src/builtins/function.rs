@@ -35,7 +35,7 @@ pub struct Overload {
     pub availability: Availability,
     is_pure: bool,
     comment: &'static str,
-    definition: Option<Definition>,
+    definition: Option<Box<Definition>>,
 }
 
 /// Source text that computes a built-in from others.
@@ -78,7 +78,8 @@ impl Overload {
     /// The code that stands for a call, if there is any. Its first locals are the parameters, and only its last
     /// statement returns.
     pub fn definition(&self) -> Option<&Body> {
-        let Definition { language, text, types, checked } = self.definition.as_ref().filter(|_| self.part.is_none())?;
+        let Definition { language, text, types, checked } =
+            self.definition.as_deref().filter(|_| self.part.is_none())?;
         Some(checked.get_or_init(|| {
             let name = Symbol::new(self.name);
             let scope = ScopeNode { bindings: types.clone(), ..ScopeNode::new(None, name) }.intern();
@@ -193,7 +194,7 @@ impl Family {
                 self.type_names().chain(["E"]).chain(mentioned).filter(|name| name.starts_with(char::is_uppercase));
             let types =
                 variables.filter_map(|name| Some((Symbol::new(name), Argument::Type(resolve(name)?)))).collect();
-            Definition { language, text, types, checked: OnceLock::new() }
+            Box::new(Definition { language, text, types, checked: OnceLock::new() })
         });
         Some(Overload {
             name: self.name,

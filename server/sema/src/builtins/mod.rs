@@ -10,11 +10,12 @@ mod gate;
 mod tests;
 mod variable;
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 pub use function::{Family, Overload};
 pub(crate) use gate::{Gate, NEVER};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use variable::BuiltinVariable;
 use workspace::{Stage, TargetEnv};
 
@@ -108,8 +109,23 @@ impl Line {
 
     /// For a member of a built-in block, the block's name.
     fn name(&self) -> Option<&'static str> {
-        let end = self.text.bytes().position(|byte| matches!(byte, b'(' | b'[' | b'=')).unwrap_or(self.text.len());
+        let end = memchr::memchr3(b'(', b'[', b'=', self.text.as_bytes()).unwrap_or(self.text.len());
         self.text[..end].split_ascii_whitespace().next_back()
+    }
+}
+
+fn read_lines(file: &'static str, lines: &mut Vec<Line>) {
+    let (mut heading, mut comment, mut offset) = ("[everywhere]", 0..0, 0);
+    for end in memchr::memchr_iter(b'\n', file.as_bytes()).map(|at| at + 1).chain([file.len()]) {
+        let start = std::mem::replace(&mut offset, end);
+        let text = file[start..end].trim_ascii_end();
+        match text.as_bytes() {
+            [b'/', b'/', b'/', ..] => comment = if comment.end == start { comment.start } else { start }..end,
+            [b'/', b'/', ..] => {}
+            [b'[', ..] => heading = text,
+            [] => comment = end..end,
+            _ => lines.push(Line { heading, comment: &file[comment.clone()], text }),
+        }
     }
 }
 
@@ -127,45 +143,41 @@ pub struct Builtin {
     pub variables: Vec<BuiltinVariable>,
 }
 
-#[derive(Default)]
 struct Entry {
-    lines: Vec<Line>,
-    parsed: OnceLock<Builtin>,
+    /// From its first line to its last. Those of other names may lie between.
+    lines: Range<u32>,
+    parsed: OnceLock<Box<Builtin>>,
 }
 
 pub struct Library {
     dialect: &'static dyn Dialect,
+    lines: Vec<Line>,
     entries: FxHashMap<&'static str, Entry>,
+    /// Copied side by side, because completion reads them all.
+    names: OnceLock<Vec<&'static str>>,
 }
+
+/// With their comments, few declarations are shorter.
+const BYTES_A_DECLARATION: usize = 100;
 
 impl Library {
     pub(crate) fn new(dialect: &'static dyn Dialect, files: &[&'static str]) -> Library {
-        let mut entries: FxHashMap<_, Entry> = FxHashMap::default();
-        for file in files {
-            let (mut heading, mut comment, mut offset) = ("[everywhere]", 0..0, 0);
-            for whole in file.split_inclusive('\n') {
-                let (start, text) = (offset, whole.trim_end());
-                offset += whole.len();
-                if text.starts_with("///") {
-                    comment = if comment.end == start { comment.start } else { start }..offset;
-                } else if text.starts_with('[') {
-                    heading = text;
-                } else if text.is_empty() {
-                    comment = offset..offset;
-                } else if !text.starts_with("//") {
-                    let line = Line { heading, comment: &file[comment.clone()], text };
-                    entries.entry(line.name().unwrap_or(text)).or_default().lines.push(line);
-                }
-            }
+        let mut lines = Vec::with_capacity(files.iter().map(|file| file.len()).sum::<usize>() / BYTES_A_DECLARATION);
+        files.iter().for_each(|file| read_lines(file, &mut lines));
+        let mut entries = FxHashMap::with_capacity_and_hasher(lines.len(), FxBuildHasher);
+        for (line, index) in lines.iter().zip(0..) {
+            let entry = entries.entry(line.name().unwrap_or(line.text));
+            entry.or_insert(Entry { lines: index..index, parsed: OnceLock::new() }).lines.end = index + 1;
         }
-        Library { dialect, entries }
+        Library { dialect, lines, entries, names: OnceLock::new() }
     }
 
     pub fn get(&self, name: &str) -> Option<&Builtin> {
-        let entry = self.entries.get(name)?;
-        Some(entry.parsed.get_or_init(|| {
-            let mut builtin = Builtin::default();
-            for line in &entry.lines {
+        let Entry { lines, parsed } = self.entries.get(name)?;
+        Some(parsed.get_or_init(|| {
+            let mut builtin = Box::default();
+            let lines = &self.lines[lines.start as usize..lines.end as usize];
+            for line in lines.iter().filter(|line| line.name() == Some(name)) {
                 let parsed = self.parse(line, &mut builtin);
                 debug_assert!(parsed.is_some(), "malformed built-in: {}", line.text);
             }
@@ -180,7 +192,9 @@ impl Library {
             return Some(());
         }
         let family = builtin.families.push_mut(Family::parse(line, availability)?);
-        for overload in self.dialect.overloads(family)? {
+        let overloads = self.dialect.overloads(family)?;
+        builtin.overloads.reserve(overloads.len());
+        for overload in overloads {
             // `min(T, E)` repeats `min(T, T)` when `T` is a scalar.
             if !builtin.overloads.iter().any(|earlier| earlier.repeats(&overload)) {
                 builtin.overloads.push(overload);
@@ -196,6 +210,10 @@ impl Library {
 
     /// In no particular order, and without those that only define others.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.entries.keys().copied().filter(|name| !name.starts_with("__"))
+        let names = self.names.get_or_init(|| {
+            let public: Vec<&str> = self.entries.keys().copied().filter(|name| !name.starts_with("__")).collect();
+            public.join("\n").leak().lines().collect()
+        });
+        names.iter().copied()
     }
 }

@@ -4,18 +4,16 @@ use crate::glsl::Glsl;
 #[test]
 fn every_declaration_parses_and_is_documented() {
     let library = Glsl.library();
-    for (name, entry) in &library.entries {
-        for line in &entry.lines {
-            assert!(library.parse(line, &mut Default::default()).is_some(), "malformed: {}", line.text);
-            assert!(super::prose(line.comment).ends_with('.'), "`{name}` has no documentation");
-        }
+    for line in &library.lines {
+        assert!(library.parse(line, &mut Default::default()).is_some(), "malformed: {}", line.text);
+        assert!(super::prose(line.comment).ends_with('.'), "undocumented: {}", line.text);
     }
 }
 
 #[test]
 fn every_extension_that_a_built_in_needs_can_be_enabled() {
     let library = Glsl.library();
-    for line in library.entries.values().flat_map(|entry| &entry.lines) {
+    for line in &library.lines {
         for name in super::Availability::parse(line.heading).unwrap().extensions.split_whitespace() {
             assert!(workspace::glsl::extensions().any(|(known, _)| known == name), "{name}");
         }

@@ -15,6 +15,9 @@ const NARROW: [(&[Scalar], &str, &str); 3] = [
 
 /// For an operand, or a variable outside the shader's interface.
 pub(super) fn check_use(checker: &mut Checker<'_>, ty: Ty, at: TokenRange) {
+    if !ty.contains_scalar(|scalar| NARROW.iter().any(|(scalars, ..)| scalars.contains(&scalar))) {
+        return;
+    }
     for (scalars, storage, arithmetic) in NARROW {
         let is_held = ty.contains(&|part| part.scalar().is_some_and(|scalar| scalars.contains(&scalar)));
         if is_held && checker.features.has(storage) && !checker.features.has(arithmetic) {

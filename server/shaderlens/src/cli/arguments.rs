@@ -23,6 +23,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Serve the Language Server Protocol on standard input and output
     Lsp(Lsp),

@@ -2,8 +2,7 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::transport::Client;
 
@@ -51,10 +50,13 @@ impl ErrorCode {
 }
 
 /// A result is serialised where it is computed, so it need not be built as a tree first.
-pub type Reply = Result<Box<RawValue>, Error>;
+pub type Reply = Result<Json, Error>;
+
+/// Unlike serde's `RawValue`, it is not parsed again, which for a long listing is felt.
+pub struct Json(Vec<u8>);
 
 pub fn reply(result: impl Serialize) -> Reply {
-    serde_json::value::to_raw_value(&result).map_err(|error| ErrorCode::Internal.with(error))
+    serde_json::to_vec(&result).map(Json).map_err(|error| ErrorCode::Internal.with(error))
 }
 
 pub fn params<T: DeserializeOwned>(params: Value) -> Result<T, Error> {
@@ -91,19 +93,13 @@ fn without_lone_surrogates(json: &str) -> String {
 impl Client {
     /// The id is `None` for a message that could not be read.
     pub fn respond(&self, id: Option<&Id>, reply: Reply) {
-        #[derive(Serialize)]
-        #[serde(rename_all = "lowercase")]
-        enum Outcome {
-            Result(Box<RawValue>),
-            Error(Error),
+        match reply {
+            Ok(Json(result)) => {
+                let head = format!(r#"{{"jsonrpc":"2.0","id":{},"result":"#, json!(id));
+                self.send([head.as_bytes(), &result, b"}"].concat());
+            }
+            Err(error) => self.send_message(json!({ "id": id, "error": error })),
         }
-        #[derive(Serialize)]
-        struct Response<'a> {
-            id: Option<&'a Id>,
-            #[serde(flatten)]
-            outcome: Outcome,
-        }
-        self.send_message(Response { id, outcome: reply.map_or_else(Outcome::Error, Outcome::Result) });
     }
 
     pub fn notify(&self, method: &str, params: impl Serialize) {
@@ -116,11 +112,11 @@ impl Client {
 
     /// For the client's log: a notification has no response to carry its error.
     pub fn log_error(&self, message: &str) {
-        self.notify("window/logMessage", serde_json::json!({ "type": 1, "message": message }));
+        self.notify("window/logMessage", json!({ "type": 1, "message": message }));
     }
 
     pub fn show_warning(&self, message: &str) {
-        self.notify("window/showMessage", serde_json::json!({ "type": 2, "message": message }));
+        self.notify("window/showMessage", json!({ "type": 2, "message": message }));
     }
 
     fn send_message(&self, message: impl Serialize) {

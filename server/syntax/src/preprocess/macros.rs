@@ -103,6 +103,14 @@ impl Macros {
         Ok(())
     }
 
+    /// Defines each of these words as `1`. There may be hundreds, so they are not lexed.
+    pub fn predefine_flags<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
+        let one = Token { after_space: true, ..Token::new(TokenKind::Number, Symbol::new("1")) };
+        for name in names.map(Symbol::new) {
+            self.set(name, Some(Arc::new(Macro { name, parameters: None, body: vec![one], defined_at: None })));
+        }
+    }
+
     pub fn get(&self, name: Symbol) -> Option<&Arc<Macro>> {
         self.by_name.get(&name)
     }

@@ -144,7 +144,8 @@ pub(super) fn run(start: Start<'_>) -> Arc<Run> {
     }
     let before = start.macros.stamp;
     let mut runner = Runner::new(start);
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::with_capacity(runner.current_chunk().0.lexemes.len());
+    runner.effects.origins.reserve_exact(tokens.capacity());
     while let Some(next) = runner.next_expanded() {
         tokens.push(next.token);
         runner.effects.origins.push(next.origin);

@@ -82,7 +82,10 @@ fn locked(db: &dyn Db, workspace: Manifest<'_>, package: &str) -> Option<Package
         let name = entry.get("name")?.as_str().filter(|name| identifier(name) == identifier(package))?;
         Some((name, entry.get("version")?.as_str()?))
     })?;
-    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+    // `home_dir` may load the system's modules for looking up users, which a static binary cannot do safely.
+    let folder = |variable| std::env::var_os(variable).map(PathBuf::from);
+    let user = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+    let home = folder("CARGO_HOME").or_else(|| Some(folder(user)?.join(".cargo")));
     let registries = home.iter().flat_map(|home| matching_folders(db, home, "registry/src/*"));
     let unpacked = registries.map(|registry| registry.join(format!("{name}-{version}")));
     let mut folders = std::iter::once(workspace.folder.join("vendor").join(name)).chain(unpacked);
