@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use gen_lsp_types as lsp;
 use ide::{Artifact, Emit, Failure, File, FileId, Optimisation, Request, SourceRun};
+use parking_lot::MutexGuard;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -14,11 +14,10 @@ use super::convert::Places;
 use super::program::{self, Subject, invalid};
 use super::rpc::{self, Error, Reply};
 use super::state::{Moment, Shared};
-use super::tasks::Attempt;
+use super::tasks::{Attempt, LONGEST_GIVING_WAY};
 
 /// How many sets of options a document keeps its last good output for.
 const OUTPUTS_KEPT: usize = 4;
-const LONGEST_WAIT_FOR_CHECK: Duration = Duration::from_millis(5);
 
 /// Those that only this request has.
 #[derive(Default, Deserialize)]
@@ -112,8 +111,9 @@ fn attempt(shared: &Shared, file: File, wanted: &Wanted) -> Option<Reply> {
     let mut state = shared.state.lock();
     // The check is the first half of this work, and meanwhile a quick request can have the other core.
     if state.unchecked.front() == Some(&file) {
-        shared.diagnostics_done.wait_for(&mut state, LONGEST_WAIT_FOR_CHECK);
+        shared.diagnostics_done.wait_for(&mut state, LONGEST_GIVING_WAY);
     }
+    MutexGuard::unlocked(&mut state, || shared.quick_requests.give_way());
     let kept = state.documents.get(&file).and_then(|it| it.compiled.iter().find(|kept| kept.wanted == *wanted));
     let is_current = kept.is_some_and(|kept| !kept.overtaken.load(Ordering::Relaxed));
     let (last_good, own) = (kept.map(|kept| kept.output.clone()), state.host.id(file));

@@ -53,6 +53,7 @@ impl Dispatcher {
             diagnostics_due: Condvar::new(),
             diagnostics_done: Condvar::new(),
             index_due: Condvar::new(),
+            quick_requests: Arc::default(),
         });
         let threads = [
             ("diagnostics", diagnostics::push_forever as fn(&Shared)),
@@ -64,10 +65,10 @@ impl Dispatcher {
             super::spawn(name, move || body(&shared))?;
         }
         Ok(Dispatcher {
+            quick_lane: Lane::start("requests", client.clone(), shared.quick_requests.clone())?,
+            compile_lane: Lane::start("compile", client.clone(), Arc::default())?,
+            view_lane: Lane::start("views", client, Arc::default())?,
             shared,
-            quick_lane: Lane::start("requests", client.clone())?,
-            compile_lane: Lane::start("compile", client.clone())?,
-            view_lane: Lane::start("views", client)?,
             phase: Phase::Uninitialised,
             initial_settings: Settings::default(),
             client_has_settings: false,

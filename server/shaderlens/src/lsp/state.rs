@@ -19,6 +19,7 @@ use super::compile::Compiled;
 use super::cost::CostHistory;
 use super::rpc::{Error, ErrorCode, Id};
 use super::settings::Settings;
+use super::tasks::Unanswered;
 use super::transport::Client;
 use super::{context, convert, uri};
 
@@ -32,6 +33,7 @@ pub struct Shared {
     pub diagnostics_done: Condvar,
     /// Signalled when [`State::is_index_due`] is set.
     pub index_due: Condvar,
+    pub quick_requests: Arc<Unanswered>,
 }
 
 impl Shared {

@@ -5,9 +5,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashSet;
 
 use super::rpc::{Error, ErrorCode, Id, Reply};
@@ -16,30 +16,55 @@ use super::transport::Client;
 /// One try at a request. `None` means that a change got in the way, and that it should be tried again.
 pub type Attempt = Box<dyn FnMut() -> Option<Reply> + Send>;
 
+/// For what is more urgent than the work in hand. It bounds the delay that slow work there can cause.
+pub const LONGEST_GIVING_WAY: Duration = Duration::from_millis(5);
+
 /// A thread that takes requests in turn.
 pub struct Lane {
     client: Client,
     queue: Sender<(Id, Attempt)>,
-    unanswered: Arc<Mutex<FxHashSet<Id>>>,
+    unanswered: Arc<Unanswered>,
     thread: JoinHandle<()>,
 }
 
+#[derive(Default)]
+pub struct Unanswered {
+    ids: Mutex<FxHashSet<Id>>,
+    none_left: Condvar,
+}
+
+impl Unanswered {
+    /// Returns whether it was there, in which case the caller must answer it.
+    fn take(&self, id: &Id) -> bool {
+        let mut ids = self.ids.lock();
+        let was_there = ids.remove(id);
+        if ids.is_empty() {
+            self.none_left.notify_all();
+        }
+        was_there
+    }
+
+    /// Leaves the cores to these requests for a moment.
+    pub fn give_way(&self) {
+        self.none_left.wait_while_for(&mut self.ids.lock(), |ids| !ids.is_empty(), LONGEST_GIVING_WAY);
+    }
+}
+
 impl Lane {
-    pub fn start(name: &str, client: Client) -> io::Result<Lane> {
+    pub fn start(name: &str, client: Client, unanswered: Arc<Unanswered>) -> io::Result<Lane> {
         let (queue, tasks) = mpsc::channel::<(Id, Attempt)>();
-        let unanswered = Arc::<Mutex<FxHashSet<Id>>>::default();
         let thread = super::spawn(name, {
             let (client, unanswered) = (client.clone(), unanswered.clone());
             move || {
                 for (id, mut attempt) in tasks {
                     let start = Instant::now();
-                    while unanswered.lock().contains(&id) {
+                    while unanswered.ids.lock().contains(&id) {
                         let Some(reply) = contain_panic(&mut attempt).unwrap_or_else(|error| Some(Err(error))) else {
                             continue;
                         };
                         // After the response, it would hold up the request that follows.
                         crate::memory::release_after_work_since(start);
-                        if unanswered.lock().remove(&id) {
+                        if unanswered.take(&id) {
                             client.respond(Some(&id), reply);
                         }
                     }
@@ -50,14 +75,14 @@ impl Lane {
     }
 
     pub fn push(&self, id: Id, attempt: Attempt) {
-        self.unanswered.lock().insert(id.clone());
+        self.unanswered.ids.lock().insert(id.clone());
         // The thread lives as long as the queue.
         let _ = self.queue.send((id, attempt));
     }
 
     /// Answers at once. Returns whether the request was ours and still unanswered.
     pub fn cancel(&self, id: &Id) -> bool {
-        let was_unanswered = self.unanswered.lock().remove(id);
+        let was_unanswered = self.unanswered.take(id);
         if was_unanswered {
             self.client.respond(Some(id), Err(ErrorCode::Cancelled.with("the request was cancelled")));
         }
@@ -65,7 +90,7 @@ impl Lane {
     }
 
     pub fn cancel_all(&self) {
-        let ids: Vec<Id> = self.unanswered.lock().iter().cloned().collect();
+        let ids: Vec<Id> = self.unanswered.ids.lock().iter().cloned().collect();
         ids.iter().for_each(|id| _ = self.cancel(id));
     }
 
@@ -97,7 +122,7 @@ mod tests {
     fn responses(usage: impl FnOnce(&Lane)) -> Vec<Value> {
         let (reader, pipe) = io::pipe().unwrap();
         let (client, _writer) = transport::start_writer(pipe).unwrap();
-        let lane = Lane::start("test", client.clone()).unwrap();
+        let lane = Lane::start("test", client.clone(), Arc::default()).unwrap();
         usage(&lane);
         lane.finish();
         client.close();
