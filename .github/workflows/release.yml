@@ -18,7 +18,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux binary needs a C library at least as new as the one that it was built with.
+        # A Linux binary that is not static needs a C library at least as new as the one that it was built with.
         os: [ubuntu-22.04, ubuntu-22.04-arm, windows-2025, macos-15, macos-15-intel]
     runs-on: ${{ matrix.os }}
     env:

@@ -2,15 +2,20 @@
 //!
 //! It depends on the history of edits, so it only ever stands in for a verdict that is on its way.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use syntax::TextRange;
 use syntax::preprocess::FileId;
 use syntax::wgsl::{Outline, Unchanged};
 use workspace::{Db, Diagnostic, File};
 
+use super::Checked;
+
 #[derive(Default)]
-pub(super) struct Memory(Mutex<Option<(Arc<Outline>, Diagnostic)>>);
+pub(super) struct Memory {
+    objection: Mutex<Option<(Arc<Outline>, Diagnostic)>>,
+    module: Mutex<Option<Arc<Checked>>>,
+}
 
 /// It reads nothing, so it outlives every edit.
 #[salsa::tracked(no_eq)]
@@ -19,16 +24,21 @@ pub(super) fn of(_db: &dyn Db, _file: File) -> Arc<Memory> {
 }
 
 impl Memory {
+    /// Frees the module before it. If each version owned its own, an edit would have to wait for that.
+    pub fn own(&self, module: Checked) -> Weak<Checked> {
+        Arc::downgrade(self.module.lock().unwrap_or_else(PoisonError::into_inner).insert(Arc::new(module)))
+    }
+
     /// With the text of the file that it lies in.
     pub fn keep(&self, objection: Option<(Arc<Outline>, Diagnostic)>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = objection;
+        *self.objection.lock().unwrap_or_else(PoisonError::into_inner) = objection;
     }
 
     /// The objection as it lies in a newer text, unless all that it was about has been replaced.
     pub fn recall(&self, newest: impl FnOnce(FileId) -> Arc<Outline>) -> Option<Diagnostic> {
-        let file = self.0.lock().unwrap_or_else(PoisonError::into_inner).as_ref()?.1.at.file;
+        let file = self.objection.lock().unwrap_or_else(PoisonError::into_inner).as_ref()?.1.at.file;
         let outline = &newest(file);
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.objection.lock().unwrap_or_else(PoisonError::into_inner);
         let (earlier, mut objection) = kept.take().filter(|(_, objection)| objection.at.file == file)?;
         let Unchanged { prefix, suffix } = Unchanged::between(&earlier.text, &outline.text);
         let [old_end, new_end] = [&earlier, outline].map(|it| it.text.len() as u32 - suffix);

@@ -15,7 +15,7 @@ mod validation;
 mod workgroup;
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use sema::model::touches;
@@ -52,8 +52,8 @@ pub struct Shader {
 }
 
 struct Verdict {
-    /// Present if naga accepts the source.
-    checked: Option<Checked>,
+    /// Present if naga accepts the source. [`Memory`] owns it, until another version has one.
+    checked: Option<Weak<Checked>>,
     /// An error or a note. naga stops at its first complaint.
     obstacle: Option<Diagnostic>,
 }
@@ -129,7 +129,9 @@ impl Shader {
     pub fn program(self: Arc<Shader>) -> Option<Box<dyn Program>> {
         let Verdict { checked, obstacle } = self.verdict();
         let has_notes = self.own_diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Note);
-        (checked.is_some() && obstacle.is_none() && !has_notes).then(|| Box::new(translate::Translation(self)) as _)
+        let kept = checked.as_ref().filter(|_| obstacle.is_none() && !has_notes)?.upgrade();
+        let checked = kept.or_else(|| Some(Arc::new(self.check().ok()?.0)))?;
+        Some(Box::new(translate::Translation { shader: self, checked }))
     }
 
     fn linked(&self) -> &LinkedText {
@@ -144,10 +146,6 @@ impl Shader {
         outlines.find(|outline| outline.module.file() == file).unwrap_or(&self.outline)
     }
 
-    fn checked(&self) -> Option<&Checked> {
-        self.verdict().checked.as_ref()
-    }
-
     /// naga never sees a source with errors. It would only repeat one, and it relies on our limits for its stack.
     fn verdict(&self) -> &Verdict {
         self.verdict.get_or_init(|| {
@@ -157,7 +155,7 @@ impl Shader {
             let (checked, obstacle) =
                 self.check().map_or_else(|error| (None, Some(*error)), |(it, note)| (Some(it), note));
             self.memory.keep(obstacle.clone().map(|it| (self.outline_of(it.at.file).clone(), it)));
-            Verdict { checked, obstacle }
+            Verdict { checked: checked.map(|it| self.memory.own(it)), obstacle }
         })
     }
 

@@ -16,21 +16,24 @@ use crate::{EntryPoint, Failure, Linked, Program};
 /// valid only up to SPIR-V 1.4, which every later target accepts.
 const NEWEST_MINOR_VERSION: u8 = 4;
 
-pub(super) struct Translation(pub Arc<Shader>);
+pub(super) struct Translation {
+    pub shader: Arc<Shader>,
+    pub checked: Arc<Checked>,
+}
 
 impl Program for Translation {
     fn entry_points(&self) -> Vec<EntryPoint> {
-        let declared = self.0.checked().into_iter().flat_map(|checked| &checked.module.entry_points);
+        let declared = self.checked.module.entry_points.iter();
         declared.map(|entry| EntryPoint { name: entry.name.clone(), stage: stage(entry.stage) }).collect()
     }
 
     fn naga_module(&self, entry_points: &[EntryPoint]) -> Option<Result<Module, Failure>> {
-        Some(narrowed(&self.0, entry_points).map(|(module, _)| module.into_owned()))
+        Some(narrowed(self, entry_points).map(|(module, _)| module.into_owned()))
     }
 
     fn link(self: Box<Self>, entry_points: &[EntryPoint], with_positions: bool) -> Result<Linked, Failure> {
-        let shader = self.0;
-        let (mut module, info) = narrowed(&shader, entry_points)?;
+        let shader = &self.shader;
+        let (mut module, info) = narrowed(&self, entry_points)?;
         let statements = with_positions.then(|| Statements::number(module.to_mut()));
 
         let options = spv::Options {
@@ -63,10 +66,9 @@ impl Program for Translation {
 
 /// With just `entry_points`, and with values for the overrides.
 fn narrowed<'a>(
-    shader: &'a Shader,
+    Translation { shader, checked: whole }: &'a Translation,
     entry_points: &[EntryPoint],
 ) -> Result<(Cow<'a, Module>, Cow<'a, ModuleInfo>), Failure> {
-    let whole = shader.checked().ok_or_else(|| Failure::Internal("the source has errors".into()))?;
     if entry_points.len() == whole.module.entry_points.len() && whole.module.overrides.is_empty() {
         return Ok((Cow::Borrowed(&whole.module), Cow::Borrowed(&whole.info)));
     }

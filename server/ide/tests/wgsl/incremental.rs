@@ -133,3 +133,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_version_still_compiles_after_naga_has_seen_a_newer_one() {
+    let (mut db, file) = open(SHADER);
+    let older = codegen::wgsl::shader(&db, file);
+    older.settle();
+    db.set_text(Path::new("a.wgsl"), &SHADER.replace("fn main", "fn renamed"));
+    let newer = codegen::wgsl::shader(&db, file);
+    newer.settle();
+    let names = [older, newer].map(|shader| shader.program().unwrap().entry_points().remove(0).name);
+    assert_eq!(names, ["main", "renamed"]);
+}

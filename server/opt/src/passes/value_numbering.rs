@@ -41,10 +41,12 @@ fn number(cx: &mut Context, function: &mut Function, roots: &mut Roots) -> bool 
             let place = latest.entry(hash).or_insert((at, index as u32));
             let [earlier, inst] =
                 [*place, (at, index as u32)].map(|(at, index)| &function.blocks[at as usize].insts[index as usize]);
-            let is_available = if stays_in_block { place.0 == at } else { dominators.dominates(place.0, at) };
-            let is_equal = (earlier.op, earlier.ty, cx.marks(earlier.id)) == (inst.op, inst.ty, marks)
-                && operands(earlier) == operands(inst);
-            if earlier.id != inst.id && is_available && is_equal {
+            let is_available = || if stays_in_block { place.0 == at } else { dominators.dominates(place.0, at) };
+            let is_equal = || {
+                (earlier.op, earlier.ty, cx.marks(earlier.id)) == (inst.op, inst.ty, marks)
+                    && operands(earlier) == operands(inst)
+            };
+            if earlier.id != inst.id && is_available() && is_equal() {
                 let value = earlier.id;
                 cx.replace_inst(&mut function.blocks[at as usize].insts[index], value);
                 changed = true;

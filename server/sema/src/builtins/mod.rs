@@ -109,16 +109,16 @@ impl Line {
 
     /// For a member of a built-in block, the block's name.
     fn name(&self) -> Option<&'static str> {
-        let end = memchr::memchr3(b'(', b'[', b'=', self.text.as_bytes()).unwrap_or(self.text.len());
+        let end = self.text.bytes().position(|byte| matches!(byte, b'(' | b'[' | b'=')).unwrap_or(self.text.len());
         self.text[..end].split_ascii_whitespace().next_back()
     }
 }
 
 fn read_lines(file: &'static str, lines: &mut Vec<Line>) {
     let (mut heading, mut comment, mut offset) = ("[everywhere]", 0..0, 0);
-    for end in memchr::memchr_iter(b'\n', file.as_bytes()).map(|at| at + 1).chain([file.len()]) {
-        let start = std::mem::replace(&mut offset, end);
-        let text = file[start..end].trim_ascii_end();
+    for whole in file.split_inclusive('\n') {
+        let (start, end, text) = (offset, offset + whole.len(), whole.trim_ascii_end());
+        offset = end;
         match text.as_bytes() {
             [b'/', b'/', b'/', ..] => comment = if comment.end == start { comment.start } else { start }..end,
             [b'/', b'/', ..] => {}
