@@ -347,7 +347,8 @@ impl Collector {
         let is_brace = matches!(&*item.tokens, [only] if only.kind == TokenKind::CloseBrace);
         item.namespace = self.namespaces.last().map_or(Symbol::empty(), |(path, _)| *path);
         item.closes_namespace = is_brace && self.namespaces.pop().is_some();
-        if let [keyword, names @ .., open] = &*item.tokens
+        if item.body_start.is_none()
+            && let [keyword, names @ .., open] = &*item.tokens
             && open.kind == TokenKind::OpenBrace
             && keyword.is_word("namespace")
             && self.namespaces.len() < MOST_NAMESPACES

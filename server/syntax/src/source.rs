@@ -96,6 +96,8 @@ impl Chunk {
 #[derive(Clone)]
 pub(crate) struct PlacedChunk {
     pub chunk: Arc<Chunk>,
+    /// The chunk's, which can then be compared without fetching the chunk.
+    pub id: u64,
     pub start: u32,
     first_line: u32,
 }
@@ -123,7 +125,7 @@ impl Source {
         }
         let (mut start, mut first_line) = (0, 0);
         let place = |chunk: Arc<Chunk>| {
-            let placed = PlacedChunk { start, first_line, chunk };
+            let placed = PlacedChunk { id: chunk.id, start, first_line, chunk };
             start += placed.chunk.text.len() as u32;
             first_line += placed.chunk.line_ends.len() as u32;
             placed
@@ -213,7 +215,7 @@ impl Source {
     }
 
     pub fn position(&self, offset: u32, encoding: Encoding) -> Position {
-        let PlacedChunk { chunk, start, first_line } = &self.chunks[self.chunk_at(offset)];
+        let PlacedChunk { chunk, start, first_line, .. } = &self.chunks[self.chunk_at(offset)];
         let local = chunk.text.floor_char_boundary((offset - start) as usize);
         let line = chunk.line_ends.partition_point(|&end| end as usize <= local);
         let line_start = line.checked_sub(1).map_or(0, |previous| chunk.line_ends[previous] as usize);
@@ -239,7 +241,7 @@ impl Source {
     /// Where a line starts, and its text without the line break.
     pub fn line(&self, line: u32) -> Option<(u32, &str)> {
         let index = self.chunks.partition_point(|placed| placed.first_line <= line) - 1;
-        let PlacedChunk { chunk, start, first_line } = &self.chunks[index];
+        let PlacedChunk { chunk, start, first_line, .. } = &self.chunks[index];
         let local = (line - first_line) as usize;
         let from = if local == 0 { 0 } else { *chunk.line_ends.get(local - 1)? };
         let to = chunk.line_ends.get(local).map_or(chunk.text.len(), |&end| end as usize);

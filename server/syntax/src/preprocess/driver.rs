@@ -109,9 +109,17 @@ impl Driver<'_> {
             if !preludes.is_empty() && !source.is_preamble(chunk) {
                 self.read_unasked(std::mem::take(&mut preludes));
             }
-            let macros = &mut self.output.macros;
-            let run =
-                run(Start { file, source, chunk, conditionals: &conditionals, numbering: &mut numbering, macros });
+            // An included file is replayed far more often than it is edited.
+            let (macros, may_group) = (&mut self.output.macros, !self.open.is_empty());
+            let run = run(Start {
+                file,
+                source,
+                chunk,
+                conditionals: &conditionals,
+                numbering: &mut numbering,
+                macros,
+                may_group,
+            });
             let offset = source.chunks[chunk].start;
             conditionals.clone_from(&run.effects.conditionals);
             opened.truncate(conditionals.len() - run.effects.opened.len());

@@ -2,7 +2,8 @@
 //!
 //! It works in runs: one chunk of a file, or several if a macro's arguments cross their border. A run
 //! is remembered with the macros that it read, and replayed while they are unchanged. So an edit
-//! preprocesses one chunk, and only steps over the others and over the included files.
+//! preprocesses one chunk, and only steps over the others. In an included file, a run takes a group
+//! of chunks, so that there are fewer steps.
 
 mod condition;
 mod directives;

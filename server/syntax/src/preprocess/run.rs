@@ -1,8 +1,9 @@
 //! One run of the preprocessor: what it read, what it changed and the tokens that it made.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::FileId;
 use super::expand::Pending;
@@ -11,6 +12,11 @@ use crate::items::Split;
 use crate::lexer::Lexeme;
 use crate::source::{Chunk, PlacedChunk};
 use crate::{Code, Encoding, Source, Symbol, TextRange, Token, TokenKind};
+
+/// One chunk in so many starts a group. Its text decides, so that an edit leaves the other groups as they were.
+const CHUNKS_A_GROUP: u64 = 8;
+/// A group takes no more chunks once it has so many tokens and expansions.
+const FULL_GROUP: usize = 4096;
 
 /// Where a token came from. Offsets count from the start of the run.
 #[derive(Clone, Copy, Debug)]
@@ -90,6 +96,8 @@ struct CachedRun {
     run: Arc<Run>,
     /// The stamps of the macros before and after its latest use. While the first holds, nothing need be compared.
     stamps: [u64; 2],
+    /// See [`Start::deciding_chunks`].
+    deciding_chunks: Box<[u64]>,
 }
 
 /// A chunk's latest runs: a header may be read under different macros by different programs.
@@ -99,14 +107,19 @@ pub(crate) struct RunCache(Mutex<Vec<CachedRun>>);
 impl RunCache {
     const CAPACITY: usize = 4;
 
-    /// Finds a run that started in the same state, and does to `macros` what it did.
-    fn replay(&self, macros: &mut Macros, conditionals: &[Conditional]) -> Option<Arc<Run>> {
+    /// Finds a run that started in the same state, and does to the macros what it did.
+    fn replay(&self, start: &mut Start<'_>) -> Option<Arc<Run>> {
         let mut runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let before = macros.stamp;
-        let CachedRun { run, stamps } = runs.iter_mut().rev().find(|CachedRun { run, stamps }| {
-            let reads_the_same = || run.effects.reads.iter().all(|(name, seen)| macros.get(*name) == seen.as_ref());
-            run.effects.conditionals_before.iter().eq(conditionals) && (stamps[0] == before || reads_the_same())
-        })?;
+        let before = start.macros.stamp;
+        let CachedRun { run, stamps, .. } =
+            runs.iter_mut().rev().find(|CachedRun { run, stamps, deciding_chunks }| {
+                let reads_the_same =
+                    || run.effects.reads.iter().all(|(name, seen)| start.macros.get(*name) == seen.as_ref());
+                start.deciding_chunks(run).eq(deciding_chunks.iter().copied())
+                    && run.effects.conditionals_before.iter().eq(start.conditionals)
+                    && (stamps[0] == before || reads_the_same())
+            })?;
+        let macros = &mut *start.macros;
         for (name, definition) in &run.effects.writes {
             macros.set(*name, definition.clone());
         }
@@ -134,28 +147,46 @@ pub(super) struct Start<'a> {
     pub conditionals: &'a [Conditional],
     pub numbering: &'a mut Numbering,
     pub macros: &'a mut Macros,
+    /// The run may take a group of chunks. Replaying it is then quicker, and an edit within it slower.
+    pub may_group: bool,
+}
+
+impl Start<'_> {
+    /// The ids of a group's chunks, and of the one that it stopped at.
+    fn deciding_chunks(&self, run: &Run) -> impl Iterator<Item = u64> {
+        let count = if self.may_group { run.chunk_count + 1 } else { 0 };
+        self.source.chunks[self.chunk..].iter().take(count).map(|placed| placed.id)
+    }
 }
 
 /// Preprocesses from `start`, or replays an earlier run, and updates the macros.
-pub(super) fn run(start: Start<'_>) -> Arc<Run> {
+pub(super) fn run(mut start: Start<'_>) -> Arc<Run> {
     let cache = &start.source.chunks[start.chunk].chunk.runs;
-    if let Some(run) = cache.replay(start.macros, start.conditionals) {
+    if let Some(run) = cache.replay(&mut start) {
         return run;
     }
     let before = start.macros.stamp;
     let mut runner = Runner::new(start);
     let mut tokens = Vec::with_capacity(runner.current_chunk().0.lexemes.len());
     runner.effects.origins.reserve_exact(tokens.capacity());
-    while let Some(next) = runner.next_expanded() {
-        tokens.push(next.token);
-        runner.effects.origins.push(next.origin);
+    loop {
+        while let Some(next) = runner.next_expanded() {
+            tokens.push(next.token);
+            runner.effects.origins.push(next.origin);
+        }
+        if !runner.group_goes_on() {
+            break;
+        }
+        (runner.chunk, runner.lexeme, runner.expanded_tokens) = (runner.chunk + 1, 0, 0);
     }
     let tokens: Arc<[Token]> = tokens.into();
     let chunk_count = runner.chunk - runner.start.chunk + 1;
     runner.effects.origins.shrink_to_fit();
     let run = Arc::new(Run { split: Split::new(&tokens), tokens, chunk_count, effects: runner.effects });
     if runner.is_repeatable {
-        cache.remember(CachedRun { run: run.clone(), stamps: [before, runner.start.macros.stamp] });
+        let (stamps, deciding_chunks) =
+            ([before, runner.start.macros.stamp], runner.start.deciding_chunks(&run).collect());
+        cache.remember(CachedRun { run: run.clone(), stamps, deciding_chunks });
     }
     run
 }
@@ -166,7 +197,7 @@ pub(super) struct Runner<'a> {
     chunk: usize,
     lexeme: usize,
     seen: FxHashSet<Symbol>,
-    /// False once the result depends on more than one chunk's text and the macros.
+    /// False once the result depends on more than its own chunks' text and the macros.
     pub is_repeatable: bool,
     /// Tokens to read before the source, last first.
     pub pending: Vec<Pending>,
@@ -194,6 +225,18 @@ impl<'a> Runner<'a> {
             expanded_tokens: 0,
             start,
         }
+    }
+
+    /// A chunk with a directive stays alone, since the driver acts on those between runs.
+    fn group_goes_on(&self) -> bool {
+        let is_code = |chunk: &Chunk| chunk.lexemes.iter().all(|lexeme| lexeme.token.kind != TokenKind::Hash);
+        let starts_group = |chunk: &Chunk| FxBuildHasher.hash_one(&chunk.text).is_multiple_of(CHUNKS_A_GROUP);
+        let next = self.start.source.chunks.get(self.chunk + 1).map(|placed| &*placed.chunk);
+        self.start.may_group
+            && self.is_repeatable
+            && self.effects.origins.len() + self.effects.expansions.len() < FULL_GROUP
+            && (self.chunk > self.start.chunk || is_code(self.current_chunk().0))
+            && next.is_some_and(|next| is_code(next) && !starts_group(next))
     }
 
     fn first_chunk(&self) -> &'a PlacedChunk {

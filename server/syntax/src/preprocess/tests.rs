@@ -1,5 +1,8 @@
 use std::sync::Arc;
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::*;
 use crate::{Anchor, Source, TextRange, TokenRange};
 
@@ -111,12 +114,48 @@ fn tokens_know_their_origin() {
 
 #[test]
 fn replays_what_reads_no_changed_macro() {
-    let (root, header) = (Source::new("#define A 1\n#include \"1\"\n"), Source::new("int a = A;\nint b = B;\n"));
+    let (root, header) =
+        (Source::new("#define A 1\n#include \"1\"\n"), Source::new("int a = A;\n#pragma apart\nint b = B;\n"));
     let before = run(&[root.clone(), header.clone()]);
     let after = run(&[root.edited(TextRange::new(10, 11), "2"), header]);
     let replayed: Vec<_> = before.runs.iter().zip(&after.runs).map(|(a, b)| Arc::ptr_eq(&a.run, &b.run)).collect();
-    assert_eq!(replayed, [false, true, false, true]);
+    assert_eq!(replayed, [false, true, false, true, true]);
     assert_eq!(items(&after), ["int a = 2 ;", "int b = B ;"]);
+}
+
+#[test]
+fn an_edit_of_a_header_preprocesses_one_group_again() {
+    let text: String = (0..200).map(|n| format!("int v{n} = 0;\n")).collect();
+    let (root, header, at) = (Source::new("#include \"1\"\n"), Source::new(&text), text.find("v100").unwrap() as u32);
+    let before = run(&[root.clone(), header.clone()]);
+    let after = run(&[root, header.edited(TextRange::new(at, at), "extra;\nint ")]);
+    let is_new = |placed: &&output::PlacedRun| before.runs.iter().all(|old| !Arc::ptr_eq(&old.run, &placed.run));
+    // The edit may split its group, or join it to the one before.
+    assert!((1..=3).contains(&after.runs.iter().filter(is_new).count()));
+    assert!((10..50).contains(&after.runs.len()), "{}", after.runs.len());
+}
+
+/// The items with their places, and the problems, whichever file they are in.
+fn reading(output: &Preprocessed) -> impl PartialEq + std::fmt::Debug + use<> {
+    let place = |index: usize| output.locate_in(index, TokenRange::single(0)).map(|it| it.at.range);
+    let problems: Vec<_> = output.problems.iter().map(|it| (it.at.range, it.message.clone())).collect();
+    (items(output), (0..output.items.len()).map(place).collect::<Vec<_>>(), problems)
+}
+
+const PIECES: &str = r"(int [a-e] = [AF1];\n|void f\(\) \{\n|\n\}\n|F\(|\)|__LINE__|\n#define A 2\n|\n#define F\(x\) x\n|\n#if A\n|\n#endif\n|/\*|\*/){0,12}";
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn an_edited_header_reads_as_a_fresh_root_does(edits in prop::collection::vec((0..600u32, 0..9u32, PIECES), 1..10)) {
+        let (root, mut header) = (Source::new("#include \"1\"\n"), Source::new(&"int a = A;\nint b = 1;\nint c = 2;\n".repeat(4)));
+        for (at, length, replacement) in edits {
+            let start = at % (header.len() + 1);
+            header = header.edited(TextRange::new(start, start + length), &replacement);
+            prop_assert_eq!(reading(&run(&[root.clone(), header.clone()])), reading(&run_texts(&[&header.text()])));
+        }
+    }
 }
 
 #[test]
