@@ -32,6 +32,7 @@ pub enum Edit {
     Completion,
     /// Before the first letter of a name.
     FullCompletion,
+    BusyPlain,
     BusyHover,
     BusyCompletion,
 }
@@ -119,10 +120,14 @@ impl Document {
         });
         assert!(answer.to_string().contains(expected) && answer["stale"] != true, "{method} gave {answer}");
         if is_busy {
-            // So that the next change lands in the middle of the optimiser's work.
-            std::thread::sleep(std::time::Duration::from_millis(self.version % 8));
+            self.pause();
         }
         time
+    }
+
+    /// So that the next change lands in the middle of the optimiser's work.
+    fn pause(&self) {
+        std::thread::sleep(std::time::Duration::from_millis(self.version % 8));
     }
 
     /// The milliseconds that each change took. The document is valid before and after.
@@ -134,6 +139,11 @@ impl Document {
                 self.change(client, site, &format!("unknown{fresh}"), true),
                 self.change(client, self.site.clone(), &format!("0.{fresh}"), false),
             ],
+            Edit::BusyPlain => {
+                client.post(COMPILE, json!({ "textDocument": { "uri": self.uri }, "optimize": true }));
+                self.pause();
+                vec![self.change(client, site, &format!("0.{fresh}"), false)]
+            }
             Edit::NewLine => vec![self.change(client, second_line..second_line, &format!("// {fresh}\n"), false)],
             Edit::NewMacro => {
                 vec![self.change(client, second_line..second_line, &format!("#define M{fresh}\n"), false)]

@@ -48,18 +48,28 @@ fn diagnostics(binary: &Path) {
 fn other_edits(binary: &Path) {
     let (shader, included) = (Shader::new(Glsl, 2000, 0), Shader::new(Glsl, 2000, 20));
     let (mut session, mut under_headers) = (shader.open(binary), included.open(binary));
-    let plain = ("a plain edit", session.time(Edit::Plain));
-    row("An edit under 20,000 lines of headers", under_headers.time(Edit::Plain), plain);
-    for (work, edit) in [
+    let edits = [
         ("A new line at the top", Edit::NewLine),
         ("A new `#define` there", Edit::NewMacro),
         ("Edit to hover", Edit::Hover),
         ("Edit to completion", Edit::Completion),
+        ("Edit to completion, with no letter typed", Edit::FullCompletion),
+    ];
+    let busy_edits = [
         ("Edit to hover, while the optimiser runs", Edit::BusyHover),
         ("Edit to completion, while the optimiser runs", Edit::BusyCompletion),
-        ("Edit to completion, with no letter typed", Edit::FullCompletion),
-    ] {
-        row(work, session.time(edit), plain);
+    ];
+    let [ours, plain] =
+        Times::in_turns(|is_ours| [&mut session, &mut under_headers][usize::from(is_ours)].edit(Edit::Plain));
+    row("An edit under 20,000 lines of headers", ours, ("a plain edit", plain));
+    let mut compare = |(work, edit), (label, other)| {
+        let [ours, theirs] = Times::in_turns(|is_ours| session.edit(if is_ours { edit } else { other }));
+        row(work, ours, (label, theirs));
+    };
+    edits.into_iter().for_each(|edit| compare(edit, ("a plain edit", Edit::Plain)));
+    for edit in busy_edits {
+        compare(edit, ("a plain edit", Edit::Plain));
+        compare(("The same", edit.1), ("a plain edit meanwhile", Edit::BusyPlain));
     }
     let cold = |shader: &Shader| ("`check`", command(binary, &["check"], &shader.path));
     let check = cold(&shader);

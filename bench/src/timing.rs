@@ -23,6 +23,15 @@ impl Times {
         Times { median: samples[samples.len() / 2], high: samples[samples.len() * 95 / 100] }
     }
 
+    /// Of our work and of the other's. They take turns, so that a change in the machine's speed meets both.
+    pub fn in_turns(mut round: impl FnMut(bool) -> Vec<f64>) -> [Times; 2] {
+        let mut samples = [Vec::new(), Vec::new()];
+        for side in [0, 1].repeat(10) {
+            samples[side].extend((0..20).flat_map(|_| round(side == 0)));
+        }
+        samples.map(|it| Times::of(it.into_iter()))
+    }
+
     /// Up to `rounds` rounds, and fewer of what is slow.
     pub fn repeat<T: IntoIterator<Item = f64>>(rounds: usize, mut round: impl FnMut() -> T) -> Times {
         let start = Instant::now();
