@@ -21,8 +21,6 @@ pub struct Completions {
     /// The text that choosing an item replaces. The editor filters the items by it.
     pub replaces: TextRange,
     pub items: Vec<Completion>,
-    /// They are whatever is in scope, which is not worth showing unasked after punctuation.
-    pub is_general: bool,
     /// Typing on may bring items that are not listed.
     pub is_incomplete: bool,
 }
@@ -64,15 +62,24 @@ pub enum CompletionKind {
 
 impl Snapshot {
     pub fn completions(self, file: File, offset: u32) -> Cancellable<Answer<Completions>> {
+        self.complete(file, offset, true)
+    }
+
+    /// For punctuation that was just typed. All that is in scope is not worth showing unasked.
+    pub fn completions_after_trigger(self, file: File, offset: u32) -> Cancellable<Answer<Completions>> {
+        self.complete(file, offset, false)
+    }
+
+    fn complete(self, file: File, offset: u32, lists_scope: bool) -> Cancellable<Answer<Completions>> {
         self.at(offset).analyse_or(
             file,
-            |program| completions(program, offset),
+            |program| completions(program, offset, lists_scope),
             |text| spvasm::completions(text, offset as usize),
         )
     }
 }
 
-fn completions(program: &Program<'_>, offset: u32) -> Completions {
+fn completions(program: &Program<'_>, offset: u32, lists_scope: bool) -> Completions {
     let text = program.text;
     if let Some(paths) = paths::completions(program, offset) {
         return paths;
@@ -109,9 +116,12 @@ fn completions(program: &Program<'_>, offset: u32) -> Completions {
         }
         list.add_placed_words();
     } else if list.add_placed_words() {
+        result.is_incomplete = !typed.is_empty();
+        if !lists_scope {
+            return result;
+        }
         list.filter = typed;
         list.add_names();
-        (result.is_general, result.is_incomplete) = (true, !typed.is_empty());
     }
     Completions { items: list.finish(), ..result }
 }

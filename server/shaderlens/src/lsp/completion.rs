@@ -19,9 +19,9 @@ struct Unfinished {
 pub fn completion(question: Question) -> Result<Attempt, Error> {
     let follows_trigger = question.params["context"]["triggerCharacter"].is_string();
     let takes_snippets = question.shared.state.lock().abilities.snippets;
-    question.ask_at_position(Snapshot::completions, move |completions, places| {
-        let Completions { replaces, mut items, is_general, is_incomplete } = completions;
-        items.retain(|_| !(follows_trigger && is_general));
+    let complete = if follows_trigger { Snapshot::completions_after_trigger } else { Snapshot::completions };
+    question.ask_at_position(complete, move |completions, places| {
+        let Completions { replaces, items, is_incomplete } = completions;
         let range = places.own_range(replaces);
         let convert = |(rank, item): (usize, Completion)| {
             let snippet = item.snippet.filter(|_| takes_snippets);
