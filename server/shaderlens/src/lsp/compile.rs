@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use gen_lsp_types as lsp;
 use ide::{Artifact, Emit, Failure, File, FileId, Optimisation, Request, SourceRun};
@@ -13,8 +14,8 @@ use serde_json::Value;
 use super::convert::Places;
 use super::program::{self, Subject, invalid};
 use super::rpc::{self, Error, Reply};
-use super::state::{Moment, Shared};
-use super::tasks::{Attempt, LONGEST_GIVING_WAY};
+use super::state::{Moment, Shared, State};
+use super::tasks::{Attempt, LONGEST_GIVING_WAY, TIME_TO_DELIVER};
 
 /// How many sets of options a document keeps its last good output for.
 const OUTPUTS_KEPT: usize = 4;
@@ -107,13 +108,28 @@ pub fn compile(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
     Ok(Box::new(move || attempt(&shared, file, &wanted)))
 }
 
+/// The check is the first half of this work, and what is asked straight after an edit is more urgent than the rest.
+fn give_way(shared: &Shared, state: &mut MutexGuard<'_, State>, file: File) {
+    let (deadline, is_due) =
+        (Instant::now() + LONGEST_GIVING_WAY, |state: &State| state.unchecked.front() == Some(&file));
+    loop {
+        let was_due = is_due(state);
+        if was_due {
+            shared.diagnostics_done.wait_until(state, deadline);
+        }
+        MutexGuard::unlocked(state, || {
+            std::thread::sleep(if was_due { TIME_TO_DELIVER } else { Duration::ZERO });
+            shared.quick_requests.give_way();
+        });
+        if !is_due(state) || Instant::now() >= deadline {
+            return;
+        }
+    }
+}
+
 fn attempt(shared: &Shared, file: File, wanted: &Wanted) -> Option<Reply> {
     let mut state = shared.state.lock();
-    // The check is the first half of this work, and meanwhile a quick request can have the other core.
-    if state.unchecked.front() == Some(&file) {
-        shared.diagnostics_done.wait_for(&mut state, LONGEST_GIVING_WAY);
-    }
-    MutexGuard::unlocked(&mut state, || shared.quick_requests.give_way());
+    give_way(shared, &mut state, file);
     let kept = state.documents.get(&file).and_then(|it| it.compiled.iter().find(|kept| kept.wanted == *wanted));
     let is_current = kept.is_some_and(|kept| !kept.overtaken.load(Ordering::Relaxed));
     let (last_good, own) = (kept.map(|kept| kept.output.clone()), state.host.id(file));

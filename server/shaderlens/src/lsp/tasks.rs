@@ -19,6 +19,9 @@ pub type Attempt = Box<dyn FnMut() -> Option<Reply> + Send>;
 /// For what is more urgent than the work in hand. It bounds the delay that slow work there can cause.
 pub const LONGEST_GIVING_WAY: Duration = Duration::from_millis(5);
 
+/// A message needs the writer's thread and then the client's, and long work that starts meanwhile may take their core.
+pub const TIME_TO_DELIVER: Duration = Duration::from_micros(500);
+
 /// A thread that takes requests in turn.
 pub struct Lane {
     client: Client,
@@ -31,6 +34,7 @@ pub struct Lane {
 pub struct Unanswered {
     ids: Mutex<FxHashSet<Id>>,
     none_left: Condvar,
+    last_taken: Mutex<Option<Instant>>,
 }
 
 impl Unanswered {
@@ -38,6 +42,9 @@ impl Unanswered {
     fn take(&self, id: &Id) -> bool {
         let mut ids = self.ids.lock();
         let was_there = ids.remove(id);
+        if was_there {
+            *self.last_taken.lock() = Some(Instant::now());
+        }
         if ids.is_empty() {
             self.none_left.notify_all();
         }
@@ -47,6 +54,10 @@ impl Unanswered {
     /// Leaves the cores to these requests for a moment.
     pub fn give_way(&self) {
         self.none_left.wait_while_for(&mut self.ids.lock(), |ids| !ids.is_empty(), LONGEST_GIVING_WAY);
+        let last_taken = *self.last_taken.lock();
+        if let Some(rest) = last_taken.and_then(|last| TIME_TO_DELIVER.checked_sub(last.elapsed())) {
+            std::thread::sleep(rest);
+        }
     }
 }
 
