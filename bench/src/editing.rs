@@ -32,7 +32,8 @@ pub enum Edit {
     Completion,
     /// Before the first letter of a name.
     FullCompletion,
-    BusyPlain,
+    /// After the pause that the busy ones make, but with the optimiser at rest.
+    AfterPause,
     BusyHover,
     BusyCompletion,
 }
@@ -139,8 +140,7 @@ impl Document {
                 self.change(client, site, &format!("unknown{fresh}"), true),
                 self.change(client, self.site.clone(), &format!("0.{fresh}"), false),
             ],
-            Edit::BusyPlain => {
-                client.post(COMPILE, json!({ "textDocument": { "uri": self.uri }, "optimize": true }));
+            Edit::AfterPause => {
                 self.pause();
                 vec![self.change(client, site, &format!("0.{fresh}"), false)]
             }

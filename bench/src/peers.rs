@@ -69,7 +69,7 @@ fn other_edits(binary: &Path) {
     edits.into_iter().for_each(|edit| compare(edit, ("a plain edit", Edit::Plain)));
     for edit in busy_edits {
         compare(edit, ("a plain edit", Edit::Plain));
-        compare(("The same", edit.1), ("a plain edit meanwhile", Edit::BusyPlain));
+        compare(("The same", edit.1), ("a plain edit after a pause", Edit::AfterPause));
     }
     let cold = |shader: &Shader| ("`check`", command(binary, &["check"], &shader.path));
     let check = cold(&shader);
