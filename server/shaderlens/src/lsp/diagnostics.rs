@@ -38,6 +38,9 @@ pub fn push_forever(shared: &Shared) {
 fn settle_forever(shared: &Shared, queue: Receiver<Unsettled>) {
     for Unsettled { file, version, settle } in queue {
         let is_newest = |state: &State| state.documents.get(&file).is_some_and(|document| document.version == version);
+        if !is_newest(&shared.state.lock()) {
+            continue;
+        }
         shared.quick_requests.give_way();
         let start = std::time::Instant::now();
         let differs = is_newest(&shared.state.lock()) && contain_panic(settle).unwrap_or(false);
