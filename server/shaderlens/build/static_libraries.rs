@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io};
+use std::{env, fs, io};
 
 /// Each library that the linker is asked for, with the archives that stand for it.
 type Library = (&'static str, &'static [&'static str]);
@@ -24,7 +24,9 @@ const SYSTEM: [Library; 7] = [
 const STARTER: &str = "rcrt1.o";
 
 fn find(file: &str) -> Option<PathBuf> {
-    let output = Command::new("cc").arg(format!("-print-file-name={file}")).output().ok()?;
+    // C++'s library must be that of the compiler that built SPIRV-Cross.
+    let compiler = if CXX.1.contains(&file) { env::var_os("CXX").unwrap_or_else(|| "c++".into()) } else { "cc".into() };
+    let output = Command::new(compiler).arg(format!("-print-file-name={file}")).output().ok()?;
     Some(PathBuf::from(String::from_utf8(output.stdout).ok()?.trim())).filter(|path| path.is_absolute())
 }
 
@@ -35,6 +37,7 @@ fn stand_in((name, archives): Library) -> Option<(String, String)> {
 }
 
 pub fn link(folder: &Path, takes_all: bool) -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed=CXX");
     let mut scripts = Vec::from_iter(stand_in(CXX));
     let has_cxx = !scripts.is_empty() || crate::variable("CARGO_FEATURE_SPIRV_CROSS").is_empty();
     let system: Option<Vec<_>> = SYSTEM.into_iter().map(stand_in).collect();
