@@ -107,6 +107,11 @@ impl Line {
         !self.text.split(" => ").next().is_some_and(|declaration| declaration.contains('('))
     }
 
+    /// A malformed line stands under its whole text.
+    fn key(&self) -> &'static str {
+        self.name().unwrap_or(self.text)
+    }
+
     /// For a member of a built-in block, the block's name.
     fn name(&self) -> Option<&'static str> {
         let end = self.text.bytes().position(|byte| matches!(byte, b'(' | b'[' | b'=')).unwrap_or(self.text.len());
@@ -166,7 +171,7 @@ impl Library {
         files.iter().for_each(|file| read_lines(file, &mut lines));
         let mut entries = FxHashMap::with_capacity_and_hasher(lines.len(), FxBuildHasher);
         for (line, index) in lines.iter().zip(0..) {
-            let entry = entries.entry(line.name().unwrap_or(line.text));
+            let entry = entries.entry(line.key());
             entry.or_insert(Entry { lines: index..index, parsed: OnceLock::new() }).lines.end = index + 1;
         }
         Library { dialect, lines, entries, names: OnceLock::new() }
@@ -177,7 +182,7 @@ impl Library {
         Some(parsed.get_or_init(|| {
             let mut builtin = Box::default();
             let lines = &self.lines[lines.start as usize..lines.end as usize];
-            for line in lines.iter().filter(|line| line.name() == Some(name)) {
+            for line in lines.iter().filter(|line| line.key() == name) {
                 let parsed = self.parse(line, &mut builtin);
                 debug_assert!(parsed.is_some(), "malformed built-in: {}", line.text);
             }

@@ -215,6 +215,7 @@ impl CFamily<'_> {
         let is_in_header = brackets.parent(name).is_some_and(|parent| tokens[parent].kind == TokenKind::OpenParen);
         let removed = match (self.thing(id), before, after) {
             (Thing::Function(_), ..) => return self.written_place(item, extent),
+            (Thing::Global(global), ..) if global.builtin.is_some() => return None,
             (Thing::Type(_, ty), ..) if ty.is_block() => extent,
             (Thing::Local(..) | Thing::Global(_), Some(comma), _) => comma..after.unwrap_or(extent.end - 1),
             (Thing::Local(..) | Thing::Global(_), None, Some(comma)) => name..comma + 1,
