@@ -4,7 +4,7 @@ use ir::cfg::NO_BLOCK;
 use ir::{Function, Id, Inst, NumberType, Op};
 
 use crate::context::{Context, Outcome, rewrite};
-use crate::flow::{self};
+use crate::flow;
 
 pub(super) fn run(cx: &mut Context, functions: &mut [Function]) -> Outcome {
     cx.each_function(functions, |cx, function| {

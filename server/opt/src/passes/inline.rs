@@ -9,7 +9,7 @@ use spirv::FunctionControl;
 
 use super::merge_return::{is_return, merge_returns};
 use crate::context::{Context, Outcome, statement};
-use crate::flow::{self};
+use crate::flow;
 use crate::id_map::IdMap;
 use crate::usage::root_functions;
 use crate::{Cancelled, repair};

@@ -127,7 +127,7 @@ impl Preprocessed {
     }
 
     pub(super) fn resolve(&self, place: ChunkRange) -> Option<FileRange> {
-        let chunk = self.sources.get(&place.file)?.chunks.iter().find(|placed| placed.chunk.id == place.chunk)?;
+        let chunk = self.sources.get(&place.file)?.chunks.iter().find(|placed| placed.id == place.chunk)?;
         Some(FileRange { file: place.file, range: place.range.shifted(chunk.start) })
     }
 

@@ -267,7 +267,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn lasting(&self, range: TextRange) -> ChunkRange {
-        ChunkRange { file: self.start.file, chunk: self.first_chunk().chunk.id, range }
+        ChunkRange { file: self.start.file, chunk: self.first_chunk().id, range }
     }
 
     /// The text of a range within the current chunk.
