@@ -2,7 +2,7 @@
 // usage: npm run package [-- [--server BINARY] [--target PLATFORM] [--out FILE]]
 
 import { execFileSync } from "node:child_process";
-import { cp, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { createVSIX } from "@vscode/vsce";
@@ -11,6 +11,11 @@ import { build } from "esbuild";
 const extension = import.meta.dirname;
 const [root, dist] = [resolve(extension, "../.."), join(extension, "dist")];
 const thisPlatform = `${process.platform}-${process.arch}`;
+
+interface Package {
+  name: string;
+  version: string;
+}
 
 function buildServer(): string {
   const command = [
@@ -35,6 +40,17 @@ function buildServer(): string {
   return built.findLast(Boolean) ?? fail("cargo built no binary");
 }
 
+/** Of the npm packages that these bundled files come from. */
+async function copyPackageLicences(files: string[]): Promise<void> {
+  for (const folder of new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []))) {
+    const source = join(extension, folder);
+    const { name, version } = JSON.parse(await readFile(join(source, "package.json"), "utf8")) as Package;
+    for (const file of (await readdir(source)).filter((it) => /licen[cs]e|notice/i.test(it))) {
+      await cp(join(source, file), join(dist, "licences", `${name}-${version}`, file));
+    }
+  }
+}
+
 function fail(reason: string): never {
   console.error(`package: ${reason}`);
   process.exit(2);
@@ -51,8 +67,8 @@ await rm(dist, { recursive: true, force: true });
 await cp(binary, join(dist, "bin", target.startsWith("win32") ? "shaderlens.exe" : "shaderlens"), {
   dereference: true,
 });
-const common = { absWorkingDir: extension, bundle: true, legalComments: "eof" } as const;
-await build({
+const common = { absWorkingDir: extension, bundle: true, legalComments: "eof", metafile: true } as const;
+const main = await build({
   ...common,
   entryPoints: ["src/extension.ts"],
   outdir: "dist",
@@ -60,7 +76,7 @@ await build({
   target: "node20",
   external: ["vscode"],
 });
-await build({
+const pages = await build({
   ...common,
   entryPoints: ["flow.ts", "picture.ts", "page.css"].map((name) => `src/webview/${name}`),
   outdir: "dist/webview",
@@ -68,6 +84,8 @@ await build({
 for (const name of ["textmate", "shaderlens.schema.json"]) {
   await cp(join(root, "grammar", name), join(dist, name), { recursive: true });
 }
+execFileSync("bash", ["scripts/licences", resolve(binary), join(dist, "licences")], { cwd: root, stdio: "inherit" });
+await copyPackageLicences([main, pages].flatMap((bundle) => Object.keys(bundle.metafile.inputs)));
 const licences = await Promise.all(["MIT", "APACHE"].map((name) => readFile(join(root, `LICENSE-${name}`), "utf8")));
 await writeFile(
   join(extension, "LICENSE"),
