@@ -37,7 +37,7 @@ use std::thread::JoinHandle;
 /// Serves one client. Returns whether it asked for a shutdown before it left.
 pub fn serve() -> io::Result<bool> {
     crate::memory::keep_small();
-    let (client, writer) = transport::start_writer(io::stdout())?;
+    let (client, writer) = transport::start_writer(transport::unbuffered_output()?)?;
     let mut dispatcher = dispatch::Dispatcher::start(client.clone())?;
     let mut input = io::stdin().lock();
     while let Some(frame) = transport::read_frame(&mut input) {

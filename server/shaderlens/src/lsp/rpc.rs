@@ -64,6 +64,12 @@ pub fn params<T: DeserializeOwned>(params: Value) -> Result<T, Error> {
 }
 
 pub fn parse(body: &[u8]) -> Result<Incoming, Error> {
+    let well_formed = body.starts_with(b"{").then(|| serde_json::from_slice(body).ok()).flatten();
+    well_formed.map_or_else(|| parse_with_care(body), Ok)
+}
+
+/// Mends what can be mended, and tells faulty JSON from a faulty message.
+fn parse_with_care(body: &[u8]) -> Result<Incoming, Error> {
     let repaired = |_| serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(body)));
     let value: Value = serde_json::from_slice(body).or_else(repaired).map_err(|error| ErrorCode::Parse.with(error))?;
     if !value.is_object() {
@@ -90,24 +96,27 @@ fn without_lone_surrogates(json: &str) -> String {
     repaired + rest
 }
 
-impl Client {
-    /// The id is `None` for a message that could not be read.
-    pub fn respond(&self, id: Option<&Id>, reply: Reply) {
-        match reply {
-            Ok(Json(result)) => {
-                let head = format!(r#"{{"jsonrpc":"2.0","id":{},"result":"#, json!(id));
-                self.send([head.as_bytes(), &result, b"}"].concat());
-            }
-            Err(error) => self.send_message(json!({ "id": id, "error": error })),
+/// The id is `None` for a message that could not be read.
+pub fn response(id: Option<&Id>, reply: Reply) -> Vec<u8> {
+    match reply {
+        Ok(Json(result)) => {
+            [format!(r#"{{"jsonrpc":"2.0","id":{},"result":"#, json!(id)).as_bytes(), &result, b"}"].concat()
         }
+        Err(error) => json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string().into_bytes(),
+    }
+}
+
+impl Client {
+    pub fn respond(&self, id: Option<&Id>, reply: Reply) {
+        self.send(response(id, reply));
     }
 
     pub fn notify(&self, method: &str, params: impl Serialize) {
-        self.send_message(Call { id: None, method, params: Some(params) });
+        self.call(None, method, Some(params));
     }
 
     pub fn request(&self, id: &Id, method: &str, params: Option<Value>) {
-        self.send_message(Call { id: Some(id), method, params });
+        self.call(Some(id), method, params);
     }
 
     /// For the client's log: a notification has no response to carry its error.
@@ -119,14 +128,8 @@ impl Client {
         self.notify("window/showMessage", json!({ "type": 2, "message": message }));
     }
 
-    fn send_message(&self, message: impl Serialize) {
-        #[derive(Serialize)]
-        struct Envelope<T> {
-            jsonrpc: &'static str,
-            #[serde(flatten)]
-            message: T,
-        }
-        match serde_json::to_vec(&Envelope { jsonrpc: "2.0", message }) {
+    fn call(&self, id: Option<&Id>, method: &str, params: Option<impl Serialize>) {
+        match serde_json::to_vec(&Call { jsonrpc: "2.0", id, method, params }) {
             Ok(body) => self.send(body),
             Err(error) => eprintln!("shaderlens: cannot encode a message: {error}"),
         }
@@ -135,6 +138,7 @@ impl Client {
 
 #[derive(Serialize)]
 struct Call<'a, T> {
+    jsonrpc: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a Id>,
     method: &'a str,

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashSet;
 
-use super::rpc::{Error, ErrorCode, Id, Reply};
+use super::rpc::{self, Error, ErrorCode, Id, Reply};
 use super::transport::Client;
 
 /// One try at a request. `None` means that a change got in the way, and that it should be tried again.
@@ -19,7 +19,7 @@ pub type Attempt = Box<dyn FnMut() -> Option<Reply> + Send>;
 /// For what is more urgent than the work in hand. It bounds the delay that slow work there can cause.
 pub const LONGEST_GIVING_WAY: Duration = Duration::from_millis(5);
 
-/// A message needs the writer's thread and then the client's, and long work that starts meanwhile may take their core.
+/// A message needs the client's thread, often after the writer's, and long work that starts meanwhile may take their core.
 pub const TIME_TO_DELIVER: Duration = Duration::from_micros(500);
 
 /// A thread that takes requests in turn.
@@ -76,7 +76,7 @@ impl Lane {
                         // After the response, it would hold up the request that follows.
                         crate::memory::release_after_work_since(start);
                         if unanswered.take(&id) {
-                            client.respond(Some(&id), reply);
+                            client.send_directly(rpc::response(Some(&id), reply));
                         }
                     }
                 }
@@ -127,7 +127,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::lsp::{rpc, transport};
+    use crate::lsp::transport;
 
     /// All that the client receives from a lane that is used like this.
     fn responses(usage: impl FnOnce(&Lane)) -> Vec<Value> {
