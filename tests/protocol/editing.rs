@@ -31,6 +31,45 @@ fn completion_has_snippets_only_for_a_client_that_takes_them() {
 }
 
 #[test]
+fn a_brief_list_of_completions_resolves_to_the_full_one() {
+    let text = "/// Twice as much.\nfloat twice(float x) { return x + x; }\nvoid main() { int i = ; }";
+    let ask = |resolved: &[&str], defaults: &[&str]| {
+        let item = json!({ "snippetSupport": true, "resolveSupport": { "properties": resolved } });
+        let completion = json!({ "completionItem": item, "completionList": { "itemDefaults": defaults } });
+        let (mut client, offered) = client_with(json!({ "textDocument": { "completion": completion } }));
+        client.open("a.frag", text);
+        let list = client.ask_after("textDocument/completion", "a.frag", "i = ");
+        (client, offered["completionProvider"]["resolveProvider"] == true, list)
+    };
+    let (_, resolves, full) = ask(&["detail", "documentation"], &[]);
+    let full = full.as_array().unwrap();
+    let twice = full.iter().position(|item| item["label"] == "twice").unwrap();
+    assert!(!resolves && full[twice]["documentation"]["value"] == "Twice as much.");
+
+    let (_, resolves, described) = ask(&["documentation"], &["editRange", "data"]);
+    assert!(!resolves && described["items"][twice]["detail"] == "float twice(float x)");
+
+    let (mut client, resolves, brief) = ask(&["detail", "documentation"], &["editRange", "data"]);
+    let (defaults, items) = (&brief["itemDefaults"], brief["items"].as_array().unwrap());
+    assert!(resolves && items.len() == full.len() && items[twice]["detail"].is_null());
+    assert_eq!(items[0]["detail"], full[0]["detail"]);
+    for index in (0..full.len()).step_by(10).chain([twice]) {
+        let mut item = items[index].clone();
+        item["data"] = defaults["data"].clone();
+        let mut item = client.request("completionItem/resolve", item);
+        item["textEdit"] = json!({ "range": defaults["editRange"], "newText": item["textEditText"] });
+        item.as_object_mut().unwrap().retain(|key, _| key != "data" && key != "textEditText");
+        assert_eq!(item, full[index]);
+    }
+
+    let gone = json!({ "label": "thrice", "data": defaults["data"] });
+    assert_eq!(client.request("completionItem/resolve", gone.clone()), gone);
+    for malformed in [json!(7), json!({ "label": "twice" }), json!({ "label": "twice", "data": [] })] {
+        assert_eq!(client.refusal("completionItem/resolve", malformed), -32602);
+    }
+}
+
+#[test]
 fn punctuation_triggers_only_what_belongs_after_it() {
     let mut client = Client::new(&[]);
     client.open("a.frag", "void main() { vec2 v; v.; v /; }");

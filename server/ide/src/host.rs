@@ -33,6 +33,11 @@ impl Host {
         Snapshot { db: self.db.clone(), project: Project::default(), focus: 0 }
     }
 
+    /// See [`Database::free_replaced_results`].
+    pub fn free_replaced_results(&mut self) {
+        self.db.free_replaced_results();
+    }
+
     /// Returns whether they differ from those in force.
     pub fn set_editor_settings(&mut self, settings: SourceOptions) -> bool {
         let differ = *self.db.editor_settings() != settings;
@@ -198,6 +203,10 @@ impl Snapshot {
         assembly: impl FnOnce(&AssembledText) -> T,
     ) -> Cancellable<Answer<T>> {
         let analysed = self.look(|db, project| {
+            // The check of a new version is likely under way on another thread, and needs all but this.
+            if !matches!(workspace::language(db, file), Language::SpirvAssembly | Language::SpirvBinary) {
+                sema::model::text(db, file);
+            }
             let (roots, focus) =
                 (stage_roots(db, file), FileRange { file: file.id(db), range: TextRange::new(self.focus, self.focus) });
             let in_focus = || roots.iter().copied().filter(|_| roots.len() > 1).find(|&root| !skips(db, root, focus));

@@ -46,7 +46,7 @@ pub use codegen::{
 };
 pub use colours::Swatch;
 pub use compile::{Expansion, Preparation, blocks_compilation};
-pub use completion::{Completion, CompletionKind, Completions};
+pub use completion::{Completion, CompletionKind, CompletionOptions, Completions, Described};
 pub use configuration::{CODES, Context};
 pub use cost::{Costs, Definition};
 pub use definition::{BuiltinPage, Destination, Goal};

@@ -1,10 +1,10 @@
 //! What a file declares, and what the project does.
 
-use sema::model::{Access, Declaration, EntityId, Kind, Node};
+use sema::model::{Access, Declaration, EntityId, Filter, Kind, Node};
 use syntax::preprocess::FileRange;
 use workspace::File;
 
-use crate::program::{Program, may_match};
+use crate::program::Program;
 use crate::{Across, Answer, Cancellable, Snapshot};
 
 const MOST_MATCHES: usize = 500;
@@ -96,7 +96,8 @@ fn macros(program: &Program<'_>) -> impl Iterator<Item = Symbol> {
 }
 
 fn matching_words<'a>(text: &'a str, query: &'a str) -> impl Iterator<Item = &'a str> {
-    text.split(|c: char| c != '_' && !c.is_alphanumeric()).filter(|word| may_match(query, word))
+    let filter = Filter::new(query);
+    text.split(|c: char| c != '_' && !c.is_alphanumeric()).filter(move |word| filter.passes(word))
 }
 
 /// `query` is in lower case.
@@ -107,7 +108,7 @@ fn distance(name: &str, query: &str) -> (usize, usize) {
 fn collect_matches(symbols: Vec<Symbol>, container: &str, query: &str, found: &mut Vec<Symbol>) {
     for mut symbol in symbols {
         collect_matches(std::mem::take(&mut symbol.children), &symbol.name, query, found);
-        if may_match(query, &symbol.name) {
+        if Filter::new(query).passes(&symbol.name) {
             found.push(Symbol { detail: container.to_owned(), ..symbol });
         }
     }

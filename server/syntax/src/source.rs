@@ -197,9 +197,15 @@ impl Source {
     }
 
     pub fn text(&self) -> String {
-        let mut text = String::with_capacity(self.len() as usize);
-        text.extend(self.chunks.iter().map(|placed| &*placed.chunk.text));
+        let mut text = String::new();
+        self.copy_into(&mut text);
         text
+    }
+
+    pub fn copy_into(&self, text: &mut String) {
+        text.clear();
+        text.reserve(self.len() as usize);
+        text.extend(self.chunks.iter().map(|placed| &*placed.chunk.text));
     }
 
     pub fn len(&self) -> u32 {

@@ -156,6 +156,14 @@ impl Database {
         db
     }
 
+    /// Frees the results that newer ones have replaced, which the next change would otherwise have to do first.
+    /// While there is a clone it does nothing, so it neither waits nor cancels.
+    pub fn free_replaced_results(&mut self) {
+        if Arc::strong_count(&self.files) == 1 {
+            salsa::Database::trigger_lru_eviction(self);
+        }
+    }
+
     fn files(&self) -> MutexGuard<'_, Files> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -302,5 +310,26 @@ impl Db for Database {
 
     fn index(&self) -> &Index {
         Session::get(self).index(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::preprocessed;
+
+    #[test]
+    fn replaced_results_are_freed_once_no_clone_is_left() {
+        let (mut db, path) = (Database::new(SourceOptions::default()), std::env::temp_dir().join("a.frag"));
+        let file = db.set_text(&path, "int a;");
+        let replaced = Arc::downgrade(preprocessed(&db, file));
+        db.set_text(&path, "int a; int b;");
+        let current = Arc::downgrade(preprocessed(&db, file));
+        let clone = db.clone();
+        db.free_replaced_results();
+        assert_eq!((replaced.strong_count(), preprocessed(&clone, file).items.len()), (1, 2));
+        drop(clone);
+        db.free_replaced_results();
+        assert_eq!((replaced.strong_count(), current.strong_count()), (0, 1));
     }
 }

@@ -4,11 +4,11 @@ mod paths;
 mod swizzles;
 
 use rustc_hash::FxHashSet;
-use sema::model::{Conversion, EntityId, Kind, LexemeKind, Section, Signature, TypeId, Word, WordKind};
+use sema::model::{Conversion, EntityId, Filter, Kind, LexemeKind, Section, TypeId, Word, WordKind};
 use syntax::TextRange;
 use workspace::File;
 
-use crate::program::{Program, is_builtin, is_function, is_type, may_match};
+use crate::program::{Program, is_builtin, is_function, is_type};
 use crate::{Answer, Cancellable, Snapshot, spvasm};
 
 /// Past this many names, looking up each one's declaration and comment would be felt.
@@ -60,26 +60,43 @@ pub enum CompletionKind {
     Folder,
 }
 
+#[derive(Clone, Default)]
+pub struct CompletionOptions {
+    /// Punctuation was just typed. All that is in scope is not worth showing unasked.
+    pub follows_trigger: bool,
+    pub described: Described,
+}
+
+/// Which items must have their detail and documentation. Finding those is most of the work for a long list.
+#[derive(Clone, Default)]
+pub enum Described {
+    #[default]
+    All,
+    First(usize),
+    /// The one with this label.
+    Only(String),
+}
+
 impl Snapshot {
     pub fn completions(self, file: File, offset: u32) -> Cancellable<Answer<Completions>> {
-        self.complete(file, offset, true)
+        self.completions_with(file, offset, &CompletionOptions::default())
     }
 
-    /// For punctuation that was just typed. All that is in scope is not worth showing unasked.
-    pub fn completions_after_trigger(self, file: File, offset: u32) -> Cancellable<Answer<Completions>> {
-        self.complete(file, offset, false)
-    }
-
-    fn complete(self, file: File, offset: u32, lists_scope: bool) -> Cancellable<Answer<Completions>> {
+    pub fn completions_with(
+        self,
+        file: File,
+        offset: u32,
+        options: &CompletionOptions,
+    ) -> Cancellable<Answer<Completions>> {
         self.at(offset).analyse_or(
             file,
-            |program| completions(program, offset, lists_scope),
+            |program| completions(program, offset, options),
             |text| spvasm::completions(text, offset as usize),
         )
     }
 }
 
-fn completions(program: &Program<'_>, offset: u32, lists_scope: bool) -> Completions {
+fn completions(program: &Program<'_>, offset: u32, options: &CompletionOptions) -> Completions {
     let text = program.text;
     if let Some(paths) = paths::completions(program, offset) {
         return paths;
@@ -100,10 +117,9 @@ fn completions(program: &Program<'_>, offset: u32, lists_scope: bool) -> Complet
         index,
         offset,
         has_arguments,
-        filter: "",
+        filter: Filter::default(),
         expected: Vec::new(),
         items: Vec::new(),
-        described: 0,
     };
     let mut result = Completions { replaces, ..Completions::default() };
     if let Some(names) = program.qualified_names(index) {
@@ -117,13 +133,13 @@ fn completions(program: &Program<'_>, offset: u32, lists_scope: bool) -> Complet
         list.add_placed_words();
     } else if list.add_placed_words() {
         result.is_incomplete = !typed.is_empty();
-        if !lists_scope {
+        if options.follows_trigger {
             return result;
         }
-        list.filter = typed;
+        list.filter = Filter::new(typed);
         list.add_names();
     }
-    Completions { items: list.finish(), ..result }
+    Completions { items: list.finish(&options.described), ..result }
 }
 
 /// Items are added nearest first, and sorted by how well their types fit.
@@ -134,19 +150,45 @@ struct List<'a> {
     offset: u32,
     /// What follows is what a snippet would add, or it is an import and nothing may follow.
     has_arguments: bool,
-    /// Only names that [`may_match`] it are listed. All that is in scope takes ten times as long to send and to read.
-    filter: &'a str,
+    /// Only names that pass it are listed. All that is in scope takes ten times as long to send and to read.
+    filter: Filter<'a>,
     expected: Vec<TypeId>,
-    items: Vec<(Conversion, Completion)>,
-    described: usize,
+    items: Vec<Candidate>,
+}
+
+struct Candidate {
+    fit: Conversion,
+    item: Completion,
+    /// What its description is yet to be taken from.
+    entity: Option<EntityId>,
 }
 
 impl List<'_> {
-    fn finish(mut self) -> Vec<Completion> {
+    fn finish(mut self, described: &Described) -> Vec<Completion> {
         let mut seen = FxHashSet::default();
-        self.items.retain(|(_, item)| seen.insert(item.label.clone()));
-        self.items.sort_by_key(|(fit, _)| *fit);
-        self.items.into_iter().map(|(_, item)| item).collect()
+        self.items.retain(|it| seen.insert(it.item.label.clone()));
+        self.items.sort_by_key(|it| it.fit);
+        let (program, mut declared) = (self.program, 0);
+        let complete = |(rank, Candidate { mut item, entity, .. })| {
+            let is_wanted = |&id: &EntityId| match described {
+                Described::All if is_builtin(&program.model.entity(id)) => true,
+                Described::All => {
+                    declared += 1;
+                    declared <= MOST_DESCRIBED
+                }
+                Described::First(count) => rank < *count,
+                Described::Only(label) => item.label == *label,
+            };
+            if let Some(id) = entity.filter(is_wanted) {
+                describe(program, id, &mut item);
+            }
+            item
+        };
+        self.items.into_iter().enumerate().map(complete).collect()
+    }
+
+    fn push(&mut self, fit: Conversion, item: Completion) {
+        self.items.push(Candidate { fit, item, entity: None });
     }
 
     fn fit(&self, ty: Option<TypeId>) -> Conversion {
@@ -181,7 +223,7 @@ impl List<'_> {
         };
         self.expected = program.expected_types(self.index);
         let filter = self.filter;
-        let is_wanted = &|name: &str| may_match(filter, name);
+        let is_wanted = &|name: &str| filter.passes(name);
         let mut visible = model.visible(program.file, self.offset.min(program.text.range(self.index).start), is_wanted);
         visible.retain(|it| !only_macros || model.entity(it.entity).kind == Kind::Macro);
         visible.sort_by_key(|it| it.depth);
@@ -190,9 +232,9 @@ impl List<'_> {
             for index in program.switched_off_names(self.index) {
                 let (name, ty) = (program.text.spelling(index), program.text.before(index));
                 let item = Completion::new(name.to_owned(), CompletionKind::Variable, format!("{ty} {name}"));
-                self.items.push((Conversion::None, item));
+                self.push(Conversion::None, item);
             }
-            let mut builtins = model.builtins(is_wanted);
+            let mut builtins = model.builtins(filter);
             builtins.sort_by_cached_key(|&id| model.entity(id).name);
             builtins.into_iter().for_each(|id| self.add_entity(id));
             program.common_sections().for_each(|section| self.add_section(section));
@@ -211,34 +253,25 @@ impl List<'_> {
 
     fn add_entity(&mut self, id: EntityId) {
         let (program, entity) = (self.program, self.program.model.entity(id));
-        if !may_match(self.filter, &entity.name) {
+        if !self.filter.passes(&entity.name) {
             return;
         }
-        let mut item = Completion::new(entity.name.clone(), kind_of(entity.kind), String::new());
-        let mut fit = self.fit(entity.ty);
-        self.described += usize::from(!is_builtin(&entity));
-        if is_builtin(&entity) || self.described <= MOST_DESCRIBED {
-            let details = program.model.details(id);
-            item.detail = details.code.lines().next().unwrap_or_default().trim_end_matches(" {").to_owned();
-            item.documentation = program.documentation(id, &details);
-        }
+        let (mut fit, mut snippet) = (self.fit(entity.ty), None);
         if is_function(&entity) || entity.kind == Kind::Macro {
-            let overloads = program.model.overloads(id);
-            if !self.expected.is_empty() {
-                fit = overloads.iter().map(|&it| self.fit(program.model.entity(it).ty)).fold(fit, Conversion::min);
-            }
-            if overloads.len() > 1 {
-                item.detail += &format!(" (+{} more)", overloads.len() - 1);
+            if !self.expected.is_empty() && fit != Conversion::Same {
+                let overloads = program.model.overloads(id).into_iter();
+                fit = overloads.map(|it| self.fit(program.model.entity(it).ty)).fold(fit, Conversion::min);
             }
             if !self.has_arguments && self.directive().is_none() {
-                item.snippet = program.model.signature(id).map(|signature| call_snippet(&entity.name, &signature));
+                snippet = program.model.parameter_names(id).map(|parameters| call_snippet(&entity.name, &parameters));
             }
         }
-        self.items.push((fit, item));
+        let item = Completion { snippet, ..Completion::new(entity.name, kind_of(entity.kind), String::new()) };
+        self.items.push(Candidate { fit, item, entity: Some(id) });
     }
 
     fn add_section(&mut self, section: &Section) {
-        let model = self.program.model;
+        let (model, filter) = (self.program.model, self.filter);
         if model.stage().is_some_and(|stage| !section.stages.is_empty() && !section.stages.contains(&stage)) {
             return;
         }
@@ -253,7 +286,9 @@ impl List<'_> {
             WordKind::Extension => (CompletionKind::Module, "extension"),
             WordKind::Keyword | WordKind::Swizzle | WordKind::Link => (CompletionKind::Keyword, "keyword"),
         };
-        for word in section.words.iter().filter(|word| word.text != "*" && may_match(self.filter, &word.text)) {
+        for word in
+            section.words.iter().filter(|word| filter.passes_known(&word.text, word.letters) && word.text != "*")
+        {
             let is_wanted_type = section.kind == WordKind::Type && !self.expected.is_empty();
             let ty = is_wanted_type.then(|| model.entity(model.builtin(&word.text)?).ty).flatten();
             let fit =
@@ -263,17 +298,28 @@ impl List<'_> {
                 snippet: word_snippet(word).filter(|_| !self.has_arguments),
                 ..Completion::new(word.text.clone(), kind, detail.to_owned())
             };
-            self.items.push((fit, item));
+            self.push(fit, item);
         }
         if section.kind == WordKind::Extension {
-            let item = |name: &str| (Conversion::None, Completion::new(name.to_owned(), kind, detail.to_owned()));
-            self.items.extend(model.extensions().into_iter().map(item));
+            for name in model.extensions() {
+                self.push(Conversion::None, Completion::new(name.to_owned(), kind, detail.to_owned()));
+            }
         }
     }
 }
 
-fn call_snippet(name: &str, signature: &Signature) -> String {
-    let placeholders = signature.parameters.iter().zip(1..).map(|(it, number)| format!("${{{number}:{}}}", it.name));
+fn describe(program: &Program<'_>, id: EntityId, item: &mut Completion) {
+    let details = program.model.details(id);
+    item.detail = details.code.lines().next().unwrap_or_default().trim_end_matches(" {").to_owned();
+    item.documentation = program.documentation(id, &details);
+    let overloads = if is_function(&program.model.entity(id)) { program.model.overloads(id).len() } else { 1 };
+    if overloads > 1 {
+        item.detail += &format!(" (+{} more)", overloads - 1);
+    }
+}
+
+fn call_snippet(name: &str, parameters: &[String]) -> String {
+    let placeholders = parameters.iter().zip(1..).map(|(parameter, number)| format!("${{{number}:{parameter}}}"));
     format!("{name}({})$0", placeholders.collect::<Vec<_>>().join(", "))
 }
 

@@ -26,7 +26,7 @@ pub(super) fn add(list: &mut List<'_>, vector: Vector, typed: &str) {
     for swizzle in swizzles {
         if let Some(&ty) = vector.swizzled.get(swizzle.len() - 1) {
             let item = Completion::new(swizzle, CompletionKind::Member, model.ty(ty).name);
-            list.items.push((list.fit(Some(ty)), item));
+            list.push(list.fit(Some(ty)), item);
         }
     }
     // OpenCL C also numbers components, and takes halves.
@@ -39,7 +39,7 @@ pub(super) fn add(list: &mut List<'_>, vector: Vector, typed: &str) {
         let halves = ["lo", "hi", "even", "odd"].map(|name| (name.to_owned(), width.div_ceil(2)));
         for (name, lanes) in halves.into_iter().chain(numbered).filter(|_| width > 1) {
             let fit = list.fit(vector.swizzled.get(lanes - 1).copied());
-            list.items.push((fit, Completion::new(name, CompletionKind::Member, detail(lanes))));
+            list.push(fit, Completion::new(name, CompletionKind::Member, detail(lanes)));
         }
     }
     list.items.extend(methods);

@@ -1,6 +1,6 @@
 //! The names that a misspelt one may have been meant for.
 
-use sema::model::WordKind;
+use sema::model::{Filter, WordKind};
 use syntax::TextRange;
 
 use super::Change;
@@ -13,7 +13,7 @@ pub(super) fn nearest(program: &Program<'_>, range: TextRange) -> Vec<Change> {
     let index = program.text.index_from(range.start);
     let ids = program.qualified_names(index).unwrap_or_else(|| {
         let visible = model.visible(program.file, range.start, &|_| true).into_iter().rev();
-        visible.map(|it| it.entity).chain(model.builtins(&|_| true)).collect()
+        visible.map(|it| it.entity).chain(model.builtins(Filter::default())).collect()
     });
     let types = model.vocabulary().words(WordKind::Type).filter(|_| !program.is_qualified(index));
     let names = ids.into_iter().map(|id| model.entity(id).name).chain(types.map(|word| word.text.clone()));

@@ -94,14 +94,3 @@ pub(crate) fn is_type(entity: &Entity) -> bool {
 pub(crate) fn is_builtin(entity: &Entity) -> bool {
     entity.traits.contains(Traits::BUILTIN)
 }
-
-/// Whether a name has the typed letters in their order and in any case, as the most lenient of editors' filters asks.
-pub(crate) fn may_match(typed: &str, name: &str) -> bool {
-    if typed.is_ascii() {
-        let mut letters = name.bytes();
-        return typed.bytes().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)));
-    }
-    let lower = |c: char| c.to_lowercase().next().unwrap_or(c);
-    let mut letters = name.chars().map(lower);
-    typed.chars().map(lower).all(|wanted| letters.any(|letter| letter == wanted))
-}

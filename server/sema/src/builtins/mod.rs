@@ -20,6 +20,7 @@ pub use variable::BuiltinVariable;
 use workspace::{Stage, TargetEnv};
 
 use crate::dialect::{Dialect, Extensions, Features};
+use crate::model::{Filter, Letters};
 
 /// Where a built-in exists.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -159,7 +160,7 @@ pub struct Library {
     lines: Vec<Line>,
     entries: FxHashMap<&'static str, Entry>,
     /// Copied side by side, because completion reads them all.
-    names: OnceLock<Vec<&'static str>>,
+    names: OnceLock<Vec<(&'static str, Letters)>>,
 }
 
 /// With their comments, few declarations are shorter.
@@ -215,10 +216,14 @@ impl Library {
 
     /// In no particular order, and without those that only define others.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.names_that_pass(Filter::default())
+    }
+
+    pub(crate) fn names_that_pass(&self, filter: Filter<'_>) -> impl Iterator<Item = &'static str> {
         let names = self.names.get_or_init(|| {
             let public: Vec<&str> = self.entries.keys().copied().filter(|name| !name.starts_with("__")).collect();
-            public.join("\n").leak().lines().collect()
+            public.join("\n").leak().lines().map(|name| (name, Letters::of(name))).collect()
         });
-        names.iter().copied()
+        names.iter().filter(move |&&(name, letters)| filter.passes_known(name, letters)).map(|&(name, _)| name)
     }
 }

@@ -3,7 +3,7 @@
 const NONE: i32 = 0;
 
 /// Tokens are given by their index.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Brackets {
     /// How far on each token's partner and parent are.
     links: Vec<[i32; 2]>,
@@ -14,8 +14,9 @@ pub struct Brackets {
 
 impl<'a> FromIterator<&'a str> for Brackets {
     fn from_iter<T: IntoIterator<Item = &'a str>>(spellings: T) -> Brackets {
-        let mut brackets = Brackets::default();
-        spellings.into_iter().for_each(|spelling| brackets.push(spelling.as_bytes()));
+        let spellings = spellings.into_iter();
+        let mut brackets = Brackets { links: Vec::with_capacity(spellings.size_hint().0), ..Brackets::default() };
+        spellings.for_each(|spelling| brackets.push(spelling.as_bytes()));
         brackets
     }
 }
@@ -47,9 +48,10 @@ impl Brackets {
         self.follows_for = spelling == b"for";
     }
 
-    pub(super) fn shrink_to_fit(&mut self) {
-        self.links.shrink_to_fit();
-        self.open.shrink_to_fit();
+    pub(super) fn clear(&mut self) {
+        self.links.clear();
+        self.open.clear();
+        self.follows_for = false;
     }
 
     fn link(&self, index: usize, which: usize) -> Option<usize> {

@@ -25,6 +25,7 @@
 mod brackets;
 mod c_family;
 mod entity;
+mod filter;
 pub mod flow;
 mod lexemes;
 mod runs;
@@ -35,6 +36,7 @@ mod vocabulary;
 
 pub use brackets::Brackets;
 pub use entity::{Access, Declaration, Details, Entity, EntityId, Kind, Occurrence, Role, Slot, Traits, Written};
+pub use filter::{Filter, Letters};
 use lexemes::Lexeme;
 pub use lexemes::{LexemeKind, Text, encloses, touches};
 pub use scan::text;
@@ -112,8 +114,8 @@ pub trait Model {
     fn visible(&self, file: FileId, offset: u32, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Visible>;
 
     /// The built-in functions, variables and constants that this program may use: one for each
-    /// name that is wanted, in any order. Types and other words come from the vocabulary.
-    fn builtins(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<EntityId>;
+    /// name that passes, in any order. Types and other words come from the vocabulary.
+    fn builtins(&self, filter: Filter<'_>) -> Vec<EntityId>;
 
     /// A built-in function (any overload), variable, constant or type by its name. For a type
     /// generator such as `vec3` or `array`, the entity has no type but has signatures.
@@ -149,6 +151,11 @@ pub trait Model {
     /// The one way to call `id` itself; failing that, the first way to call its name.
     fn signature(&self, id: EntityId) -> Option<Signature> {
         self.signatures(id).into_iter().min_by_key(|signature| !signature.is_selected)
+    }
+
+    /// Those of [`Model::signature`].
+    fn parameter_names(&self, id: EntityId) -> Option<Vec<String>> {
+        self.signature(id).map(Signature::parameter_names)
     }
 
     /// The expression `value`, of type `from`, converted to the type named `to`.

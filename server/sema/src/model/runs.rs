@@ -7,7 +7,7 @@ use syntax::TextRange;
 use super::{Brackets, Lexeme};
 
 /// Whole declarations. No bracket is open at its start or, unless it ends the file, at its end.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Run {
     /// Counted from the start of the run.
     pub lexemes: Vec<Lexeme>,

@@ -17,6 +17,8 @@ struct Scanned {
     source: Option<Source>,
     comments_nest: bool,
     text: Arc<Text>,
+    /// The one before. Its string is used again, since fresh memory for a long file takes longer than all the rest.
+    spare: Option<Arc<Text>>,
 }
 
 /// A query cannot see its own previous result.
@@ -29,7 +31,7 @@ fn latest(_db: &dyn Db, _file: File) -> Mutex<Scanned> {
 pub fn text(db: &dyn Db, file: File) -> Arc<Text> {
     let (source, comments_nest) = (file.source(db), workspace::language(db, file) == Language::Wgsl);
     let mut latest = latest(db, file).lock().unwrap_or_else(PoisonError::into_inner);
-    *latest = scan(source, comments_nest, &latest);
+    *latest = scan(source, comments_nest, &mut latest);
     latest.text.clone()
 }
 
@@ -88,13 +90,32 @@ fn lexeme(rest: &str) -> (LexemeKind, usize) {
     }
 }
 
-fn scan(source: Source, comments_nest: bool, earlier: &Scanned) -> Scanned {
+/// A shared stretch is whole lines. With the line break before it, it may reach back to a seam.
+fn widened((now, old_start): (TextRange, u32), text: &str, old_text: &str) -> (TextRange, u32) {
+    let [new, old] =
+        [(text, now.start), (old_text, old_start)].map(|(it, end)| it.as_bytes()[..end as usize].iter().rev());
+    let same = new.zip(old).take_while(|(new, old)| new == old && new.is_ascii_whitespace()).count() as u32;
+    (TextRange::new(now.start - same, now.end), old_start - same)
+}
+
+fn scan(source: Source, comments_nest: bool, earlier: &mut Scanned) -> Scanned {
+    let mut string = earlier.spare.take().and_then(Arc::into_inner).map(|spare| spare.string).unwrap_or_default();
+    source.copy_into(&mut string);
     let comparable = earlier.source.as_ref().filter(|_| earlier.comments_nest == comments_nest);
-    let mut shared = comparable.map(|old| source.shared_with(old)).unwrap_or_default().into_iter().peekable();
-    let (string, earlier) = (source.text(), &*earlier.text);
+    let (spare, earlier) = (Some(earlier.text.clone()), &*earlier.text);
+    let shared = comparable.map(|old| source.shared_with(old)).unwrap_or_default();
+    let mut shared = shared.into_iter().map(|it| widened(it, &string, &earlier.string)).peekable();
+    let mut kept_from = |seam: u32| {
+        while shared.next_if(|(now, _)| now.end <= seam).is_some() {}
+        let holder = shared.peek().filter(|(now, _)| now.start <= seam);
+        let old = holder.map(|&(now, old_start)| TextRange::new(seam - now.start, now.len()).shifted(old_start));
+        // The first run starts a line, and the others follow a seam.
+        old.filter(|old| (old.start == 0) == (seam == 0)).map_or(&[][..], |old| earlier.runs_within(old))
+    };
     let (mut text, mut run) = (Text::default(), Run::default());
-    let (mut starts_line, mut is_in_directive) = (true, false);
-    let mut at = string.len() - string.trim_start_matches('\u{feff}').len();
+    text.continue_as(earlier, kept_from(0));
+    let (mut starts_line, mut is_in_directive) = (text.runs.end() == 0, false);
+    let mut at = (string.len() - string.trim_start_matches('\u{feff}').len()).max(text.runs.end() as usize);
     loop {
         let range = |length: usize| TextRange::new(at as u32, (at + length) as u32);
         at += match &string.as_bytes()[at..] {
@@ -128,13 +149,9 @@ fn scan(source: Source, comments_nest: bool, earlier: &Scanned) -> Scanned {
                 // At a seam, nothing before it bears on how the rest is read.
                 if matches!(bytes[0], b';' | b'}') && !is_in_directive && run.brackets.parent(index).is_none() {
                     let seam = at as u32 + 1;
-                    while shared.next_if(|(now, _)| now.end <= seam).is_some() {}
-                    let kept =
-                        shared.peek().filter(|(now, _)| now.start <= seam).map_or(&[][..], |&(now, old_start)| {
-                            earlier.runs_within(TextRange::new(seam - now.start, now.len()).shifted(old_start))
-                        });
+                    let kept = kept_from(seam);
                     if !kept.is_empty() || run.lexemes.len() >= SHORTEST_RUN {
-                        text.end_run(std::mem::take(&mut run), seam);
+                        text.end_run(&mut run, seam);
                         text.continue_as(earlier, kept);
                         at = text.runs.end() as usize;
                         continue;
@@ -144,20 +161,20 @@ fn scan(source: Source, comments_nest: bool, earlier: &Scanned) -> Scanned {
             }
         };
     }
-    text.end_run(run, string.len() as u32);
-    Scanned { source: Some(source), comments_nest, text: Arc::new(Text { string, ..text }) }
+    text.end_run(&mut run, string.len() as u32);
+    Scanned { source: Some(source), comments_nest, text: Arc::new(Text { string, ..text }), spare }
 }
 
 impl Text {
-    fn end_run(&mut self, mut run: Run, end: u32) {
-        run.lexemes.shrink_to_fit();
-        run.brackets.shrink_to_fit();
-        self.runs.push(Arc::new(run), end - self.runs.end());
+    fn end_run(&mut self, run: &mut Run, end: u32) {
+        self.runs.push(Arc::new(run.clone()), end - self.runs.end());
+        run.lexemes.clear();
+        run.brackets.clear();
     }
 
-    /// Those that lie between two seams, if one starts where `range` does.
+    /// Those that end at a seam, if one starts where `range` does.
     fn runs_within(&self, range: TextRange) -> &[PlacedRun] {
-        let inner = self.runs.placed.get(1..self.runs.placed.len().saturating_sub(1)).unwrap_or_default();
+        let inner = self.runs.placed.split_last().map_or(&[][..], |(_, others)| others);
         let Ok(first) = inner.binary_search_by_key(&range.start, |it| it.range.start) else { return &[] };
         &inner[first..first + inner[first..].partition_point(|it| it.range.end <= range.end)]
     }
@@ -195,11 +212,11 @@ mod tests {
     #[test]
     fn an_edit_keeps_the_runs_of_other_declarations() {
         let source = Source::new(&"void f() {\n  g(1);\n}\n".repeat(8));
-        let before = scan(source.clone(), false, &Scanned::default());
-        let after = scan(source.edited(TextRange::new(78, 79), "h(2)"), false, &before);
+        let mut before = scan(source.clone(), false, &mut Scanned::default());
+        let after = scan(source.edited(TextRange::new(78, 79), "h(2)"), false, &mut before);
         let pairs = before.text.runs.placed.iter().zip(&after.text.runs.placed);
         let kept: Vec<_> = pairs.map(|(old, new)| Arc::ptr_eq(&old.run, &new.run)).collect();
-        assert_eq!(kept, [false, true, true, false, false, true, true, true, false]);
+        assert_eq!(kept, [true, true, true, false, true, true, true, true, false]);
     }
 
     const PIECES: &str = r#"(a;\n|f\(x\) \{ y; \}\n|\{|\}|\(|\)|for|/\*|\*/|//|\n|\\|é|#if x;|"| ){0,40}"#;
@@ -215,8 +232,8 @@ mod tests {
                 source = source.edited(TextRange::new(start, start + length as u32), &replacement);
                 // Several edits may come between two questions.
                 if at % 3 > 0 {
-                    scanned = scan(source.clone(), comments_nest, &scanned);
-                    let (text, fresh) = (&scanned.text, scan(source.clone(), comments_nest, &Scanned::default()).text);
+                    scanned = scan(source.clone(), comments_nest, &mut scanned);
+                    let (text, fresh) = (&scanned.text, scan(source.clone(), comments_nest, &mut Scanned::default()).text);
                     prop_assert_eq!(reading(text), reading(&fresh));
                     for cursor in (0..=source.len()).map(|offset| TextRange::new(offset, offset)) {
                         let touched = text.indices().filter(|&index| crate::model::touches(text.range(index), cursor));

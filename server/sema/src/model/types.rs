@@ -52,6 +52,12 @@ pub struct Signature {
     pub is_selected: bool,
 }
 
+impl Signature {
+    pub(super) fn parameter_names(self) -> Vec<String> {
+        self.parameters.into_iter().map(|parameter| parameter.name).collect()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Parameter {
     /// Empty if it has none.

@@ -25,6 +25,8 @@
 
 use workspace::Stage;
 
+use super::Letters;
+
 #[derive(Debug)]
 pub struct Vocabulary {
     /// The language's name in a Markdown code fence.
@@ -70,6 +72,7 @@ pub enum WordKind {
 #[derive(Debug)]
 pub struct Word {
     pub text: String,
+    pub letters: Letters,
     /// `()`, `<>`, `=` or nothing.
     pub suffix: &'static str,
     pub documentation: &'static str,
@@ -88,7 +91,8 @@ impl Vocabulary {
             for pattern in patterns.split(' ') {
                 let suffix = ["()", "<>", "="].into_iter().find(|suffix| pattern.ends_with(suffix)).unwrap_or("");
                 let texts = alternatives(&pattern[..pattern.len() - suffix.len()]);
-                section.words.extend(texts.into_iter().map(|text| Word { text, suffix, documentation }));
+                let word = |text: String| Word { letters: Letters::of(&text), text, suffix, documentation };
+                section.words.extend(texts.into_iter().map(word));
             }
         }
         Ok(Vocabulary { language, sections })

@@ -10,6 +10,10 @@ pub struct Abilities {
     pub utf8: bool,
     pub settings: bool,
     pub snippets: bool,
+    /// A list of completions may state once what all its items share.
+    pub completion_defaults: bool,
+    /// It asks for a completion's detail and documentation when it needs them.
+    pub completion_resolve: bool,
     pub parameter_offsets: bool,
     pub nested_symbols: bool,
     pub refresh_diagnostics: bool,
@@ -24,11 +28,18 @@ impl Abilities {
     /// They are read loosely: a capability that we cannot parse is no reason to refuse a client.
     pub fn read(capabilities: &Value) -> Abilities {
         let has = |pointer: &str| capabilities.pointer(pointer) == Some(&Value::Bool(true));
-        let encodings = capabilities["general"]["positionEncodings"].as_array();
+        let lists = |pointer: &str, names: &[&str]| {
+            let listed = capabilities.pointer(pointer).and_then(Value::as_array);
+            listed.is_some_and(|listed| names.iter().all(|name| listed.iter().any(|it| it == name)))
+        };
+        let completion_defaults = lists("/textDocument/completion/completionList/itemDefaults", &["editRange", "data"]);
+        let resolved = "/textDocument/completion/completionItem/resolveSupport/properties";
         Abilities {
-            utf8: encodings.is_some_and(|encodings| encodings.iter().any(|encoding| encoding == "utf-8")),
+            utf8: lists("/general/positionEncodings", &["utf-8"]),
             settings: has("/workspace/configuration"),
             snippets: has("/textDocument/completion/completionItem/snippetSupport"),
+            completion_defaults,
+            completion_resolve: completion_defaults && lists(resolved, &["detail", "documentation"]),
             parameter_offsets: has(
                 "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
             ),
@@ -49,7 +60,10 @@ pub fn offered(client: Abilities) -> Value {
         "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental, "save": true },
         "diagnosticProvider": { "interFileDependencies": true, "workspaceDiagnostics": false },
         "hoverProvider": true,
-        "completionProvider": { "triggerCharacters": [".", ":", "@", "#", "\"", "<", ">", "/", "%", "|"] },
+        "completionProvider": {
+            "triggerCharacters": [".", ":", "@", "#", "\"", "<", ">", "/", "%", "|"],
+            "resolveProvider": client.completion_resolve,
+        },
         "signatureHelpProvider": { "triggerCharacters": ["(", ","], "retriggerCharacters": [")"] },
         "definitionProvider": true,
         "declarationProvider": true,

@@ -1,45 +1,90 @@
-//! `textDocument/completion`.
+//! `textDocument/completion` and `completionItem/resolve`.
+
+use std::sync::Arc;
 
 use gen_lsp_types as lsp;
-use ide::{Completion, CompletionKind, Completions, Snapshot};
+use ide::{Completion, CompletionKind, CompletionOptions, Completions, Described, Snapshot};
 use serde::Serialize;
+use serde_json::{Value, json};
 
+use super::capabilities::Abilities;
 use super::convert::markdown;
 use super::question::Question;
 use super::rpc::{self, Error};
+use super::state::Shared;
 use super::tasks::Attempt;
+
+/// About what an editor shows without scrolling. A client that can ask about the others is left to do so.
+const DESCRIBED_AT_ONCE: usize = 12;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Unfinished {
+struct List {
     is_incomplete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    item_defaults: Option<lsp::CompletionItemDefaults>,
     items: Vec<lsp::CompletionItem>,
 }
 
 pub fn completion(question: Question) -> Result<Attempt, Error> {
-    let follows_trigger = question.params["context"]["triggerCharacter"].is_string();
-    let takes_snippets = question.shared.state.lock().abilities.snippets;
-    let complete = if follows_trigger { Snapshot::completions_after_trigger } else { Snapshot::completions };
-    question.ask_at_position(complete, move |completions, places| {
-        let Completions { replaces, items, is_incomplete } = completions;
+    let (client, params) = (question.shared.state.lock().abilities, &question.params);
+    let options = CompletionOptions {
+        follows_trigger: params["context"]["triggerCharacter"].is_string(),
+        described: if client.completion_resolve { Described::First(DESCRIBED_AT_ONCE) } else { Described::All },
+    };
+    let place = json!({ "textDocument": params["textDocument"], "position": params["position"] });
+    let complete = move |snapshot: Snapshot, file, offset| snapshot.completions_with(file, offset, &options);
+    question.ask_at_position(complete, move |Completions { replaces, items, is_incomplete }, places| {
         let range = places.own_range(replaces);
-        let convert = |(rank, item): (usize, Completion)| {
-            let snippet = item.snippet.filter(|_| takes_snippets);
-            lsp::CompletionItem {
-                kind: Some(item_kind(item.kind)),
-                detail: Some(item.detail),
-                documentation: item.documentation.map(|text| markdown(text).into()),
-                sort_text: Some(format!("{rank:05}")),
-                insert_text_format: snippet.is_some().then_some(lsp::InsertTextFormat::Snippet),
-                text_edit: Some(
-                    lsp::TextEdit { range, new_text: snippet.unwrap_or_else(|| item.label.clone()) }.into(),
-                ),
-                label: item.label,
-                ..Default::default()
+        let items: Vec<_> = items.into_iter().enumerate().map(|(rank, it)| convert(it, rank, range, client)).collect();
+        let item_defaults = client.completion_defaults.then(|| lsp::CompletionItemDefaults {
+            edit_range: Some(range.into()),
+            data: client.completion_resolve.then(|| place.clone()),
+            ..Default::default()
+        });
+        let is_plain = !is_incomplete && item_defaults.is_none();
+        if is_plain { rpc::reply(items) } else { rpc::reply(List { is_incomplete, item_defaults, items }) }
+    })
+}
+
+fn convert(item: Completion, rank: usize, range: lsp::Range, client: Abilities) -> lsp::CompletionItem {
+    let snippet = item.snippet.filter(|_| client.snippets);
+    let is_described = !client.completion_resolve || rank < DESCRIBED_AT_ONCE;
+    let insert_text_format = snippet.is_some().then_some(lsp::InsertTextFormat::Snippet);
+    // Not every client falls back on the label.
+    let new_text = snippet.unwrap_or_else(|| item.label.clone());
+    let (text_edit, text_edit_text) = match client.completion_defaults {
+        true => (None, Some(new_text)),
+        false => (Some(lsp::TextEdit { range, new_text }.into()), None),
+    };
+    lsp::CompletionItem {
+        label: item.label,
+        kind: Some(item_kind(item.kind)),
+        detail: is_described.then_some(item.detail),
+        documentation: item.documentation.filter(|_| is_described).map(|text| markdown(text).into()),
+        sort_text: Some(format!("{rank:05}")),
+        insert_text_format,
+        text_edit,
+        text_edit_text,
+        ..Default::default()
+    }
+}
+
+/// The item is looked for again at the place in its `data`. One that is no longer offered there comes back as it was.
+pub fn resolve(shared: &Arc<Shared>, item: Value) -> Result<Attempt, Error> {
+    let label: String = rpc::params(item["label"].clone())?;
+    let question = Question::new(shared, item["data"].clone())?;
+    let options = CompletionOptions { follows_trigger: false, described: Described::Only(label.clone()) };
+    let complete = move |snapshot: Snapshot, file, offset| snapshot.completions_with(file, offset, &options);
+    question.ask_at_position(complete, move |completions, _| {
+        let mut item = item.clone();
+        if let Some(found) = completions.items.into_iter().find(|it| it.label == label) {
+            item["detail"] = found.detail.into();
+            if let Some(text) = found.documentation {
+                item["documentation"] = json!(markdown(text));
             }
-        };
-        let items: Vec<_> = items.into_iter().enumerate().map(convert).collect();
-        if is_incomplete { rpc::reply(Unfinished { is_incomplete, items }) } else { rpc::reply(items) }
+        }
+        rpc::reply(item)
     })
 }
 

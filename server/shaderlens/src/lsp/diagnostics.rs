@@ -8,12 +8,13 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use gen_lsp_types as lsp;
 use ide::{Answer, Diagnostic, File, FileRange, Severity};
+use parking_lot::MutexGuard;
 use serde_json::{Value, json};
 
 use super::convert::Places;
 use super::rpc::{self, Error, Reply};
 use super::state::{Moment, Shared, State};
-use super::tasks::{Attempt, contain_panic};
+use super::tasks::{Attempt, TIME_TO_DELIVER, contain_panic};
 use super::transport::Client;
 
 /// A version of a document that naga has yet to see.
@@ -60,7 +61,7 @@ fn check_forever(shared: &Shared, unsettled: &Sender<Unsettled>) {
     loop {
         let mut state = shared.state.lock();
         let Some(&file) = state.unchecked.front() else {
-            shared.diagnostics_due.wait(&mut state);
+            rest(shared, &mut state);
             continue;
         };
         let Ok((snapshot, moment)) = state.begin(file) else {
@@ -90,6 +91,14 @@ fn check_forever(shared: &Shared, unsettled: &Sender<Unsettled>) {
             // It fails only if the thread never started, which has been reported.
             let _ = unsettled.send(Unsettled { file, version: moment.version, settle });
         }
+    }
+}
+
+/// Until this thread is next woken. A quiet moment is used to take work off the next edit.
+fn rest(shared: &Shared, state: &mut MutexGuard<'_, State>) {
+    if shared.diagnostics_due.wait_for(state, TIME_TO_DELIVER).timed_out() && state.unchecked.is_empty() {
+        state.host.free_replaced_results();
+        shared.diagnostics_due.wait(state);
     }
 }
 
@@ -124,6 +133,7 @@ pub fn pull(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
         // A client that cannot be told to ask again must get everything now.
         let (answer, settle) =
             if can_refresh { snapshot.early_diagnostics(file).ok()? } else { (snapshot.diagnostics(file).ok()?, None) };
+        shared.tidy_soon();
         shared.change(|state| {
             let items = (!moment.is_overtaken()).then(|| accept(state, &moment, answer))?;
             // The thread that pushes hands it on to naga's.

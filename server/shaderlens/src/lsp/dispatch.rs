@@ -273,6 +273,7 @@ impl Dispatcher {
 fn quick_request(shared: &Arc<Shared>, method: &str, params: Value) -> Result<Attempt, Error> {
     let handler: fn(Question) -> Result<Attempt, Error> = match method {
         "textDocument/diagnostic" => return diagnostics::pull(shared, params),
+        "completionItem/resolve" => return completion::resolve(shared, params),
         "workspace/symbol" => return symbols::of_workspace(shared, params),
         "callHierarchy/incomingCalls" => return symbols::incoming_calls(Question::of_item(shared, params)?),
         "callHierarchy/outgoingCalls" => return symbols::outgoing_calls(Question::of_item(shared, params)?),

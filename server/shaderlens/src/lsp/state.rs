@@ -27,7 +27,7 @@ pub struct Shared {
     pub client: Client,
     /// A change holds this lock while it waits for snapshots, so never take it while holding one.
     pub state: Mutex<State>,
-    /// Signalled when [`State::unchecked`] may have grown.
+    /// Signalled when [`State::unchecked`] may have grown, or there is something to tidy.
     pub diagnostics_due: Condvar,
     /// Signalled when a document has been checked.
     pub diagnostics_done: Condvar,
@@ -64,6 +64,11 @@ impl Shared {
             self.diagnostics_due.notify_one();
         }
         result
+    }
+
+    /// For work that has just let go of its snapshot, and may have replaced many results.
+    pub fn tidy_soon(&self) {
+        self.diagnostics_due.notify_one();
     }
 
     /// For the end of the process. The threads that share the state never end, so it is never dropped.

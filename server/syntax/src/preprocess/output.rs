@@ -165,6 +165,17 @@ impl Preprocessed {
         Some(Located { at, macros: chain.map(|expansion| &*expansion.definition).collect() })
     }
 
+    /// Where [`Preprocessed::locate_in`] puts each of an item's tokens.
+    pub fn token_places(&self, item: usize) -> impl Iterator<Item = FileRange> {
+        let first = self.first_tokens[item];
+        let runs = &self.runs[self.runs.partition_point(|placed| placed.first_token <= first).saturating_sub(1)..];
+        let places = runs.iter().flat_map(move |placed| {
+            let origins = placed.run.effects.origins.iter().skip(first.saturating_sub(placed.first_token) as usize);
+            origins.map(|&origin| placed.in_file(origin))
+        });
+        places.take(self.items[item].1.tokens.len())
+    }
+
     /// The file that a token is written in. It is much quicker than [`Preprocessed::locate`].
     pub fn file_of(&self, anchor: Anchor) -> Option<FileId> {
         let token = self.first_tokens[self.item_index(anchor.item)?] + anchor.tokens.start;

@@ -156,6 +156,15 @@ proptest! {
             prop_assert_eq!(reading(&run(&[root.clone(), header.clone()])), reading(&run_texts(&[&header.text()])));
         }
     }
+
+    #[test]
+    fn an_items_tokens_are_placed_together_as_they_are_one_by_one(before in PIECES, header in PIECES, after in PIECES) {
+        let output = run_texts(&[&format!("{before}\n#include \"1\"\n{after}"), &header]);
+        for (index, (_, item)) in output.items.iter().enumerate() {
+            let place = |token| output.locate_in(index, TokenRange::single(token)).unwrap().at;
+            prop_assert!(output.token_places(index).eq((0..item.tokens.len() as u32).map(place)));
+        }
+    }
 }
 
 #[test]

@@ -76,7 +76,7 @@ impl CFamily<'_> {
         // A function may declare a struct or a prototype of its own.
         let items = (0..self.items.len()).filter(|&item| self.tokens(item).iter().any(|token| token.text == name));
         let in_item = |item| {
-            let own = self.mentions(item).into_iter().filter(move |it| it.entity == id && it.access == Access::Declare);
+            let own = self.all_declarations(item).filter(move |it| it.entity == id);
             own.map(move |mention| self.anchor(item, TokenRange::single(mention.token)))
         };
         items.flat_map(in_item).collect()

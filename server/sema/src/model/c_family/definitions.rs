@@ -1,18 +1,30 @@
 //! What the program declares outside functions, by name and by scope.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use syntax::Symbol;
 use syntax::tree::DeclarationKind;
+use workspace::{Db, File};
 
 use super::CFamily;
 use super::things::Thing;
 use crate::definitions::{Definition, DefinitionKind, Template};
 use crate::model::{EntityId, Kind};
-use crate::queries::declarations;
+use crate::queries::{declarations, heads};
 use crate::scope::{Scope, path_of};
 use crate::types::{Guise, Ty};
 
-pub(super) type ByName<'db> = FxHashMap<Symbol, Vec<&'db Definition>>;
+/// For each definition, its item and its index among that item's.
+#[salsa::tracked(no_eq)]
+fn places_by_name(db: &dyn Db, file: File) -> FxHashMap<Symbol, SmallVec<[(u32, u32); 2]>> {
+    let mut places = FxHashMap::<Symbol, SmallVec<_>>::default();
+    for (declared, item) in declarations(db, file).zip(0..) {
+        for (definition, index) in declared.definitions.iter().zip(0..) {
+            places.entry(definition.name).or_default().push((item, index));
+        }
+    }
+    places
+}
 
 /// Where the members of a class or an enum are declared.
 pub(super) fn scope_of(ty: Ty) -> Option<Scope> {
@@ -50,19 +62,18 @@ impl<'db> CFamily<'db> {
         declarations(self.db, self.root).flat_map(|declared| &declared.definitions)
     }
 
-    pub(super) fn definitions_named(&self, name: Symbol) -> &[&'db Definition] {
-        let by_name = self.by_name.get_or_init(|| {
-            let mut by_name = ByName::default();
-            self.definitions().for_each(|definition| by_name.entry(definition.name).or_default().push(definition));
-            by_name
-        });
-        by_name.get(&name).map_or(&[], Vec::as_slice)
+    pub(super) fn definitions_named(
+        &self,
+        name: Symbol,
+    ) -> impl DoubleEndedIterator<Item = &'db Definition> + use<'db> {
+        let (heads, places) = (heads(self.db, self.root), places_by_name(self.db, self.root).get(&name));
+        places.into_iter().flatten().map(move |&(item, index)| &heads[item as usize].0.definitions[index as usize])
     }
 
     /// Each overload and function template once. With no scope, those of every scope.
     pub(super) fn functions_named(&self, name: Symbol, scope: Option<Symbol>) -> Vec<EntityId> {
         let mut found = Vec::new();
-        for definition in self.definitions_named(name).iter().filter(|it| scope.is_none_or(|scope| it.scope == scope)) {
+        for definition in self.definitions_named(name).filter(|it| scope.is_none_or(|scope| it.scope == scope)) {
             let is_function = match &definition.kind {
                 DefinitionKind::Template(it) => matches!(template_kind(it), Kind::Function | Kind::Method),
                 other => matches!(other, DefinitionKind::Function(_)),
@@ -84,7 +95,7 @@ impl<'db> CFamily<'db> {
     pub(super) fn template_of(&self, scope: Scope) -> Option<&'db Definition> {
         let is_it =
             |it: &&Definition| it.scope == path_of(scope.parent) && matches!(it.kind, DefinitionKind::Template(_));
-        scope.arguments.as_ref().and_then(|_| self.definitions_named(scope.name).iter().copied().find(is_it))
+        scope.arguments.as_ref().and_then(|_| self.definitions_named(scope.name).find(is_it))
     }
 
     /// Inside a class, its own name stands for a type that has no members yet.
@@ -92,7 +103,7 @@ impl<'db> CFamily<'db> {
         let Some(scope) = ty.as_struct().filter(|class| !class.is_complete).and_then(|class| class.scope) else {
             return ty;
         };
-        let complete = self.definitions_named(scope.name).iter().rev().find_map(|definition| match definition.kind {
+        let complete = self.definitions_named(scope.name).rev().find_map(|definition| match definition.kind {
             DefinitionKind::Type(whole) if scope_of(whole).is_some_and(|it| it.path == scope.path) => Some(whole),
             _ => None,
         });

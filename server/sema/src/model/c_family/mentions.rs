@@ -10,6 +10,9 @@ use crate::model::{Access, EntityId};
 use crate::qualifiers::Flags;
 use crate::queries::{bodies, declared, head};
 
+/// Among more, there is likely a word that the checker has not met.
+const FEW_TOKENS: usize = 4;
+
 #[derive(Clone, Copy)]
 pub(super) struct Mention {
     pub token: u32,
@@ -91,12 +94,26 @@ fn is_spelled(body: &Body, tokens: &[Token], token: u32, target: &Target) -> boo
     })
 }
 
+fn is_declaration(_token: u32, access: Access) -> bool {
+    access == Access::Declare
+}
+
 impl<'db> CFamily<'db> {
+    /// Those of some tokens, which are given in order. A few are much quicker than all, if the checker has met them.
+    pub(super) fn mentions_of(&self, item: usize, chosen: &[u32]) -> Vec<Mention> {
+        let (tokens, is_chosen) = (self.tokens(item), |token| chosen.binary_search(&token).is_ok());
+        let words = chosen.iter().map(|&token| token as usize).filter(|&token| tokens[token].kind == TokenKind::Word);
+        let checked = (chosen.len() <= FEW_TOKENS).then(|| {
+            let found = self.resolved(item, bodies(self.db, self.items[item]), tokens, &|token, _| is_chosen(token));
+            words.map(|token| found[token]).collect::<Option<Vec<_>>>()
+        });
+        checked.flatten().unwrap_or_else(|| self.mentions(item).into_iter().filter(|it| is_chosen(it.token)).collect())
+    }
+
     /// In the order of the tokens.
-    pub(super) fn mentions(&self, item: usize) -> Vec<Mention> {
-        self.db.unwind_if_revision_cancelled();
+    fn mentions(&self, item: usize) -> Vec<Mention> {
         let tokens = self.tokens(item);
-        let mut found = self.resolved(item, bodies(self.db, self.items[item]), tokens);
+        let mut found = self.resolved(item, bodies(self.db, self.items[item]), tokens, &|_, _| true);
         let declared = found.iter().flatten().filter(|mention| mention.access == Access::Declare);
         let is_parameter = |it: &&Mention| matches!(self.thing(it.entity), Thing::Named(it) if matches!(it.kind, DefinitionKind::Alias(ty, _) if ty.is_error()));
         let template_parameters: Vec<Mention> = declared.filter(is_parameter).copied().collect();
@@ -126,20 +143,36 @@ impl<'db> CFamily<'db> {
         Some(self.id(Thing::variable(builtin)))
     }
 
+    /// All that an item declares, in the order of the tokens.
+    pub(super) fn all_declarations(&self, item: usize) -> impl Iterator<Item = Mention> {
+        self.resolved(item, bodies(self.db, self.items[item]), self.tokens(item), &is_declaration).into_iter().flatten()
+    }
+
     /// What an item declares outside its function's body.
     pub(super) fn head_declarations(&self, item: usize) -> impl Iterator<Item = Mention> {
         let own = self.items[item];
-        let found = self.resolved(item, std::iter::once(head(self.db, own)), own.head(self.db));
-        found.into_iter().flatten().filter(|mention| mention.access == Access::Declare)
+        self.resolved(item, std::iter::once(head(self.db, own)), own.head(self.db), &is_declaration)
+            .into_iter()
+            .flatten()
     }
 
     /// One slot for each token.
-    fn resolved(&self, item: usize, bodies: impl Iterator<Item = &'db Body>, tokens: &[Token]) -> Vec<Option<Mention>> {
+    fn resolved(
+        &self,
+        item: usize,
+        bodies: impl Iterator<Item = &'db Body>,
+        tokens: &[Token],
+        is_wanted: &dyn Fn(u32, Access) -> bool,
+    ) -> Vec<Option<Mention>> {
+        self.db.unwind_if_revision_cancelled();
         let mut found: Vec<Option<Mention>> = vec![None; tokens.len()];
-        let mut note = |token: u32, thing, access| {
-            if let Some(slot) = found.get_mut(token as usize) {
-                *slot = Some(Mention { token, entity: self.id(thing), access });
-            }
+        let mut is_met = vec![false; tokens.len()];
+        let mut note = |token: u32, thing: Thing<'db>, access| {
+            let Some(slot) = found.get_mut(token as usize) else { return };
+            let (is_wanted, is_parameter) = (is_wanted(token, access), matches!(thing, Thing::Parameter(..)));
+            let entity = (is_wanted || is_parameter).then(|| self.id(thing));
+            *slot = entity.filter(|_| is_wanted).map(|entity| Mention { token, entity, access });
+            is_met[token as usize] = true;
         };
         for body in bodies {
             // A thing keeps the form that it is first noted in, and a body has its parameters as locals.
@@ -166,13 +199,10 @@ impl<'db> CFamily<'db> {
         // A block's name is in no scope, so the checker does not refer to it.
         for global in declared(self.db, self.items[item]).globals.iter().filter(|global| global.builtin.is_none()) {
             let Some(block) = global.ty.block() else { continue };
-            if let Some(token) = tokens.iter().position(|token| token.text == block.name) {
-                let thing = Thing::Type(block.name, global.ty.innermost());
-                found[token].get_or_insert(Mention {
-                    token: token as u32,
-                    entity: self.id(thing),
-                    access: Access::Declare,
-                });
+            let name = tokens.iter().position(|token| token.text == block.name);
+            if let Some(index) = name.filter(|&index| !is_met[index] && is_wanted(index as u32, Access::Declare)) {
+                let entity = self.id(Thing::Type(block.name, global.ty.innermost()));
+                found[index].get_or_insert(Mention { token: index as u32, entity, access: Access::Declare });
             }
         }
         found

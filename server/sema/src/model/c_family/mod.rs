@@ -27,8 +27,8 @@ use things::{Key, Thing};
 use workspace::{Db, Diagnostic, File, Item, Stage};
 
 use super::{
-    Brackets, Conversion, Declaration, Details, Entity, EntityId, Include, Model, Node, Occurrence, Signature, Table,
-    Text, Type, TypeId, Visible, Vocabulary, text, touches,
+    Brackets, Conversion, Declaration, Details, Entity, EntityId, Filter, Include, Model, Node, Occurrence, Signature,
+    Table, Text, Type, TypeId, Visible, Vocabulary, text, touches,
 };
 use crate::definitions::DefinitionKind;
 use crate::entry_points::entry_points;
@@ -49,7 +49,6 @@ pub(super) struct CFamily<'db> {
     // What is worked out at most once for a request.
     brackets: OnceCell<Vec<OnceCell<Box<Brackets>>>>,
     file_scope: OnceCell<FxHashMap<EntityId, Vec<Anchor>>>,
-    by_name: OnceCell<definitions::ByName<'db>>,
     varyings: OnceCell<varyings::Varyings<'db>>,
     defines: OnceCell<macros::Defines<'db>>,
     macro_places: RefCell<FxHashMap<*const Macro, Option<FileRange>>>,
@@ -71,7 +70,6 @@ impl<'db> CFamily<'db> {
             types: Table::default(),
             brackets: OnceCell::new(),
             file_scope: OnceCell::new(),
-            by_name: OnceCell::new(),
             varyings: OnceCell::new(),
             defines: OnceCell::new(),
             macro_places: RefCell::default(),
@@ -156,8 +154,8 @@ impl Model for CFamily<'_> {
         self.in_scope(file, offset, is_wanted)
     }
 
-    fn builtins(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<EntityId> {
-        let names = self.dialect.library().names().filter(|name| is_wanted(name));
+    fn builtins(&self, filter: Filter<'_>) -> Vec<EntityId> {
+        let names = self.dialect.library().names_that_pass(filter);
         names.filter_map(|name| self.usable_builtin(name)).map(|it| self.id(it)).collect()
     }
 
@@ -175,6 +173,10 @@ impl Model for CFamily<'_> {
 
     fn signature(&self, id: EntityId) -> Option<Signature> {
         self.own_signature(id)
+    }
+
+    fn parameter_names(&self, id: EntityId) -> Option<Vec<String>> {
+        self.names_of_parameters(id)
     }
 
     fn type_of(&self, at: FileRange) -> Option<TypeId> {

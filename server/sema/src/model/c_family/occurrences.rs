@@ -24,28 +24,34 @@ impl CFamily<'_> {
         places.into_iter().map(|at| occurrence(at, Written::InMacro { used_at: located.at })).collect()
     }
 
-    fn in_items(&self, items: impl Iterator<Item = usize>, is_wanted: impl Fn(Symbol) -> bool) -> Vec<Occurrence> {
-        let mut found = Vec::new();
-        for item in items {
-            let tokens = self.tokens(item);
-            if tokens.iter().any(|token| is_wanted(token.text)) {
-                let mentions = self.mentions(item).into_iter().filter(|it| is_wanted(tokens[it.token as usize].text));
-                found.extend(mentions.flat_map(|mention| self.placed(item, mention)));
-            }
-        }
-        found
+    fn of_tokens(&self, item: usize, chosen: impl Iterator<Item = u32>) -> impl Iterator<Item = Occurrence> {
+        let chosen: Vec<u32> = chosen.collect();
+        let mentions = if chosen.is_empty() { Vec::new() } else { self.mentions_of(item, &chosen) };
+        mentions.into_iter().flat_map(move |mention| self.placed(item, mention))
+    }
+
+    fn of_names(&self, is_wanted: impl Fn(Symbol) -> bool) -> Vec<Occurrence> {
+        let chosen = |item| (0..).zip(self.tokens(item)).filter(|(_, it)| is_wanted(it.text)).map(|(index, _)| index);
+        (0..self.items.len()).flat_map(|item| self.of_tokens(item, chosen(item))).collect()
+    }
+
+    /// Of the tokens that are written there, or that come from a macro that is used there.
+    fn touching(&self, file: FileId, range: TextRange) -> Vec<Occurrence> {
+        let is_hit = |(_, at): &(u32, FileRange)| at.file == file && touches(at.range, range);
+        let chosen = |item| (0..).zip(self.program.token_places(item)).filter(is_hit).map(|(index, _)| index);
+        self.items_touching(file, range).flat_map(|item| self.of_tokens(item, chosen(item))).collect()
     }
 
     pub(super) fn used_in(&self, file: FileId, range: TextRange) -> Vec<Occurrence> {
-        let mut found = self.in_items(self.items_touching(file, range), |_| true);
-        found.retain(|it| it.used_at().file == file && encloses(range, it.used_at().range));
+        let mut found = self.touching(file, range);
+        found.retain(|it| encloses(range, it.used_at().range));
         found
     }
 
     pub(super) fn written_in(&self, file: FileId, range: TextRange) -> Vec<Occurrence> {
         let text = self.text(file);
         let words = || text.touching(range).filter(|&index| text.is(index, LexemeKind::Word));
-        let mut found = self.in_items(self.items_touching(file, range), |_| true);
+        let mut found = self.touching(file, range);
         found.retain(|occurrence| !matches!(occurrence.written, Written::InMacro { .. }));
 
         // A macro's body means what it means where the macro is used, which may be in any item.
@@ -55,7 +61,7 @@ impl CFamily<'_> {
         let in_macros: FxHashSet<Symbol> =
             words().filter(is_in_macro).map(|it| Symbol::new(text.spelling(it))).collect();
         if !in_macros.is_empty() {
-            let anywhere = self.in_items(0..self.items.len(), |name| in_macros.contains(&name));
+            let anywhere = self.of_names(|name| in_macros.contains(&name));
             found.extend(anywhere.into_iter().filter(|it| matches!(it.written, Written::InMacro { .. })));
         }
         found.retain(|occurrence| occurrence.at.file == file && touches(occurrence.at.range, range));
@@ -66,7 +72,7 @@ impl CFamily<'_> {
 
     pub(super) fn named(&self, name: &str) -> Vec<Occurrence> {
         let symbol = Symbol::new(name);
-        let mut found = self.in_items(0..self.items.len(), |text| text == symbol);
+        let mut found = self.of_names(|text| text == symbol);
         for file in self.files() {
             let text = self.text(file);
             self.add_macros(&mut found, file, text.indices().filter(|&index| text.spelling(index) == name));

@@ -4,13 +4,13 @@
 
 use rustc_hash::FxHashSet;
 use syntax::preprocess::FileId;
-use syntax::{Symbol, TextRange, TokenKind, TokenRange};
+use syntax::{Symbol, TextRange, TokenKind};
 
 use super::CFamily;
 use super::definitions::with_bases;
 use super::things::Thing;
 use crate::definitions::Ambient;
-use crate::model::{Access, Kind, Model, Visible};
+use crate::model::{Kind, Model, Visible};
 use crate::queries::declarations;
 use crate::scope::Scope;
 
@@ -89,12 +89,10 @@ impl CFamily<'_> {
 
     /// What the item itself declares before `offset`, in the scopes that are still open there.
     fn declared_around(&self, item: usize, offset: u32) -> Vec<Visible> {
-        let (tokens, brackets) = (self.tokens(item), self.brackets(item));
-        let is_before =
-            |&index: &u32| self.place(item, TokenRange::single(index)).is_some_and(|at| at.range.end <= offset);
-        let cursor = (0..tokens.len() as u32).rfind(is_before).map_or(0, |last| last as usize + 1);
-        let declared = self.mentions(item).into_iter().filter(|it| it.access == Access::Declare);
-        let visible = declared.take_while(|it| (it.token as usize) < cursor).filter_map(|mention| {
+        let brackets = self.brackets(item);
+        let before = self.program.token_places(item).zip(1..).filter(|(at, _)| at.range.end <= offset);
+        let cursor = before.last().map_or(0, |(_, count)| count);
+        let visible = self.all_declarations(item).take_while(|it| (it.token as usize) < cursor).filter_map(|mention| {
             let name = mention.token as usize;
             let is_open = brackets.parent(name).is_none_or(|opener| cursor <= self.scope_end(item, opener));
             let is_finished = name + 1 < cursor && !self.is_in_own_initialiser(item, name, cursor);

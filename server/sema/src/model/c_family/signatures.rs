@@ -83,6 +83,16 @@ impl CFamily<'_> {
         all
     }
 
+    /// A function's are had without spelling out its types, which a list of hundreds would feel.
+    pub(super) fn names_of_parameters(&self, id: EntityId) -> Option<Vec<String>> {
+        let names = |parameters: &[Parameter]| Some(parameters.iter().map(|it| it.name.as_str().to_owned()).collect());
+        match self.thing(id) {
+            Thing::Function(it) => names(&it.parameters),
+            Thing::Builtin(it) => names(&it.parameters),
+            _ => self.own_signature(id).map(Signature::parameter_names),
+        }
+    }
+
     pub(super) fn own_signature(&self, id: EntityId) -> Option<Signature> {
         let render = Render(self.dialect);
         Some(match self.thing(id) {

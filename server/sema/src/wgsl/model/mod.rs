@@ -30,8 +30,8 @@ use super::uses::entry_points;
 use super::{builtins, vocabulary};
 use crate::intern::Interned;
 use crate::model::{
-    Conversion, Declaration, Details, Entity, EntityId, Include, Model, Node, Occurrence, Signature, Table, Type,
-    TypeId, Vector, Visible, Vocabulary,
+    Conversion, Declaration, Details, Entity, EntityId, Filter, Include, Model, Node, Occurrence, Signature, Table,
+    Type, TypeId, Vector, Visible, Vocabulary,
 };
 
 pub fn model(db: &dyn Db, file: File) -> impl Model {
@@ -180,10 +180,10 @@ impl Model for Analysis<'_> {
         self.visible_at(file, offset)
     }
 
-    fn builtins(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<EntityId> {
+    fn builtins(&self, filter: Filter<'_>) -> Vec<EntityId> {
         let (enabled, stage) = (directives(self.db, self.root).extensions, self.stage());
         let is_usable = |line: &builtins::Line| {
-            is_wanted(line.name)
+            filter.passes(line.name)
                 && line.heading.is_enabled_by(enabled)
                 && stage.is_none_or(|stage| line.heading.stages.contains(stage))
         };
