@@ -11,6 +11,8 @@ pub struct Client {
     input: ChildStdin,
     output: BufReader<ChildStdout>,
     last_id: u64,
+    /// The request that was posted, until its answer has been read.
+    posted: Option<u64>,
     /// Whether the server takes changes to ranges, and not only whole texts.
     pub takes_ranges: bool,
 }
@@ -33,8 +35,15 @@ impl Client {
             .spawn()
             .unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
         let (input, output) = server.stdin.take().zip(server.stdout.take()).expect("the pipes that were asked for");
-        let mut client = Client { server, input, output: BufReader::new(output), last_id: 0, takes_ranges: false };
-        let capabilities = json!({ "textDocument": { "publishDiagnostics": { "versionSupport": true } } });
+        let mut client =
+            Client { server, input, output: BufReader::new(output), last_id: 0, posted: None, takes_ranges: false };
+        // As VS Code's.
+        let completion = json!({
+            "completionItem": { "snippetSupport": true, "resolveSupport": { "properties": ["documentation", "detail"] } },
+            "completionList": { "itemDefaults": ["editRange", "data"] },
+        });
+        let capabilities =
+            json!({ "textDocument": { "publishDiagnostics": { "versionSupport": true }, "completion": completion } });
         let answer = client.request("initialize", json!({ "rootUri": uri(root), "capabilities": capabilities }));
         let sync = &answer["capabilities"]["textDocumentSync"];
         client.takes_ranges = *sync == 2 || sync["change"] == 2;
@@ -53,15 +62,21 @@ impl Client {
         self.send(json!({ "method": method, "params": params }));
     }
 
-    /// Does not wait for the answer.
-    pub fn post(&mut self, method: &str, params: Value) -> u64 {
+    fn send_request(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
         self.send(json!({ "id": self.last_id, "method": method, "params": params }));
         self.last_id
     }
 
+    /// Does not wait for the answer. As in our editors, only one is in flight, which serves the later edits too.
+    pub fn post(&mut self, method: &str, params: Value) {
+        if self.posted.is_none() {
+            self.posted = Some(self.send_request(method, params));
+        }
+    }
+
     pub fn request(&mut self, method: &str, params: Value) -> Value {
-        let id = self.post(method, params);
+        let id = self.send_request(method, params);
         self.wait(|message| message["id"] == id)["result"].take()
     }
 
@@ -72,6 +87,8 @@ impl Client {
             if message.get("method").is_some() && message.get("id").is_some() {
                 let settings = message["params"]["items"].as_array().map(|items| vec![json!({}); items.len()]);
                 self.send(json!({ "id": message["id"], "result": settings }));
+            } else if self.posted.is_some_and(|id| message["id"] == id) {
+                self.posted = None;
             } else if is_wanted(&message) {
                 return message;
             }

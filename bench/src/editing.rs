@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -10,6 +11,7 @@ use crate::generator::{EDITED_NUMBER, Language};
 use crate::timing::milliseconds;
 
 const COMPILE: &str = "shaderlens/compile";
+const TYPISTS_PAUSE: Duration = Duration::from_millis(80);
 
 pub struct Document {
     uri: String,
@@ -30,10 +32,15 @@ pub enum Edit {
     Listing,
     Hover,
     Completion,
-    /// Before the first letter of a name.
+    /// After the first letter of a name, where the others come after two.
+    OneLetterCompletion,
     FullCompletion,
     /// After the pause that the busy ones make, but with the optimiser at rest.
     AfterPause,
+    /// After a typist's pause.
+    Typed,
+    TypedHover,
+    TypedCompletion,
     BusyHover,
     BusyCompletion,
 }
@@ -104,12 +111,17 @@ impl Document {
     fn ask(&mut self, client: &mut Client, edit: Edit) -> f64 {
         let (method, expected) = match edit {
             Edit::Listing => (COMPILE, "OpEntryPoint"),
-            Edit::Hover | Edit::BusyHover => ("textDocument/hover", "sqrt"),
+            Edit::Hover | Edit::BusyHover | Edit::TypedHover => ("textDocument/hover", "sqrt"),
             _ => ("textDocument/completion", "sqrt"),
         };
         let is_busy = matches!(edit, Edit::BusyHover | Edit::BusyCompletion);
         let change = self.replace(client, self.site.clone(), &format!("sqrt(0.{})", self.version));
-        let position = self.position(self.site.start + if edit == Edit::FullCompletion { 0 } else { 2 });
+        let letters = match edit {
+            Edit::FullCompletion => 0,
+            Edit::OneLetterCompletion => 1,
+            _ => 2,
+        };
+        let position = self.position(self.site.start + letters);
         let params = json!({ "textDocument": { "uri": self.uri }, "position": position, "optimize": true });
         let mut answer = Value::Null;
         let time = milliseconds(|| {
@@ -128,14 +140,18 @@ impl Document {
 
     /// So that the next change lands in the middle of the optimiser's work.
     fn pause(&self) {
-        std::thread::sleep(std::time::Duration::from_millis(self.version % 8));
+        std::thread::sleep(Duration::from_millis(self.version % 8));
     }
 
     /// The milliseconds that each change took. The document is valid before and after.
     pub fn edit(&mut self, client: &mut Client, edit: Edit) -> Vec<f64> {
         let (fresh, site) = (self.version, self.site.clone());
         let second_line = self.text.find('\n').map_or(0, |at| at + 1);
+        if matches!(edit, Edit::Typed | Edit::TypedHover | Edit::TypedCompletion) {
+            std::thread::sleep(TYPISTS_PAUSE);
+        }
         match edit {
+            Edit::Typed => vec![self.change(client, site, &format!("0.{fresh}"), false)],
             Edit::Plain => vec![
                 self.change(client, site, &format!("unknown{fresh}"), true),
                 self.change(client, self.site.clone(), &format!("0.{fresh}"), false),

@@ -37,6 +37,7 @@ fn diagnostics(binary: &Path) {
     let (plain, peer) = (ours(&glsl), glslc(&glsl.path));
     row("Edit to diagnostics, GLSL", plain, peer);
     row("The same", plain, other(&glsl));
+    row("The same, at a typist's pace", glsl.open(binary).time(Edit::Typed), peer);
     row("The same, HLSL", ours(&hlsl), peer);
     row("The same, WGSL", ours(&wgsl), ("`naga`", command("naga", &[], &wgsl.path)));
     let (large, included) = (Shader::new(Glsl, 20_000, 0), Shader::new(Glsl, 2000, 20));
@@ -53,11 +54,16 @@ fn other_edits(binary: &Path) {
         ("A new `#define` there", Edit::NewMacro),
         ("Edit to hover", Edit::Hover),
         ("Edit to completion", Edit::Completion),
+        ("Edit to completion, with one letter typed", Edit::OneLetterCompletion),
         ("Edit to completion, with no letter typed", Edit::FullCompletion),
     ];
     let busy_edits = [
         ("Edit to hover, while the optimiser runs", Edit::BusyHover),
         ("Edit to completion, while the optimiser runs", Edit::BusyCompletion),
+    ];
+    let typed_edits = [
+        ("Edit to hover, at a typist's pace", Edit::TypedHover),
+        ("Edit to completion, at a typist's pace", Edit::TypedCompletion),
     ];
     let [ours, plain] =
         Times::in_turns(|is_ours| [&mut session, &mut under_headers][usize::from(is_ours)].edit(Edit::Plain));
@@ -70,6 +76,9 @@ fn other_edits(binary: &Path) {
     for edit in busy_edits {
         compare(edit, ("a plain edit", Edit::Plain));
         compare(("The same", edit.1), ("a plain edit after a pause", Edit::AfterPause));
+    }
+    for edit in typed_edits {
+        compare(edit, ("a plain edit at that pace", Edit::Typed));
     }
     let cold = |shader: &Shader| ("`check`", command(binary, &["check"], &shader.path));
     let check = cold(&shader);
