@@ -71,7 +71,7 @@ fn compile(mut command: Command, shader: &Path) {
 
 fn edit(command: Command, shader: &Path, language: Language) {
     let mut session = Session::with(Client::run(command, shader.parent().expect("a folder")), shader, language);
-    for edit in [Edit::Plain, Edit::NewLine, Edit::Hover, Edit::Completion, Edit::Listing].repeat(3) {
+    for edit in [Edit::Plain, Edit::NewLine, Edit::Hover, Edit::Completion(2), Edit::Listing].repeat(3) {
         session.edit(edit);
     }
     session.client.exit();

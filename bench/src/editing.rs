@@ -11,7 +11,6 @@ use crate::generator::{EDITED_NUMBER, Language};
 use crate::timing::milliseconds;
 
 const COMPILE: &str = "shaderlens/compile";
-const TYPISTS_PAUSE: Duration = Duration::from_millis(80);
 
 pub struct Document {
     uri: String,
@@ -19,6 +18,8 @@ pub struct Document {
     version: u64,
     /// Where the number stands that most edits replace.
     site: Range<usize>,
+    /// Before each change.
+    pub gap: Duration,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,16 +32,10 @@ pub enum Edit {
     Signature,
     Listing,
     Hover,
-    Completion,
-    /// After the first letter of a name, where the others come after two.
-    OneLetterCompletion,
-    FullCompletion,
+    /// With so many letters of a name typed.
+    Completion(usize),
     /// After the pause that the busy ones make, but with the optimiser at rest.
     AfterPause,
-    /// After a typist's pause.
-    Typed,
-    TypedHover,
-    TypedCompletion,
     BusyHover,
     BusyCompletion,
 }
@@ -65,7 +60,7 @@ impl Document {
         let document = json!({ "uri": uri, "languageId": language.id(), "version": 1, "text": text });
         client.notify("textDocument/didOpen", json!({ "textDocument": document }));
         let site = edited_number(&text).unwrap_or_else(|| panic!("{uri} has no product such as `x * 1.5` to edit"));
-        Document { uri, text, version: 1, site }
+        Document { uri, text, version: 1, site, gap: Duration::ZERO }
     }
 
     fn position(&self, offset: usize) -> Value {
@@ -76,6 +71,7 @@ impl Document {
 
     /// Gives the notification, so that making it is not timed.
     fn replace(&mut self, client: &Client, range: Range<usize>, text: &str) -> Value {
+        std::thread::sleep(self.gap);
         let span = json!({ "start": self.position(range.start), "end": self.position(range.end) });
         if range == self.site {
             self.site.end = range.start + text.len();
@@ -111,16 +107,12 @@ impl Document {
     fn ask(&mut self, client: &mut Client, edit: Edit) -> f64 {
         let (method, expected) = match edit {
             Edit::Listing => (COMPILE, "OpEntryPoint"),
-            Edit::Hover | Edit::BusyHover | Edit::TypedHover => ("textDocument/hover", "sqrt"),
+            Edit::Hover | Edit::BusyHover => ("textDocument/hover", "sqrt"),
             _ => ("textDocument/completion", "sqrt"),
         };
         let is_busy = matches!(edit, Edit::BusyHover | Edit::BusyCompletion);
         let change = self.replace(client, self.site.clone(), &format!("sqrt(0.{})", self.version));
-        let letters = match edit {
-            Edit::FullCompletion => 0,
-            Edit::OneLetterCompletion => 1,
-            _ => 2,
-        };
+        let letters = if let Edit::Completion(letters) = edit { letters } else { 2 };
         let position = self.position(self.site.start + letters);
         let params = json!({ "textDocument": { "uri": self.uri }, "position": position, "optimize": true });
         let mut answer = Value::Null;
@@ -147,11 +139,7 @@ impl Document {
     pub fn edit(&mut self, client: &mut Client, edit: Edit) -> Vec<f64> {
         let (fresh, site) = (self.version, self.site.clone());
         let second_line = self.text.find('\n').map_or(0, |at| at + 1);
-        if matches!(edit, Edit::Typed | Edit::TypedHover | Edit::TypedCompletion) {
-            std::thread::sleep(TYPISTS_PAUSE);
-        }
         match edit {
-            Edit::Typed => vec![self.change(client, site, &format!("0.{fresh}"), false)],
             Edit::Plain => vec![
                 self.change(client, site, &format!("unknown{fresh}"), true),
                 self.change(client, self.site.clone(), &format!("0.{fresh}"), false),

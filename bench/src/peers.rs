@@ -10,12 +10,14 @@ use crate::timing::{Times, command, heading, milliseconds, row, run};
 const OTHER_SERVER: &str = "shader-language-server";
 const OTHER_SERVER_LABEL: &str = "`shader_language_server`";
 const GLSLC_OPTIONS: [&str; 3] = ["--target-env=vulkan1.3", "-o", "-"];
+const PLAIN: (&str, Edit) = ("a plain edit", Edit::Plain);
 pub const COMPILE: [&str; 4] = ["compile", "-O", "-o", "-"];
 
 pub fn print(binary: &Path, real_shaders: &[PathBuf]) {
     heading(&["Work", "Median, ms", "95th, ms", "Against", "Its median, ms", "Times faster"]);
     diagnostics(binary);
     other_edits(binary);
+    requests(binary);
     cold_starts(binary);
     if !real_shaders.is_empty() {
         real(binary, real_shaders);
@@ -37,7 +39,7 @@ fn diagnostics(binary: &Path) {
     let (plain, peer) = (ours(&glsl), glslc(&glsl.path));
     row("Edit to diagnostics, GLSL", plain, peer);
     row("The same", plain, other(&glsl));
-    row("The same, at a typist's pace", glsl.open(binary).time(Edit::Typed), peer);
+    row("The same, at typing pace", glsl.open(binary).at_typing_pace().time(Edit::Plain), peer);
     row("The same, HLSL", ours(&hlsl), peer);
     row("The same, WGSL", ours(&wgsl), ("`naga`", command("naga", &[], &wgsl.path)));
     let (large, included) = (Shader::new(Glsl, 20_000, 0), Shader::new(Glsl, 2000, 20));
@@ -46,40 +48,42 @@ fn diagnostics(binary: &Path) {
     row("Edit to the optimised listing", glsl.open(binary).time(Edit::Listing), optimising_glslc(&glsl.path));
 }
 
-fn other_edits(binary: &Path) {
-    let (shader, included) = (Shader::new(Glsl, 2000, 0), Shader::new(Glsl, 2000, 20));
-    let (mut session, mut under_headers) = (shader.open(binary), included.open(binary));
-    let edits = [
-        ("A new line at the top", Edit::NewLine),
-        ("A new `#define` there", Edit::NewMacro),
+fn compare(session: &mut Session, (work, edit): (&str, Edit), (label, other): (&str, Edit)) {
+    let [ours, theirs] = Times::in_turns(|is_ours| session.edit(if is_ours { edit } else { other }));
+    row(work, ours, (label, theirs));
+}
+
+fn requests(binary: &Path) {
+    let shader = Shader::new(Glsl, 2000, 0);
+    let (mut session, mut typed) = (shader.open(binary), shader.open(binary).at_typing_pace());
+    let requests = [
         ("Edit to hover", Edit::Hover),
-        ("Edit to completion", Edit::Completion),
-        ("Edit to completion, with one letter typed", Edit::OneLetterCompletion),
-        ("Edit to completion, with no letter typed", Edit::FullCompletion),
+        ("Edit to completion, two letters typed", Edit::Completion(2)),
+        ("Edit to completion, one letter typed", Edit::Completion(1)),
+        ("Edit to completion, no letter typed", Edit::Completion(0)),
     ];
-    let busy_edits = [
+    for request in requests {
+        compare(&mut session, request, PLAIN);
+        compare(&mut typed, ("The same, at typing pace", request.1), ("a plain edit at that pace", Edit::Plain));
+    }
+    let busy_requests = [
         ("Edit to hover, while the optimiser runs", Edit::BusyHover),
         ("Edit to completion, while the optimiser runs", Edit::BusyCompletion),
     ];
-    let typed_edits = [
-        ("Edit to hover, at a typist's pace", Edit::TypedHover),
-        ("Edit to completion, at a typist's pace", Edit::TypedCompletion),
-    ];
+    for request in busy_requests {
+        compare(&mut session, request, ("a plain edit after the same pause", Edit::AfterPause));
+        compare(&mut session, ("The same", request.1), PLAIN);
+    }
+}
+
+fn other_edits(binary: &Path) {
+    let (shader, included) = (Shader::new(Glsl, 2000, 0), Shader::new(Glsl, 2000, 20));
+    let (mut session, mut under_headers) = (shader.open(binary), included.open(binary));
     let [ours, plain] =
         Times::in_turns(|is_ours| [&mut session, &mut under_headers][usize::from(is_ours)].edit(Edit::Plain));
-    row("An edit under 20,000 lines of headers", ours, ("a plain edit", plain));
-    let mut compare = |(work, edit), (label, other)| {
-        let [ours, theirs] = Times::in_turns(|is_ours| session.edit(if is_ours { edit } else { other }));
-        row(work, ours, (label, theirs));
-    };
-    edits.into_iter().for_each(|edit| compare(edit, ("a plain edit", Edit::Plain)));
-    for edit in busy_edits {
-        compare(edit, ("a plain edit", Edit::Plain));
-        compare(("The same", edit.1), ("a plain edit after a pause", Edit::AfterPause));
-    }
-    for edit in typed_edits {
-        compare(edit, ("a plain edit at that pace", Edit::Typed));
-    }
+    row("An edit under 20,000 lines of headers", ours, (PLAIN.0, plain));
+    compare(&mut session, ("A new line at the top", Edit::NewLine), PLAIN);
+    compare(&mut session, ("A new `#define` there", Edit::NewMacro), PLAIN);
     let cold = |shader: &Shader| ("`check`", command(binary, &["check"], &shader.path));
     let check = cold(&shader);
     row("An unclosed brace", session.time(Edit::OpenBrace), check);

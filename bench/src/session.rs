@@ -1,6 +1,7 @@
 //! A server with one shader open.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -46,6 +47,12 @@ impl Session {
         Session { client, document }
     }
 
+    /// Unlike edits in quick succession, each then finds the processor's caches cold.
+    pub fn at_typing_pace(mut self) -> Session {
+        self.document.gap = Duration::from_millis(80);
+        self
+    }
+
     pub fn edit(&mut self, edit: Edit) -> Vec<f64> {
         self.document.edit(&mut self.client, edit)
     }
@@ -56,10 +63,10 @@ impl Session {
 
     /// Resident, at rest after three of each kind of request, by when their caches are full.
     pub fn megabytes(&mut self) -> f64 {
-        for edit in [Edit::Listing, Edit::Hover, Edit::Completion].repeat(3) {
+        for edit in [Edit::Listing, Edit::Hover, Edit::Completion(2)].repeat(3) {
             self.edit(edit);
         }
-        std::thread::sleep(std::time::Duration::from_millis(200));
+        std::thread::sleep(Duration::from_millis(200));
         self.client.megabytes()
     }
 }

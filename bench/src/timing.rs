@@ -27,7 +27,9 @@ impl Times {
     pub fn in_turns(mut round: impl FnMut(bool) -> Vec<f64>) -> [Times; 2] {
         let mut samples = [Vec::new(), Vec::new()];
         for side in [0, 1].repeat(10) {
-            samples[side].extend((0..20).flat_map(|_| round(side == 0)));
+            let start = Instant::now();
+            let rounds = (0..20).take_while(|_| start.elapsed().as_millis() < 800);
+            samples[side].extend(rounds.flat_map(|_| round(side == 0)));
         }
         samples.map(|it| Times::of(it.into_iter()))
     }
