@@ -96,6 +96,9 @@ fn declarations() {
     }
     assert_exceeds("wgsl", &format!("struct Wide {{\n{}}}", lines(DEEP, "m@: f32,")), "", "this list");
     assert_exceeds("frag", &lines(DEEP, "float again(float a);"), "", "is declared more than");
+    let overloads = lines(1000, "struct T@ { float m; }; void take(T@ t) {}");
+    assert_exceeds("frag", &(overloads + &lines(DEEP, "void user@(T1 t) { take(t); }")), "", "so many uses");
+    assert_exceeds("frag", &lines(20, "float repeated@(float a);").repeat(1900), "", "so many uses");
     let first = "struct S0 { float m; };\n".to_owned();
     assert_exceeds("frag", &(first.clone() + &lines(300, "struct S@ { S$ m; };")), "", "nests structs");
     assert_exceeds("frag", &(first + &lines(60, "struct S@ { S$ m, n; };")), "", "members");

@@ -12,6 +12,7 @@ use syntax::Tokens;
 use workspace::{Db, File, Item, items, outline, preprocessed};
 
 use crate::features;
+use crate::queries::crowded_names;
 
 /// In the order of the items.
 pub(crate) type OfEach<T> = Arc<Vec<T>>;
@@ -22,21 +23,43 @@ struct Gathered<T> {
     results: OfEach<T>,
 }
 
-/// A [`Gathered`] for each question. It starts empty whenever a head or a feature changes.
+/// A [`Gathered`] for each question.
+type Memory = Mutex<FxHashMap<TypeId, Box<dyn Any + Send>>>;
+
+/// It starts empty whenever a head or a feature changes.
 #[salsa::tracked(no_eq)]
-fn memory(db: &dyn Db, file: File) -> Mutex<FxHashMap<TypeId, Box<dyn Any + Send>>> {
+fn memory_of_syntax(db: &dyn Db, file: File) -> Memory {
     outline(db, file);
     features(db, file);
     Mutex::default()
 }
 
+/// It also does when a name comes to be over its limits, which a mention in any body can bring about.
+#[salsa::tracked(no_eq)]
+fn memory(db: &dyn Db, file: File) -> Memory {
+    memory_of_syntax(db, file);
+    crowded_names(db, file);
+    Mutex::default()
+}
+
 /// Call it from a query that does nothing else, since that query runs after every edit.
-pub(crate) fn of_each_item<T, Ask>(db: &dyn Db, file: File, ask: Ask) -> OfEach<T>
-where
-    T: PartialEq + Clone + Send + Sync + 'static,
-    Ask: for<'db> Fn(&'db dyn Db, Item<'db>) -> &'db T + 'static,
-{
-    let (program, items, memory) = (preprocessed(db, file), items(db, file), memory(db, file));
+pub(crate) fn of_each_item<T: Answer>(db: &dyn Db, file: File, ask: impl Question<T>) -> OfEach<T> {
+    gather(db, file, memory(db, file), ask)
+}
+
+/// The same, for a question that looks up no name.
+pub(crate) fn of_each_items_syntax<T: Answer>(db: &dyn Db, file: File, ask: impl Question<T>) -> OfEach<T> {
+    gather(db, file, memory_of_syntax(db, file), ask)
+}
+
+pub(crate) trait Answer: PartialEq + Clone + Send + Sync + 'static {}
+impl<T: PartialEq + Clone + Send + Sync + 'static> Answer for T {}
+
+pub(crate) trait Question<T: 'static>: for<'db> Fn(&'db dyn Db, Item<'db>) -> &'db T + 'static {}
+impl<T: 'static, Ask: for<'db> Fn(&'db dyn Db, Item<'db>) -> &'db T + 'static> Question<T> for Ask {}
+
+fn gather<T: Answer, Ask: Question<T>>(db: &dyn Db, file: File, memory: &Memory, ask: Ask) -> OfEach<T> {
+    let (program, items) = (preprocessed(db, file), items(db, file));
     let (memory, question) = (|| memory.lock().unwrap_or_else(PoisonError::into_inner), TypeId::of::<Ask>());
     let earlier = memory().remove(&question).and_then(|earlier| earlier.downcast::<Gathered<T>>().ok());
     let mut gathered = earlier.unwrap_or_else(|| {

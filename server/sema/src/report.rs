@@ -10,7 +10,7 @@ use crate::dialect::checked_directives;
 use crate::each_item::{OfEach, of_each_item};
 use crate::entry_points::entry_points;
 use crate::interface::interface;
-use crate::queries::{MOST_DECLARERS, crowded_names, own_bodies};
+use crate::queries::{crowded_names, own_bodies};
 use crate::unused::unused;
 use crate::{codes, features};
 
@@ -52,10 +52,10 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         }
     }
 
-    for &(name, index) in crowded_names(db, file) {
-        let at = Anchor { item: items[index].key(db), tokens: TokenRange::single(0) };
-        let message = format!("`{name}` is declared more than {MOST_DECLARERS} times");
-        found.extend(place(program, at, &Problem::new(syntax::codes::LIMIT_EXCEEDED, at.tokens, message)));
+    for crowded in crowded_names(db, file) {
+        let at = Anchor { item: items[crowded.item].key(db), tokens: TokenRange::single(0) };
+        let problem = Problem::new(syntax::codes::LIMIT_EXCEEDED, at.tokens, crowded.message.clone());
+        found.extend(place(program, at, &problem));
     }
 
     let (wrong, mut missing) = whole_program_diagnostics(db, file);

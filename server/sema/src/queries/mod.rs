@@ -3,6 +3,7 @@
 //! An edit inside a function changes that item's `definition` alone. An edit to a head also changes
 //! the environments that mention a name that it declares. No other item is checked again.
 
+mod crowded;
 mod names;
 mod summaries;
 mod trees;
@@ -10,7 +11,7 @@ mod trees;
 use std::sync::Arc;
 
 use names::file_scope;
-pub(crate) use names::{MOST_DECLARERS, crowded_names, declarers};
+pub(crate) use names::{crowded_names, declarers};
 use summaries::usage;
 pub(crate) use summaries::{Routine, Usage, usages};
 use syntax::parser::parse_body;

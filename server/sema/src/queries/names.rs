@@ -5,8 +5,9 @@ use syntax::tree::{self, BaseType, DeclarationKind, Tree};
 use syntax::{ItemKey, Symbol};
 use workspace::{Db, File, Item, items};
 
+use super::crowded::{Crowded, take_crowded};
 use super::trees::head_tree;
-use crate::each_item::{OfEach, of_each_item};
+use crate::each_item::{OfEach, of_each_items_syntax};
 use crate::features;
 
 /// The names that an item declares, as far as its syntax shows, and whether it is ambient.
@@ -22,7 +23,7 @@ fn declared_names<'db>(db: &'db dyn Db, item: Item<'db>) -> (Vec<Symbol>, bool) 
 
 #[salsa::tracked]
 fn names_of_each(db: &dyn Db, file: File) -> OfEach<(Vec<Symbol>, bool)> {
-    of_each_item(db, file, declared_names)
+    of_each_items_syntax(db, file, declared_names)
 }
 
 fn collect_names(tree: &Tree, declaration: &tree::Declaration, names: &mut Vec<Symbol>) {
@@ -77,12 +78,9 @@ pub(super) struct FileScope {
     pub declarers: FxHashMap<Symbol, Vec<usize>>,
     pub ambient: Vec<usize>,
     pub indices: FxHashMap<ItemKey, usize>,
-    /// The names that too many items declare, each with the first item too many. They are not in `declarers`.
-    crowded: Vec<(Symbol, usize)>,
+    /// They are not in `declarers`.
+    crowded: Vec<Crowded>,
 }
-
-/// Each declaration of a name is compared with all the earlier ones.
-pub(crate) const MOST_DECLARERS: usize = 2000;
 
 #[salsa::tracked]
 pub(super) fn file_scope(db: &dyn Db, file: File) -> FileScope {
@@ -95,12 +93,11 @@ pub(super) fn file_scope(db: &dyn Db, file: File) -> FileScope {
         scope.ambient.extend(is_ambient.then_some(index));
         scope.indices.insert(item.key(db), index);
     }
-    let crowded = scope.declarers.extract_if(|_, declarers| declarers.len() > MOST_DECLARERS);
-    scope.crowded = crowded.map(|(name, declarers)| (name, declarers[MOST_DECLARERS])).collect();
+    scope.crowded = take_crowded(db, file, &mut scope.declarers);
     scope
 }
 
-pub(crate) fn crowded_names(db: &dyn Db, file: File) -> &[(Symbol, usize)] {
+pub(crate) fn crowded_names(db: &dyn Db, file: File) -> &[Crowded] {
     &file_scope(db, file).crowded
 }
 
