@@ -2,7 +2,8 @@
 
 use sema::model::{Vector, WordKind};
 
-use super::{Completion, CompletionKind, List};
+use super::list::List;
+use super::{Completion, CompletionKind};
 
 pub(super) fn add(list: &mut List<'_>, vector: Vector, typed: &str) {
     let model = list.program.model;
