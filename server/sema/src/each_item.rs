@@ -47,7 +47,7 @@ pub(crate) fn of_each_item<T: Answer>(db: &dyn Db, file: File, ask: impl Questio
     gather(db, file, memory(db, file), ask)
 }
 
-/// The same, for a question that looks up no name.
+/// The same, for a question that looks up no name. All that parsing and listing names ask must use this one.
 pub(crate) fn of_each_items_syntax<T: Answer>(db: &dyn Db, file: File, ask: impl Question<T>) -> OfEach<T> {
     gather(db, file, memory_of_syntax(db, file), ask)
 }

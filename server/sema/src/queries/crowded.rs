@@ -64,6 +64,15 @@ mod tests {
     use workspace::{Database, SourceOptions};
 
     #[test]
+    fn counting_declarers_may_parse_a_head_that_needs_the_programs_own_words() {
+        let mut db = Database::new(SourceOptions::default());
+        let text = "template <class T> static const int size = 1;\ntemplate <> static const int size<float> = 4;\n\
+                    static const int four = size<float>;\nfloat main() : SV_Target { return four; }";
+        let file = db.set_text(&std::env::temp_dir().join("a.ps.hlsl"), text);
+        assert!(crate::diagnostics(&db, file).iter().all(|it| it.severity != syntax::Severity::Error));
+    }
+
+    #[test]
     fn an_edit_of_one_body_can_bring_all_within_the_limit() {
         let overloads: String = (1..=257).map(|length| format!("void take(int a[{length}]) {{}}\n")).collect();
         let problems = |db: &mut Database, statement: &str| {

@@ -7,7 +7,7 @@ use syntax::tree::{self, Tree};
 use syntax::{Symbol, Token};
 use workspace::{Db, File, Item};
 
-use crate::each_item::{OfEach, of_each_item};
+use crate::each_item::{OfEach, of_each_items_syntax};
 use crate::{Dialect, features};
 
 #[salsa::tracked]
@@ -17,7 +17,7 @@ fn item_words<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Words> {
 
 #[salsa::tracked]
 fn words_of_each(db: &dyn Db, file: File) -> OfEach<Arc<Words>> {
-    of_each_item(db, file, item_words)
+    of_each_items_syntax(db, file, item_words)
 }
 
 #[salsa::tracked]
