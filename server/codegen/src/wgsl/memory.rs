@@ -24,7 +24,12 @@ pub(super) fn of(_db: &dyn Db, _file: File) -> Arc<Memory> {
 }
 
 impl Memory {
-    /// Frees the module before it. If each version owned its own, an edit would have to wait for that.
+    /// Before making the next, so that the two are never held at once.
+    pub fn free_module(&self) {
+        self.module.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
+    /// If each version owned its own, an edit would have to wait for that.
     pub fn own(&self, module: Checked) -> Weak<Checked> {
         Arc::downgrade(self.module.lock().unwrap_or_else(PoisonError::into_inner).insert(Arc::new(module)))
     }

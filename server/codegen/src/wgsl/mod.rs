@@ -52,7 +52,7 @@ pub struct Shader {
 }
 
 struct Verdict {
-    /// Present if naga accepts the source. [`Memory`] owns it, until another version has one.
+    /// Present if naga accepts the source. [`Memory`] owns it, until another version is checked.
     checked: Option<Weak<Checked>>,
     /// An error or a note. naga stops at its first complaint.
     obstacle: Option<Diagnostic>,
@@ -152,6 +152,7 @@ impl Shader {
             if self.has_errors() {
                 return Verdict { checked: None, obstacle: None };
             }
+            self.memory.free_module();
             let (checked, obstacle) =
                 self.check().map_or_else(|error| (None, Some(*error)), |(it, note)| (Some(it), note));
             self.memory.keep(obstacle.clone().map(|it| (self.outline_of(it.at.file).clone(), it)));
