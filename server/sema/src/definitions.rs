@@ -1,5 +1,6 @@
 //! What items declare for the items after them.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -179,12 +180,27 @@ pub struct Referent {
     pub qualifiers: Qualifiers,
 }
 
+pub(crate) type Definitions = SmallVec<[Definition; 1]>;
+
+/// What earlier items have declared, in order. The start of a long list is shared by all who see it.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Earlier<List> {
+    pub shared: Box<[Arc<List>]>,
+    pub rest: List,
+}
+
+impl<T: 'static, List: Deref<Target = [T]>> Earlier<List> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
+        self.shared.iter().flat_map(|part| part.iter()).chain(self.rest.iter())
+    }
+}
+
 /// What an item can see of the items before it.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Environment {
     /// Only the names that occur in the item, so that no other declaration concerns it.
-    pub(crate) names: FxHashMap<Symbol, SmallVec<[Definition; 1]>>,
-    pub(crate) ambient: Vec<Ambient>,
+    pub(crate) names: FxHashMap<Symbol, Earlier<Definitions>>,
+    pub(crate) ambient: Earlier<Vec<Ambient>>,
 }
 
 impl Environment {

@@ -12,7 +12,7 @@ use syntax::Tokens;
 use workspace::{Db, File, Item, items, outline, preprocessed};
 
 use crate::features;
-use crate::queries::crowded_names;
+use crate::queries::excesses;
 
 /// In the order of the items.
 pub(crate) type OfEach<T> = Arc<Vec<T>>;
@@ -38,7 +38,7 @@ fn memory_of_syntax(db: &dyn Db, file: File) -> Memory {
 #[salsa::tracked(no_eq)]
 fn memory(db: &dyn Db, file: File) -> Memory {
     memory_of_syntax(db, file);
-    crowded_names(db, file);
+    excesses(db, file);
     Mutex::default()
 }
 

@@ -10,7 +10,7 @@ use crate::dialect::checked_directives;
 use crate::each_item::{OfEach, of_each_item};
 use crate::entry_points::entry_points;
 use crate::interface::interface;
-use crate::queries::{crowded_names, own_bodies};
+use crate::queries::{excesses, own_bodies};
 use crate::unused::unused;
 use crate::{codes, features};
 
@@ -52,9 +52,9 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         }
     }
 
-    for crowded in crowded_names(db, file) {
-        let at = Anchor { item: items[crowded.item].key(db), tokens: TokenRange::single(0) };
-        let problem = Problem::new(syntax::codes::LIMIT_EXCEEDED, at.tokens, crowded.message.clone());
+    for excess in excesses(db, file) {
+        let at = Anchor { item: items[excess.item].key(db), tokens: TokenRange::single(0) };
+        let problem = Problem::new(syntax::codes::LIMIT_EXCEEDED, at.tokens, excess.message.clone());
         found.extend(place(program, at, &problem));
     }
 
@@ -72,7 +72,7 @@ pub fn diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         found.extend(missing.into_iter().map(|diagnostic| Diagnostic { severity, ..diagnostic }));
     }
     found.extend(wrong);
-    if program.is_incomplete || settings.is_header || !crowded_names(db, file).is_empty() {
+    if program.is_incomplete || settings.is_header || !excesses(db, file).is_empty() {
         found.retain(|diagnostic| diagnostic.code != codes::UNKNOWN_NAME);
     }
     if settings.target_env.is_some_and(TargetEnv::is_vulkan) {

@@ -62,3 +62,38 @@ fn every_prefix_of_a_shader_is_checked_without_a_panic() {
         }
     }
 }
+
+#[test]
+fn declarations_that_apply_to_all_later_ones_are_bounded() {
+    let program = |count| format!("#version 450\n{}void main() {{}}", "precision highp float;\n".repeat(count));
+    assert_eq!(codes(&program(10_000)), [""; 0]);
+    assert_eq!(codes(&program(10_001)), ["limit-exceeded"]);
+}
+
+#[test]
+fn an_item_sees_just_the_earlier_entries_of_a_long_list() {
+    let reference = |n| format!("layout(buffer_reference) buffer R{n} {{ int a{n}; }}; void take(int a[{n}]) {{}}\n");
+    let user = |n, m| format!("int use{n}(R{m} r) {{ int a[{m}]; take(a); return r.a{m}; }}\n");
+    let program = |pick: &dyn Fn(usize) -> usize| {
+        let items: String = (1..=70).map(|n| reference(n) + &user(n, pick(n))).collect();
+        format!("#version 450\n#extension GL_EXT_buffer_reference : require\n{items}void main() {{}}")
+    };
+    for pick in [|n| n, |_| 1, |n: usize| n.div_ceil(2)] {
+        assert_eq!(codes(&program(&pick)), [""; 0]);
+    }
+    let too_early = program(&|n| n).replace("int a[32]; take", "int a[33]; take");
+    assert_eq!(codes(&too_early), ["no-matching-overload"]);
+}
+
+#[test]
+fn an_edit_among_many_overloads_reaches_their_callers() {
+    let program = |lengths: std::ops::RangeInclusive<usize>| {
+        let overloads: String = lengths.map(|n| format!("void take(int a[{n}]) {{}}\n")).collect();
+        format!("#version 450\n{overloads}void main() {{ int a[3]; take(a); }}")
+    };
+    let (mut db, file) = open("a.frag", "", SourceOptions::default());
+    for (lengths, related) in [(1..=50, None), (4..=53, Some(16)), (3..=20, None), (4..=5, Some(2)), (1..=64, None)] {
+        db.set_text(std::path::Path::new("a.frag"), &program(lengths));
+        assert_eq!(problems(&db, file).pop().map(|it| it.related.len()), related);
+    }
+}

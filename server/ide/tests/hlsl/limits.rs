@@ -57,3 +57,10 @@ fn a_default_argument_of_a_local_class_is_no_error() {
     let text = "int f() { struct Local { int get(int by = 2 + 3) { return by; } }; Local it; return it.get(); }";
     assert_eq!(codes(text), ["not-supported"]);
 }
+
+#[test]
+fn only_different_namespaces_count_towards_the_limit_on_using_them() {
+    let usings = |count| String::from_iter((0..count).map(|n| format!("namespace N{n} {{}} using namespace N{n};\n")));
+    assert_eq!(codes(&(usings(256) + &"using namespace N7;\n".repeat(300))), [""; 0]);
+    assert_eq!(codes(&usings(257)), ["limit-exceeded"]);
+}

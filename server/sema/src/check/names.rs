@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use syntax::tree::Name;
 use syntax::{Anchor, Symbol, TokenRange};
@@ -11,7 +11,7 @@ use super::Checker;
 use crate::builtins::{Api, Availability, BuiltinVariable};
 use crate::codes;
 use crate::constant::Value;
-use crate::definitions::{Ambient, Definition, DefinitionKind, Global, Signature};
+use crate::definitions::{Ambient, Definition, DefinitionKind, Earlier, Global, Signature};
 use crate::hir::{Body, Local, LocalId, Target};
 use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::scope::{Argument, Scope, path_of};
@@ -92,7 +92,7 @@ impl<'a> Checker<'a> {
         // No token spells an operator's name, so no environment holds one.
         let is_unlisted = self.is_foreign || name.as_str().starts_with("operator");
         let asked = if is_unlisted { self.program.definitions(name, false) } else { Vec::new() };
-        let known = self.environment.names.get(&name).filter(|_| asked.is_empty()).into_iter().flatten();
+        let known = self.environment.names.get(&name).filter(|_| asked.is_empty()).into_iter().flat_map(Earlier::iter);
         let own = self.declared.definitions.iter().filter(|definition| definition.name == name);
         let private = self.instances.definitions.get(&name).into_iter().flatten();
         known.chain(asked).chain(own).chain(private).filter(|definition| definition.scope == path).cloned().collect()
@@ -106,21 +106,33 @@ impl<'a> Checker<'a> {
                 found = self.members_of(Some(base), name);
             }
         }
-        let mut used = vec![path_of(scope)];
-        let mut next = 0;
-        while let Some(&within) = used.get(next).filter(|_| self.rules.has_classes()) {
-            next += 1;
-            for ambient in self.ambient() {
-                if let Ambient::Using { within: user, namespace } = ambient
-                    && *user == within
-                    && !used.contains(&namespace.path)
-                {
-                    used.push(namespace.path);
-                    found.insert_many(0, self.declared_in(namespace.path, name));
-                }
-            }
+        for path in self.used_namespaces(path_of(scope)) {
+            found.insert_many(0, self.declared_in(path, name));
         }
         found
+    }
+
+    /// Each `using namespace` so far: the paths of where it stands, and of what it names.
+    pub fn usings(&self) -> impl Iterator<Item = (Symbol, Symbol)> {
+        self.ambient().filter_map(|ambient| match ambient {
+            Ambient::Using { within, namespace } => Some((*within, namespace.path)),
+            _ => None,
+        })
+    }
+
+    /// The paths of those that a scope uses, directly and then through others.
+    fn used_namespaces(&self, user: Symbol) -> Vec<Symbol> {
+        let (mut used, mut unfollowed) = (Vec::new(), FxHashMap::<Symbol, Vec<Symbol>>::default());
+        if self.rules.has_classes() {
+            self.usings().for_each(|(within, path)| unfollowed.entry(within).or_default().push(path));
+        }
+        let (mut seen, mut next) = (FxHashSet::default(), 0);
+        let mut within = Some(user);
+        while let Some(path) = within {
+            used.extend(unfollowed.remove(&path).into_iter().flatten().filter(|&it| it != user && seen.insert(it)));
+            (within, next) = (used.get(next).copied(), next + 1);
+        }
+        used
     }
 
     /// What a name means outside the function in hand, from the nearest scope that has it.
@@ -324,10 +336,15 @@ impl<'a> Checker<'a> {
 
 /// The functions among some definitions, each by its latest declaration.
 pub(crate) fn distinct_overloads<'a>(kinds: impl Iterator<Item = &'a DefinitionKind>) -> Vec<Arc<Signature>> {
-    let mut overloads: Vec<Arc<Signature>> = Vec::new();
+    /// So many are searched, which spares most names a table.
+    const FIRST: usize = 8;
+    let (mut overloads, mut later) = (Vec::<Arc<Signature>>::new(), FxHashMap::default());
     for kind in kinds {
         let DefinitionKind::Function(signature) = kind else { continue };
-        match overloads.iter_mut().find(|earlier| earlier.key == signature.key) {
+        let place = overloads.iter().take(FIRST).position(|earlier| earlier.key == signature.key);
+        let next = overloads.len();
+        let place = place.or_else(|| (next >= FIRST).then(|| *later.entry(signature.key).or_insert(next)));
+        match place.and_then(|place| overloads.get_mut(place)) {
             // Default arguments are given once, by the first declaration that has any.
             Some(earlier) if earlier.has_body || earlier.parameters.iter().any(|p| p.default.is_some()) => {}
             Some(earlier) => *earlier = signature.clone(),

@@ -37,6 +37,9 @@ impl Callee {
     }
 }
 
+/// Of the overloads that a call fails to fit.
+const MOST_SHOWN: usize = 16;
+
 type Ranks = SmallVec<[u8; 16]>;
 
 impl Checker<'_> {
@@ -176,7 +179,7 @@ impl Checker<'_> {
         };
         let problem = self.report(codes::NO_MATCHING_OVERLOAD, at, message);
         problem.help = help;
-        for callee in candidates {
+        for callee in candidates.iter().take(MOST_SHOWN) {
             if let Callee::User(signature) = callee {
                 problem.related(signature.at, &format!("`{}` is declared here", signature.key));
             }

@@ -12,7 +12,7 @@ use crate::constant::{Const, Lane, Value};
 use crate::definitions::{Ambient, Definition, DefinitionKind};
 use crate::hir::Stmt;
 use crate::qualifiers::Flags;
-use crate::scope::{ScopeNode, path_of};
+use crate::scope::{Scope, ScopeNode, path_of};
 use crate::types::{Guise, Numeric, Scalar, Ty};
 
 pub(super) fn declaration(c: &mut Checker<'_>, written: &tree::Declaration, out: &mut Vec<Stmt>) {
@@ -67,13 +67,28 @@ fn namespace(c: &mut Checker<'_>, names: &[Name]) {
     c.scope = outer;
 }
 
+fn use_namespace(c: &mut Checker<'_>, namespace: Scope, at: TokenRange) {
+    /// Each name is looked for in all of them.
+    const MOST: usize = 256;
+    let within = path_of(c.scope);
+    if c.usings().any(|earlier| earlier == (within, namespace.path)) {
+        return;
+    }
+    if c.usings().count() < MOST {
+        c.declared.ambient.push(Ambient::Using { within, namespace });
+    } else {
+        c.report(syntax::codes::LIMIT_EXCEEDED, at, format!("a program may have {MOST} different `using namespace`"));
+    }
+}
+
 fn using(c: &mut Checker<'_>, is_namespace: bool, path: tree::ExprId) {
     if is_namespace {
         // The built-in namespaces have no declaration, and their names need no `using`.
         let is_builtin =
             matches!(paths::resolve(c, path), Resolved::Unknown(name) if name.text == "vk" || name.text == "dx");
-        let found = (!is_builtin).then(|| paths::scope(c, path)).flatten();
-        c.declared.ambient.extend(found.map(|(namespace, _)| Ambient::Using { within: path_of(c.scope), namespace }));
+        if let Some((namespace, _)) = (!is_builtin).then(|| paths::scope(c, path)).flatten() {
+            use_namespace(c, namespace, c.tree[path].range);
+        }
         return;
     }
     match paths::resolve(c, path) {

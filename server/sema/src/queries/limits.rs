@@ -1,9 +1,13 @@
-//! Names that are declared too often to be checked, since each item that mentions one looks at all its declarations.
+//! Limits on what one item must look at: all declarations of each name that it mentions, and all ambient ones.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Symbol;
-use workspace::{Db, File, preprocessed};
+use workspace::{Db, File, Item};
 
+use super::names::{FileScope, file_scope};
+use crate::each_item::{OfEach, of_each_items_syntax};
+
+const MOST_AMBIENT: usize = 10_000;
 const MOST_DECLARERS: usize = 2000;
 /// Up to so many, the work only grows in step with the program, and mentions are not counted.
 const FEW_DECLARERS: usize = 256;
@@ -11,52 +15,83 @@ const FEW_DECLARERS: usize = 256;
 const MOST_PAIRS: usize = if cfg!(test) { 257 * 258 } else { 5_000_000 };
 
 #[derive(PartialEq, Eq)]
-pub(crate) struct Crowded {
-    /// The index of one that declares it.
+pub(crate) struct Excess {
+    /// The index of one that goes too far.
     pub item: usize,
     pub message: String,
+    /// All its declarations are left out.
+    name: Option<Symbol>,
 }
 
-/// Removes them from `declarers`, the costliest first, until the rest is within the limits.
-pub(super) fn take_crowded(db: &dyn Db, file: File, declarers: &mut FxHashMap<Symbol, Vec<usize>>) -> Vec<Crowded> {
-    let mut crowded: Vec<Crowded> = declarers
-        .extract_if(|_, items| items.len() > MOST_DECLARERS)
-        .map(|(name, items)| Crowded {
-            item: items[MOST_DECLARERS],
+/// The items that declare a name, by their indices; none if they are too many.
+pub(crate) fn declarers(db: &dyn Db, file: File, name: Symbol) -> &[usize] {
+    checked_declarers(db, file, file_scope(db, file), name)
+}
+
+pub(super) fn checked_declarers<'a>(db: &dyn Db, file: File, scope: &'a FileScope, name: Symbol) -> &'a [usize] {
+    let is_left_out = || excesses(db, file).iter().any(|it| it.name == Some(name));
+    scope.declarers.get(&name).filter(|all| all.len() <= FEW_DECLARERS || !is_left_out()).map_or(&[], Vec::as_slice)
+}
+
+pub(super) fn checked_ambient(scope: &FileScope) -> &[usize] {
+    &scope.ambient[..scope.ambient.len().min(MOST_AMBIENT)]
+}
+
+/// Of the names that are over their joint limit, the costliest are left out.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn excesses(db: &dyn Db, file: File) -> Vec<Excess> {
+    let FileScope { declarers, ambient, .. } = file_scope(db, file);
+    let mut found = Vec::from_iter(ambient.get(MOST_AMBIENT).map(|&item| Excess {
+        item,
+        message: format!("more than {MOST_AMBIENT} declarations apply to all that follows them, as this one does"),
+        name: None,
+    }));
+    found.extend(declarers.iter().filter_map(|(&name, items)| {
+        let item = *items.get(MOST_DECLARERS)?;
+        Some(Excess {
+            item,
             message: format!("`{name}` is declared more than {MOST_DECLARERS} times"),
+            name: Some(name),
         })
-        .collect();
-    let common = declarers.iter().filter(|(_, items)| items.len() > FEW_DECLARERS).map(|(&name, _)| name);
-    let mut costs: Vec<(usize, Symbol)> =
-        mentioners(db, file, common).map(|(name, count)| (count * declarers[&name].len(), name)).collect();
-    costs.sort_by_key(|&(cost, name)| (cost, name.as_str()));
-    let mut pairs = 0;
-    for (cost, name) in costs {
+    }));
+    let mut pairs_of: FxHashMap<Symbol, usize> = FxHashMap::default();
+    // Without such names, this outlives edits to bodies.
+    if !common_names(db, file).is_empty() {
+        for name in mentions_of_each(db, file).iter().flatten() {
+            *pairs_of.entry(*name).or_default() += declarers[name].len();
+        }
+    }
+    let (mut cheapest_first, mut pairs) = (Vec::from_iter(pairs_of), 0);
+    cheapest_first.sort_by_key(|&(name, cost)| (cost, name.as_str()));
+    for (name, cost) in cheapest_first {
         pairs += cost;
-        if pairs > MOST_PAIRS
-            && let Some(items) = declarers.remove(&name)
-        {
+        if pairs > MOST_PAIRS {
+            let items = &declarers[&name];
             let message =
                 format!("`{name}` is declared {} times, too many for a program with so many uses", items.len());
-            crowded.push(Crowded { item: items[FEW_DECLARERS], message });
+            found.push(Excess { item: items[FEW_DECLARERS], message, name: Some(name) });
         }
     }
-    crowded.sort_by(|a, b| (a.item, &a.message).cmp(&(b.item, &b.message)));
-    crowded
+    found.sort_by(|a, b| (a.item, &a.message).cmp(&(b.item, &b.message)));
+    found
 }
 
-/// How many items mention each name. With no names it reads no tokens, so that the caller outlives edits to bodies.
-fn mentioners(db: &dyn Db, file: File, names: impl Iterator<Item = Symbol>) -> impl Iterator<Item = (Symbol, usize)> {
-    let mut counts: FxHashMap<Symbol, (usize, Option<usize>)> = names.map(|name| (name, (0, None))).collect();
-    let items = if counts.is_empty() { &[][..] } else { &preprocessed(db, file).items };
-    for (index, (_, item)) in items.iter().enumerate() {
-        for token in item.tokens.iter() {
-            if let Some((count, last_item)) = counts.get_mut(&token.text) {
-                *count += usize::from(last_item.replace(index) != Some(index));
-            }
-        }
-    }
-    counts.into_iter().map(|(name, (count, _))| (name, count))
+#[salsa::tracked]
+fn common_names(db: &dyn Db, file: File) -> FxHashSet<Symbol> {
+    let is_common = |items: &[usize]| (FEW_DECLARERS + 1..=MOST_DECLARERS).contains(&items.len());
+    file_scope(db, file).declarers.iter().filter(|(_, items)| is_common(items)).map(|(&name, _)| name).collect()
+}
+
+/// Which of the common names an item has.
+#[salsa::tracked]
+fn mentions<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashSet<Symbol> {
+    let (common, tokens) = (common_names(db, item.root(db)), item.definition(db).unwrap_or(item.head(db)));
+    tokens.iter().map(|token| token.text).filter(|name| common.contains(name)).collect()
+}
+
+#[salsa::tracked]
+fn mentions_of_each(db: &dyn Db, file: File) -> OfEach<FxHashSet<Symbol>> {
+    of_each_items_syntax(db, file, mentions)
 }
 
 #[cfg(test)]

@@ -3,60 +3,31 @@
 //! An edit inside a function changes that item's `definition` alone. An edit to a head also changes
 //! the environments that mention a name that it declares. No other item is checked again.
 
-mod crowded;
+mod environment;
+mod limits;
 mod names;
 mod summaries;
 mod trees;
 
 use std::sync::Arc;
 
+use environment::{body_environment, head_environment};
+pub(crate) use limits::{declarers, excesses};
 use names::file_scope;
-pub(crate) use names::{crowded_names, declarers};
 use summaries::usage;
 pub(crate) use summaries::{Routine, Usage, usages};
 use syntax::parser::parse_body;
 use syntax::tree::Tree;
-use syntax::{ItemKey, Symbol, Token, TokenKind};
+use syntax::{ItemKey, Symbol};
 use trees::{Reader, head_tree};
 use workspace::{Db, File, Item, items};
 
 use crate::check::{Context, Program, check_body, check_head};
-use crate::definitions::{Definition, Environment};
+use crate::definitions::Definition;
 use crate::each_item::{OfEach, of_each_item};
 use crate::hir::{Body, Declared, Function, Purpose};
 use crate::scope::Scope;
 use crate::{Features, features, suggestion};
-
-/// What `tokens` can see of the first `item`'s predecessors, and of `item` itself if `includes_own`.
-fn environment(db: &dyn Db, item: Item<'_>, tokens: &[Token], includes_own: bool) -> Environment {
-    let (items, scope) = (items(db, item.root(db)), file_scope(db, item.root(db)));
-    let end = scope.indices.get(&item.key(db)).map_or(0, |index| index + usize::from(includes_own));
-    let visible = |indices: &[usize]| -> Vec<&Declared> {
-        indices.iter().take_while(|&&index| index < end).map(|&index| declared(db, items[index])).collect()
-    };
-    let mut environment = Environment::default();
-    for name in tokens.iter().filter(|token| token.kind == TokenKind::Word).map(|token| token.text) {
-        if let Some(declarers) = scope.declarers.get(&name) {
-            environment.names.entry(name).or_insert_with(|| {
-                let definitions = visible(declarers).into_iter().flat_map(|declared| &declared.definitions);
-                definitions.filter(|definition| definition.name == name).cloned().collect()
-            });
-        }
-    }
-    environment.names.retain(|_, definitions| !definitions.is_empty());
-    environment.ambient = visible(&scope.ambient).into_iter().flat_map(|declared| declared.ambient.clone()).collect();
-    environment
-}
-
-#[salsa::tracked]
-fn head_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
-    environment(db, item, item.head(db), false)
-}
-
-#[salsa::tracked]
-fn body_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
-    environment(db, item, item.definition(db).map_or(&[], |tokens| tokens), true)
-}
 
 /// The program as one item sees it.
 struct View<'db> {

@@ -5,7 +5,6 @@ use syntax::tree::{self, BaseType, DeclarationKind, Tree};
 use syntax::{ItemKey, Symbol};
 use workspace::{Db, File, Item, items};
 
-use super::crowded::{Crowded, take_crowded};
 use super::trees::head_tree;
 use crate::each_item::{OfEach, of_each_items_syntax};
 use crate::features;
@@ -78,8 +77,6 @@ pub(super) struct FileScope {
     pub declarers: FxHashMap<Symbol, Vec<usize>>,
     pub ambient: Vec<usize>,
     pub indices: FxHashMap<ItemKey, usize>,
-    /// They are not in `declarers`.
-    crowded: Vec<Crowded>,
 }
 
 #[salsa::tracked]
@@ -93,15 +90,5 @@ pub(super) fn file_scope(db: &dyn Db, file: File) -> FileScope {
         scope.ambient.extend(is_ambient.then_some(index));
         scope.indices.insert(item.key(db), index);
     }
-    scope.crowded = take_crowded(db, file, &mut scope.declarers);
     scope
-}
-
-pub(crate) fn crowded_names(db: &dyn Db, file: File) -> &[Crowded] {
-    &file_scope(db, file).crowded
-}
-
-/// The items that declare a name, by their indices.
-pub(crate) fn declarers(db: &dyn Db, file: File, name: Symbol) -> &[usize] {
-    file_scope(db, file).declarers.get(&name).map_or(&[], Vec::as_slice)
 }
