@@ -172,8 +172,7 @@ fn run(
     own: FileId,
     entry_points: &Cell<Vec<EntryPoint>>,
 ) -> Result<Output, Failure> {
-    let mut job = subject.into_job()?;
-    shared.tidy_soon();
+    let mut job = subject.into_job(shared)?;
     let all = job.program.entry_points();
     entry_points.set(all.iter().cloned().map(EntryPoint::from).collect());
     let first = if wanted.is_single { job.request.select(all)?.into_iter().next() } else { None };

@@ -53,7 +53,7 @@ pub fn lenses(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
 }
 
 fn answer(shared: &Shared, moment: &Moment, subject: Subject) -> Result<Reply, Failure> {
-    let (root, job) = (subject.root, subject.into_job());
+    let (root, job) = (subject.root, subject.into_job(shared));
     let state = shared.state.lock();
     let (snapshot, own) = (state.snapshot(Some(moment.file)), state.host.id(moment.file));
     let history = state.documents.get(&moment.file).map(|document| document.costs.clone()).unwrap_or_default();
@@ -120,6 +120,6 @@ fn measure(job: ide::Job, own: FileId, functions: &[Definition], cancelled: &Ato
 fn measure_alone(host: &ide::Host, [root, file]: [File; 2]) -> Option<Costs> {
     let functions =
         host.snapshot().within(Project { open: Vec::new(), includer: Some(root) }).definitions(file).ok()?;
-    let job = Subject::new([host.snapshot(), host.snapshot()], root, &request()).ok()?.into_job().ok()?;
+    let job = Subject::new([host.snapshot(), host.snapshot()], root, &request()).ok()?.into_job_alone().ok()?;
     measure(job, host.id(file), &functions.value, &AtomicBool::new(false)).ok()
 }

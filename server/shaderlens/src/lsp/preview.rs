@@ -21,8 +21,8 @@ fn location(at: Option<FileRange>, places: &Places) -> Option<lsp::Location> {
 pub fn passes(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
     let (file, request) = program::read_options(shared, &params)?;
     let (shared, request) = (shared.clone(), Request { optimisation: Optimisation::None, ..request });
-    let work = |moment: &Moment, subject: Subject| {
-        let steps = subject.into_job()?.steps(&moment.overtaken)?.into_iter().map(|step| {
+    let list = |shared: &Shared, moment: &Moment, subject: Subject| {
+        let steps = subject.into_job(shared)?.steps(&moment.overtaken)?.into_iter().map(|step| {
             let [before, after] = step.sizes;
             json!({
                 "pass": step.pass,
@@ -35,7 +35,7 @@ pub fn passes(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> {
         Ok(rpc::reply(steps.collect::<Vec<_>>()))
     };
     let refuse = |_: &Moment, reason| Err(ErrorCode::RequestFailed.with(reason));
-    Ok(Box::new(move || program::attempt(&shared, (file, &request), work, refuse)))
+    Ok(Box::new(move || program::attempt(&shared, (file, &request), |moment, it| list(&shared, moment, it), refuse)))
 }
 
 /// `shaderlens/controlFlow`.
@@ -44,7 +44,7 @@ pub fn control_flow(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Erro
     let (shared, request) = (shared.clone(), Request { source_map: true, ..request });
     Ok(Box::new(move || {
         let work = |moment: &Moment, subject: Subject| {
-            let job = subject.into_job()?;
+            let job = subject.into_job(&shared)?;
             let sources = job.sources.clone();
             let graphs = job.control_flow(&moment.overtaken)?;
             let places = Places::new(&shared.state.lock(), &sources);
@@ -78,7 +78,7 @@ pub fn interface(shared: &Arc<Shared>, params: Value) -> Result<Attempt, Error> 
         let work = |moment: &Moment, subject: Subject| {
             let (root, entry_point) = (subject.root, subject.request.entry_point.clone());
             let snapshot = || shared.state.lock().snapshot(None);
-            let (mut nodes, reason) = match subject.into_job().and_then(ide::Job::reflect) {
+            let (mut nodes, reason) = match subject.into_job(&shared).and_then(ide::Job::reflect) {
                 Ok(reflected) => {
                     let found = snapshot().interface(root, &reflected).map_err(|_| Failure::Cancelled)?;
                     let places = Places::new(&shared.state.lock(), &found.sources);

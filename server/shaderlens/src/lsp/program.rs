@@ -76,7 +76,14 @@ impl Subject {
     }
 
     /// Lets go of the database.
-    pub fn into_job(self) -> Result<Job, Failure> {
+    pub fn into_job(self, shared: &Shared) -> Result<Job, Failure> {
+        let job = self.into_job_alone();
+        shared.tidy_soon();
+        job
+    }
+
+    /// The same, for a database other than the server's.
+    pub fn into_job_alone(self) -> Result<Job, Failure> {
         let Answer { value: Preparation { diagnostics, program }, sources } =
             self.snapshot.prepare(self.root, &self.request).map_err(|_| Failure::Cancelled)?;
         let program = program.unwrap_or_else(|| Err(obstacle(diagnostics)))?;
