@@ -1,5 +1,7 @@
 //! What each token of one item names, and what it does to it.
 
+use std::cell::LazyCell;
+
 use syntax::{Symbol, Token, TokenKind, TokenRange};
 
 use super::CFamily;
@@ -9,9 +11,6 @@ use crate::hir::{Body, ExprId, ExprKind, Operation, Purpose, Target};
 use crate::model::{Access, EntityId};
 use crate::qualifiers::Flags;
 use crate::queries::{bodies, declared, head};
-
-/// Among more, there is likely a word that the checker has not met.
-const FEW_TOKENS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Mention {
@@ -99,36 +98,27 @@ fn is_declaration(_token: u32, access: Access) -> bool {
 }
 
 impl<'db> CFamily<'db> {
-    /// Those of some tokens, which are given in order. A few are much quicker than all, if the checker has met them.
+    /// Those of some tokens, which are given in order.
     pub(super) fn mentions_of(&self, item: usize, chosen: &[u32]) -> Vec<Mention> {
-        let (tokens, is_chosen) = (self.tokens(item), |token| chosen.binary_search(&token).is_ok());
-        let words = chosen.iter().map(|&token| token as usize).filter(|&token| tokens[token].kind == TokenKind::Word);
-        let checked = (chosen.len() <= FEW_TOKENS).then(|| {
-            let found = self.resolved(item, bodies(self.db, self.items[item]), tokens, &|token, _| is_chosen(token));
-            words.map(|token| found[token]).collect::<Option<Vec<_>>>()
-        });
-        checked.flatten().unwrap_or_else(|| self.mentions(item).into_iter().filter(|it| is_chosen(it.token)).collect())
-    }
-
-    /// In the order of the tokens.
-    fn mentions(&self, item: usize) -> Vec<Mention> {
         let tokens = self.tokens(item);
-        let mut found = self.resolved(item, bodies(self.db, self.items[item]), tokens, &|_, _| true);
-        let declared = found.iter().flatten().filter(|mention| mention.access == Access::Declare);
-        let is_parameter = |it: &&Mention| matches!(self.thing(it.entity), Thing::Named(it) if matches!(it.kind, DefinitionKind::Alias(ty, _) if ty.is_error()));
-        let template_parameters: Vec<Mention> = declared.filter(is_parameter).copied().collect();
-        for index in 0..found.len() {
-            if found[index].is_none() && tokens[index].kind == TokenKind::Word {
-                let is_it =
-                    |it: &&Mention| tokens[it.token as usize].text == tokens[index].text && it.token < index as u32;
-                let parameter =
-                    template_parameters.iter().rfind(is_it).filter(|_| tokens[index - 1].kind != TokenKind::Dot);
-                let entity = parameter.map(|it| it.entity).or_else(|| self.unresolved(tokens, index));
-                let entity = entity.or_else(|| self.semantic(item, &found, index));
-                found[index] = entity.map(|entity| Mention { token: index as u32, entity, access: Access::Read });
-            }
-        }
-        found.into_iter().flatten().collect()
+        let is_wanted = |token, access| access == Access::Declare || chosen.binary_search(&token).is_ok();
+        let found = self.resolved(item, bodies(self.db, self.items[item]), tokens, &is_wanted);
+        let is_parameter = |it: &&Mention| {
+            it.access == Access::Declare
+                && matches!(self.thing(it.entity), Thing::Named(it) if matches!(it.kind, DefinitionKind::Alias(ty, _) if ty.is_error()))
+        };
+        let template_parameters = LazyCell::new(|| Vec::from_iter(found.iter().flatten().filter(is_parameter)));
+        let unchecked = |index: usize| {
+            let is_it =
+                |it: &&&Mention| tokens[it.token as usize].text == tokens[index].text && it.token < index as u32;
+            let parameter =
+                template_parameters.iter().rfind(is_it).filter(|_| tokens[index - 1].kind != TokenKind::Dot);
+            let entity = parameter.map(|it| it.entity).or_else(|| self.unresolved(tokens, index));
+            let entity = entity.or_else(|| self.semantic(item, &found, index))?;
+            Some(Mention { token: index as u32, entity, access: Access::Read })
+        };
+        let words = chosen.iter().map(|&token| token as usize).filter(|&index| tokens[index].kind == TokenKind::Word);
+        words.filter_map(|index| found[index].or_else(|| unchecked(index))).collect()
     }
 
     /// The built-in that the word at `index` makes of what is declared before its `:`.
