@@ -204,7 +204,7 @@ impl Snapshot {
     ) -> Cancellable<Answer<T>> {
         let analysed = self.look(|db, project| {
             // The check of a new version is likely under way on another thread, and needs all but this.
-            if !matches!(workspace::language(db, file), Language::SpirvAssembly | Language::SpirvBinary) {
+            if sema::model::has_model(workspace::language(db, file)) {
                 sema::model::text(db, file);
             }
             let (roots, focus) =

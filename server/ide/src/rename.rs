@@ -1,6 +1,6 @@
 //! Renaming, which refuses whatever would change the meaning of any shader.
 
-use sema::model::{Access, Entity, EntityId, Kind, Occurrence, WordKind, Written, encloses};
+use sema::model::{Access, Entity, EntityId, Filter, Kind, Occurrence, WordKind, Written, encloses};
 use syntax::preprocess::FileRange;
 use syntax::{Encoding, TextRange};
 use workspace::File;
@@ -212,7 +212,7 @@ fn is_contested(program: &Program<'_>, occurrence: &Occurrence, mine: &[EntityId
         return false;
     }
     let depths = |offset| {
-        let visible = model.visible(at.file, offset, &|_| true);
+        let visible = model.visible(at.file, offset, Filter::default());
         [mine, rivals].map(|ids| visible.iter().filter(|it| ids.contains(&it.entity)).map(|it| it.depth).max())
     };
     if occurrence.access != Access::Declare {

@@ -61,7 +61,7 @@ impl Snapshot {
                     break;
                 }
                 project.read(db, root, |program| {
-                    collect_matches(symbols(program), "", query, &mut result.found);
+                    collect_matches(symbols(program), "", Filter::new(query), &mut result.found);
                     result.programs.push(program.sources());
                 });
             }
@@ -105,10 +105,10 @@ fn distance(name: &str, query: &str) -> (usize, usize) {
     (name.to_lowercase().find(query).unwrap_or(usize::MAX), name.len())
 }
 
-fn collect_matches(symbols: Vec<Symbol>, container: &str, query: &str, found: &mut Vec<Symbol>) {
+fn collect_matches(symbols: Vec<Symbol>, container: &str, filter: Filter<'_>, found: &mut Vec<Symbol>) {
     for mut symbol in symbols {
-        collect_matches(std::mem::take(&mut symbol.children), &symbol.name, query, found);
-        if Filter::new(query).passes(&symbol.name) {
+        collect_matches(std::mem::take(&mut symbol.children), &symbol.name, filter, found);
+        if filter.passes(&symbol.name) {
             found.push(Symbol { detail: container.to_owned(), ..symbol });
         }
     }

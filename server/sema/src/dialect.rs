@@ -436,7 +436,7 @@ impl Features {
     pub fn has(&self, any: Extensions) -> bool {
         any.is_empty()
             || self.settings.is_header
-            || (!self.extensions.is_empty() && any.split(' ').any(|name| self.extensions.binary_search(&name).is_ok()))
+            || any.split(' ').any(|name| self.extensions.binary_search(&name).is_ok())
     }
 
     /// What one item may use, given which others come before it.

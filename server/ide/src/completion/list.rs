@@ -1,6 +1,8 @@
 //! Gathers, ranks and describes the names and words that fit a place in a program.
 
-use rustc_hash::FxHashSet;
+use std::fmt::Write;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use sema::model::{Conversion, EntityId, Filter, Kind, LexemeKind, Section, TypeId, Word, WordKind};
 use syntax::TextRange;
 
@@ -75,36 +77,47 @@ pub(super) struct List<'a> {
 pub(super) struct Candidate {
     fit: Conversion,
     item: Completion,
-    /// What its description is yet to be taken from.
-    entity: Option<EntityId>,
+    subject: Subject,
+}
+
+/// What an item's description is yet to be taken from.
+#[derive(Clone, Copy)]
+enum Subject {
+    None,
+    Entity(EntityId),
+    Word { detail: &'static str, documentation: &'static str },
 }
 
 impl List<'_> {
     fn finish(mut self, described: &Described) -> Vec<Completion> {
-        let mut seen = FxHashSet::default();
-        self.items.retain(|it| seen.insert(it.item.label.clone()));
-        self.items.sort_by_key(|it| it.fit);
+        let mut seen = FxHashSet::with_capacity_and_hasher(self.items.len(), FxBuildHasher);
+        let mut order = Vec::from_iter((0..self.items.len()).filter(|&it| seen.insert(&self.items[it].item.label)));
+        order.sort_by_key(|&index| self.items[index].fit);
         let (program, mut declared) = (self.program, 0);
-        let complete = |(rank, Candidate { mut item, entity, .. })| {
-            let is_wanted = |&id: &EntityId| match described {
-                Described::All if is_builtin(&program.model.entity(id)) => true,
-                Described::All => {
-                    declared += 1;
-                    declared <= MOST_DESCRIBED
+        let mut is_affordable = |id| {
+            is_builtin(&program.model.entity(id)) || {
+                declared += 1;
+                declared <= MOST_DESCRIBED
+            }
+        };
+        let complete = |(rank, index): (usize, usize)| {
+            let Candidate { item, subject, .. } = &mut self.items[index];
+            let mut item = std::mem::take(item);
+            match *subject {
+                _ if !described.includes(rank, &item) => {}
+                Subject::Entity(id) if is_affordable(id) => describe(program, id, &mut item),
+                Subject::Word { detail, documentation } => {
+                    (item.detail, item.documentation) = (detail.to_owned(), Some(documentation.to_owned()))
                 }
-                Described::First(count) => rank < *count,
-                Described::Only(label) => item.label == *label,
-            };
-            if let Some(id) = entity.filter(is_wanted) {
-                describe(program, id, &mut item);
+                Subject::Entity(_) | Subject::None => {}
             }
             item
         };
-        self.items.into_iter().enumerate().map(complete).collect()
+        order.into_iter().enumerate().map(complete).collect()
     }
 
     pub fn push(&mut self, fit: Conversion, item: Completion) {
-        self.items.push(Candidate { fit, item, entity: None });
+        self.items.push(Candidate { fit, item, subject: Subject::None });
     }
 
     pub fn fit(&self, ty: Option<TypeId>) -> Conversion {
@@ -139,8 +152,7 @@ impl List<'_> {
         };
         self.expected = program.expected_types(self.index);
         let filter = self.filter;
-        let is_wanted = &|name: &str| filter.passes(name);
-        let mut visible = model.visible(program.file, self.offset.min(program.text.range(self.index).start), is_wanted);
+        let mut visible = model.visible(program.file, self.offset.min(program.text.range(self.index).start), filter);
         visible.retain(|it| !only_macros || model.entity(it.entity).kind == Kind::Macro);
         visible.sort_by_key(|it| it.depth);
         visible.into_iter().rev().for_each(|it| self.add_entity(it.entity));
@@ -150,9 +162,7 @@ impl List<'_> {
                 let item = Completion::new(name.to_owned(), CompletionKind::Variable, format!("{ty} {name}"));
                 self.push(Conversion::None, item);
             }
-            let mut builtins = model.builtins(filter);
-            builtins.sort_by_cached_key(|&id| model.entity(id).name);
-            builtins.into_iter().for_each(|id| self.add_entity(id));
+            model.builtins(filter).into_iter().for_each(|id| self.add_entity(id));
             program.common_sections().for_each(|section| self.add_section(section));
         }
     }
@@ -183,7 +193,7 @@ impl List<'_> {
             }
         }
         let item = Completion { snippet, ..Completion::new(entity.name, kind_of(entity.kind), String::new()) };
-        self.items.push(Candidate { fit, item, entity: Some(id) });
+        self.items.push(Candidate { fit, item, subject: Subject::Entity(id) });
     }
 
     fn add_section(&mut self, section: &Section) {
@@ -209,12 +219,13 @@ impl List<'_> {
             let ty = is_wanted_type.then(|| model.entity(model.builtin(&word.text)?).ty).flatten();
             let fit =
                 if ty.is_some_and(|ty| self.expected.contains(&ty)) { Conversion::Same } else { Conversion::None };
-            let item = Completion {
-                documentation: Some(word.documentation.to_owned()),
-                snippet: word_snippet(word).filter(|_| !self.has_arguments),
-                ..Completion::new(word.text.clone(), kind, detail.to_owned())
-            };
-            self.push(fit, item);
+            let snippet = word_snippet(word).filter(|_| !self.has_arguments);
+            let item = Completion { snippet, ..Completion::new(word.text.clone(), kind, String::new()) };
+            self.items.push(Candidate {
+                fit,
+                item,
+                subject: Subject::Word { detail, documentation: word.documentation },
+            });
         }
         if section.kind == WordKind::Extension {
             for name in model.extensions() {
@@ -235,8 +246,12 @@ fn describe(program: &Program<'_>, id: EntityId, item: &mut Completion) {
 }
 
 fn call_snippet(name: &str, parameters: &[String]) -> String {
-    let placeholders = parameters.iter().zip(1..).map(|(parameter, number)| format!("${{{number}:{parameter}}}"));
-    format!("{name}({})$0", placeholders.collect::<Vec<_>>().join(", "))
+    let mut snippet = String::with_capacity(name.len() + 16 * parameters.len() + 4);
+    snippet.extend([name, "("]);
+    for (parameter, number) in parameters.iter().zip(1..) {
+        let _ = write!(snippet, "{}${{{number}:{parameter}}}", if number > 1 { ", " } else { "" });
+    }
+    snippet + ")$0"
 }
 
 fn word_snippet(word: &Word) -> Option<String> {

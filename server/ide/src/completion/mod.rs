@@ -18,7 +18,7 @@ pub struct Completions {
     pub is_incomplete: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completion {
     pub label: String,
     pub kind: CompletionKind,
@@ -36,8 +36,9 @@ impl Completion {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CompletionKind {
+    #[default]
     Keyword,
     Function,
     Method,
@@ -60,7 +61,7 @@ pub struct CompletionOptions {
     pub described: Described,
 }
 
-/// Which items must have their detail and documentation. Finding those is most of the work for a long list.
+/// Which items have their detail and documentation. Finding those is most of the work for a long list.
 #[derive(Clone, Default)]
 pub enum Described {
     #[default]
@@ -68,6 +69,16 @@ pub enum Described {
     First(usize),
     /// The one with this label.
     Only(String),
+}
+
+impl Described {
+    fn includes(&self, rank: usize, item: &Completion) -> bool {
+        match self {
+            Described::All => true,
+            Described::First(count) => rank < *count,
+            Described::Only(label) => item.label == *label,
+        }
+    }
 }
 
 impl Snapshot {
@@ -81,10 +92,17 @@ impl Snapshot {
         offset: u32,
         options: &CompletionOptions,
     ) -> Cancellable<Answer<Completions>> {
-        self.at(offset).analyse_or(
+        let mut answer = self.at(offset).analyse_or(
             file,
             |program| list::completions(program, offset, options),
             |text| spvasm::completions(text, offset as usize),
-        )
+        )?;
+        // Some are described as they are made.
+        for (rank, item) in answer.value.items.iter_mut().enumerate() {
+            if !options.described.includes(rank, item) {
+                (item.detail, item.documentation) = (String::new(), None);
+            }
+        }
+        Ok(answer)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use sema::model::Traits;
+use sema::model::{Filter, Traits};
 use syntax::TextRange;
 use workspace::Diagnostic;
 
@@ -41,7 +41,8 @@ pub(super) fn includes(program: &Program<'_>, range: TextRange) -> Vec<Change> {
     let offers_it = |header: &Program<'_>| {
         let is_shader =
             header.functions().iter().any(|it| header.model.entity(it.entity).traits.contains(Traits::ENTRY_POINT));
-        let mut visible = header.model.visible(header.file, u32::MAX, &|it| it == name).into_iter().map(|it| it.entity);
+        let mut visible =
+            header.model.visible(header.file, u32::MAX, Filter::new(name)).into_iter().map(|it| it.entity);
         let is_declared_here = |id| header.model.declarations(id).iter().any(|it| it.name.file == header.file);
         !is_shader
             && header.model.vocabulary().language == program.model.vocabulary().language

@@ -12,7 +12,7 @@ pub(super) fn nearest(program: &Program<'_>, range: TextRange) -> Vec<Change> {
     let (model, written) = (program.model, program.text.slice(range));
     let index = program.text.index_from(range.start);
     let ids = program.qualified_names(index).unwrap_or_else(|| {
-        let visible = model.visible(program.file, range.start, &|_| true).into_iter().rev();
+        let visible = model.visible(program.file, range.start, Filter::default()).into_iter().rev();
         visible.map(|it| it.entity).chain(model.builtins(Filter::default())).collect()
     });
     let types = model.vocabulary().words(WordKind::Type).filter(|_| !program.is_qualified(index));

@@ -3,7 +3,7 @@
 //! The checker is asked first. Where it has nothing, as in a statement that does not parse or a branch
 //! that is switched off, the word is looked up and the operand is followed part by part.
 
-use sema::model::{EntityId, LexemeKind, Occurrence, TypeId, WordKind, Written};
+use sema::model::{EntityId, Filter, LexemeKind, Occurrence, TypeId, WordKind, Written};
 use syntax::TextRange;
 
 use super::{Program, is_function, is_type};
@@ -36,7 +36,7 @@ impl Program<'_> {
         if let Some(qualified) = self.qualified_names(index) {
             return qualified.into_iter().find(is_named);
         }
-        let visible = self.model.visible(self.file, self.text.range(index).start, &|it| it == name);
+        let visible = self.model.visible(self.file, self.text.range(index).start, Filter::new(name));
         let deepest = visible.into_iter().filter(|it| is_named(&it.entity)).max_by_key(|it| it.depth);
         deepest.map(|it| it.entity).or_else(|| self.model.builtin(name))
     }

@@ -26,7 +26,7 @@ fn each_case_survives_being_cut_short_and_losing_a_piece() {
             for entity in near
                 .iter()
                 .map(|it| it.entity)
-                .chain(model.visible(id, cut as u32, &|_| true).iter().map(|it| it.entity))
+                .chain(model.visible(id, cut as u32, Default::default()).iter().map(|it| it.entity))
             {
                 assert!(!model.entity(entity).name.is_empty() && !model.details(entity).code.is_empty(), "{text}");
                 assert!(model.declarations(entity).iter().all(|it| is_in_text(it.whole.range)), "{text}");

@@ -20,7 +20,7 @@ pub use variable::BuiltinVariable;
 use workspace::{Stage, TargetEnv};
 
 use crate::dialect::{Dialect, Extensions, Features};
-use crate::model::{Filter, Letters};
+use crate::model::Letters;
 
 /// Where a built-in exists.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -214,16 +214,16 @@ impl Library {
         self.get(derived.derived?.1)?.variables.first()
     }
 
-    /// In no particular order, and without those that only define others.
+    /// In order, and without those that only define others.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.names_that_pass(Filter::default())
+        self.listed().iter().map(|&(name, _)| name)
     }
 
-    pub(crate) fn names_that_pass(&self, filter: Filter<'_>) -> impl Iterator<Item = &'static str> {
-        let names = self.names.get_or_init(|| {
-            let public: Vec<&str> = self.entries.keys().copied().filter(|name| !name.starts_with("__")).collect();
+    pub(crate) fn listed(&self) -> &[(&'static str, Letters)] {
+        self.names.get_or_init(|| {
+            let mut public: Vec<&str> = self.entries.keys().copied().filter(|name| !name.starts_with("__")).collect();
+            public.sort_unstable();
             public.join("\n").leak().lines().map(|name| (name, Letters::of(name))).collect()
-        });
-        names.iter().filter(move |&&(name, letters)| filter.passes_known(name, letters)).map(|&(name, _)| name)
+        })
     }
 }

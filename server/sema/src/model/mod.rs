@@ -47,15 +47,25 @@ pub use types::{Conversion, Parameter, Placement, Signature, Type, TypeId, Vecto
 pub use vocabulary::{Section, Vocabulary, Word, WordKind};
 use workspace::{Db, Diagnostic, File, Language, Stage};
 
+type FrontEnd = for<'db> fn(&'db dyn Db, File) -> Box<dyn Model + 'db>;
+
+fn front_end(language: Language) -> Option<FrontEnd> {
+    match language {
+        Language::Glsl | Language::Sksl | Language::Hlsl | Language::OpenCl => {
+            Some(|db, file| Box::new(c_family::CFamily::new(db, file)))
+        }
+        Language::Wgsl => Some(|db, file| Box::new(crate::wgsl::model(db, file))),
+        Language::SpirvAssembly | Language::SpirvBinary => None,
+    }
+}
+
+pub fn has_model(language: Language) -> bool {
+    front_end(language).is_some()
+}
+
 /// The program whose root is `file`, if its language has a front end.
 pub fn model<'db>(db: &'db dyn Db, file: File) -> Option<Box<dyn Model + 'db>> {
-    match workspace::language(db, file) {
-        Language::Glsl | Language::Sksl | Language::Hlsl | Language::OpenCl => {
-            Some(Box::new(c_family::CFamily::new(db, file)))
-        }
-        Language::Wgsl => Some(Box::new(crate::wgsl::model(db, file))),
-        _ => None,
-    }
+    front_end(workspace::language(db, file)).map(|make| make(db, file))
 }
 
 /// A declaration at file scope, or one inside a struct, block, enum or namespace.
@@ -110,11 +120,11 @@ pub trait Model {
     fn outline(&self, file: FileId) -> Vec<Node>;
 
     /// The program's own names that code at `offset` could use, hidden ones and each overload
-    /// included, in the order of their declarations. Those that are not wanted may be left out.
-    fn visible(&self, file: FileId, offset: u32, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Visible>;
+    /// included, in the order of their declarations. Those that do not pass may be left out.
+    fn visible(&self, file: FileId, offset: u32, filter: Filter<'_>) -> Vec<Visible>;
 
     /// The built-in functions, variables and constants that this program may use: one for each
-    /// name that passes, in any order. Types and other words come from the vocabulary.
+    /// name that passes, in their order. Types and other words come from the vocabulary.
     fn builtins(&self, filter: Filter<'_>) -> Vec<EntityId>;
 
     /// A built-in function (any overload), variable, constant or type by its name. For a type

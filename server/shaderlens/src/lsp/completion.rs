@@ -19,11 +19,30 @@ const DESCRIBED_AT_ONCE: usize = 12;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct List {
+struct List<'a> {
     is_incomplete: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     item_defaults: Option<lsp::CompletionItemDefaults>,
-    items: Vec<lsp::CompletionItem>,
+    items: Vec<Item<'a>>,
+}
+
+/// The library's is several times as large and owns its texts, which a list of hundreds would feel.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Item<'a> {
+    label: &'a str,
+    kind: lsp::CompletionItemKind,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    detail: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    documentation: Option<lsp::MarkupContent>,
+    sort_text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    insert_text_format: Option<lsp::InsertTextFormat>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text_edit: Option<lsp::TextEdit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text_edit_text: Option<&'a str>,
 }
 
 pub fn completion(question: Question) -> Result<Attempt, Error> {
@@ -36,7 +55,9 @@ pub fn completion(question: Question) -> Result<Attempt, Error> {
     let complete = move |snapshot: Snapshot, file, offset| snapshot.completions_with(file, offset, &options);
     question.ask_at_position(complete, move |Completions { replaces, items, is_incomplete }, places| {
         let range = places.own_range(replaces);
-        let items: Vec<_> = items.into_iter().enumerate().map(|(rank, it)| convert(it, rank, range, client)).collect();
+        // All have as many digits, since they are compared as text.
+        let ranks = 10usize.pow(items.len().checked_ilog10().unwrap_or(0) + 1)..;
+        let items: Vec<_> = items.iter().zip(ranks).map(|(it, rank)| convert(it, rank, range, client)).collect();
         let item_defaults = client.completion_defaults.then(|| lsp::CompletionItemDefaults {
             edit_range: Some(range.into()),
             data: client.completion_resolve.then(|| place.clone()),
@@ -47,26 +68,19 @@ pub fn completion(question: Question) -> Result<Attempt, Error> {
     })
 }
 
-fn convert(item: Completion, rank: usize, range: lsp::Range, client: Abilities) -> lsp::CompletionItem {
-    let snippet = item.snippet.filter(|_| client.snippets);
-    let is_described = !client.completion_resolve || rank < DESCRIBED_AT_ONCE;
-    let insert_text_format = snippet.is_some().then_some(lsp::InsertTextFormat::Snippet);
+fn convert(item: &Completion, rank: usize, range: lsp::Range, client: Abilities) -> Item<'_> {
+    let snippet = item.snippet.as_deref().filter(|_| client.snippets);
     // Not every client falls back on the label.
-    let new_text = snippet.unwrap_or_else(|| item.label.clone());
-    let (text_edit, text_edit_text) = match client.completion_defaults {
-        true => (None, Some(new_text)),
-        false => (Some(lsp::TextEdit { range, new_text }.into()), None),
-    };
-    lsp::CompletionItem {
-        label: item.label,
-        kind: Some(item_kind(item.kind)),
-        detail: is_described.then_some(item.detail),
-        documentation: item.documentation.filter(|_| is_described).map(|text| markdown(text).into()),
-        sort_text: Some(format!("{rank:05}")),
-        insert_text_format,
-        text_edit,
-        text_edit_text,
-        ..Default::default()
+    let new_text = snippet.unwrap_or(&item.label);
+    Item {
+        label: &item.label,
+        kind: item_kind(item.kind),
+        detail: &item.detail,
+        documentation: item.documentation.clone().map(markdown),
+        sort_text: rank.to_string(),
+        insert_text_format: snippet.map(|_| lsp::InsertTextFormat::Snippet),
+        text_edit: (!client.completion_defaults).then(|| lsp::TextEdit { range, new_text: new_text.to_owned() }),
+        text_edit_text: client.completion_defaults.then_some(new_text),
     }
 }
 

@@ -112,7 +112,12 @@ impl CFamily<'_> {
 
     /// The tokens of the declaration whose name is at `name`.
     pub(super) fn extent(&self, item: usize, name: usize) -> Range<usize> {
-        let (tokens, brackets) = (self.tokens(item), self.brackets(item));
+        let tokens = self.tokens(item);
+        // Pairing a long function's brackets would be felt in a list of names.
+        if tokens[..name].iter().all(|token| token.kind == TokenKind::Word) {
+            return 0..tokens.len();
+        }
+        let brackets = self.brackets(item);
         let Some(parent) = brackets.parent(name) else { return 0..tokens.len() };
         let is_parameter = match tokens[parent].kind {
             TokenKind::OpenParen => !tokens[..parent].last().is_some_and(is_for),

@@ -1,5 +1,6 @@
 //! The model of a program in any dialect of the C family.
 
+mod builtins;
 mod conditionals;
 mod declarations;
 mod definitions;
@@ -150,13 +151,12 @@ impl Model for CFamily<'_> {
         self.nodes_in(file)
     }
 
-    fn visible(&self, file: FileId, offset: u32, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Visible> {
-        self.in_scope(file, offset, is_wanted)
+    fn visible(&self, file: FileId, offset: u32, filter: Filter<'_>) -> Vec<Visible> {
+        self.in_scope(file, offset, filter)
     }
 
     fn builtins(&self, filter: Filter<'_>) -> Vec<EntityId> {
-        let names = self.dialect.library().names_that_pass(filter);
-        names.filter_map(|name| self.usable_builtin(name)).map(|it| self.id(it)).collect()
+        self.usable_builtins(filter).map(|thing| self.id(thing)).collect()
     }
 
     fn builtin(&self, name: &str) -> Option<EntityId> {

@@ -10,12 +10,12 @@ use super::CFamily;
 use super::definitions::with_bases;
 use super::things::Thing;
 use crate::definitions::Ambient;
-use crate::model::{Kind, Model, Visible};
+use crate::model::{Filter, Kind, Model, Visible};
 use crate::queries::declarations;
 use crate::scope::Scope;
 
 impl CFamily<'_> {
-    pub(super) fn in_scope(&self, file: FileId, offset: u32, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Visible> {
+    pub(super) fn in_scope(&self, file: FileId, offset: u32, filter: Filter<'_>) -> Vec<Visible> {
         let start_in_file = |item| self.item_extent(item).filter(|at| at.file == file).map(|at| at.range.start);
         let later = self.program.items_near(file, TextRange::new(offset, u32::MAX));
         let next = later.into_iter().find(|&item| start_in_file(item).is_some_and(|start| start >= offset));
@@ -38,7 +38,7 @@ impl CFamily<'_> {
         let mut visible = self.macros_before(file, offset);
         let earlier = declarations(self.db, self.root).take(end).flat_map(|declared| &declared.definitions);
         let reachable =
-            earlier.filter(|definition| paths.contains(&definition.scope) && is_wanted(definition.name.as_str()));
+            earlier.filter(|definition| paths.contains(&definition.scope) && filter.passes(definition.name.as_str()));
         visible.extend(reachable.map(|definition| Visible { entity: self.id(Thing::defined(definition)), depth: 0 }));
         if let Some((receiver, function)) = function.and_then(|it| Some((it.receiver?, it))) {
             // Just outside the parameters, which lie one bracket deeper if the method stands in its class.

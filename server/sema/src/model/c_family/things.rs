@@ -7,12 +7,12 @@ use syntax::{Anchor, Symbol};
 
 use super::CFamily;
 use super::definitions::{scope_of, template_kind};
-use crate::builtins::{Availability, BuiltinVariable, Overload};
+use crate::builtins::{BuiltinVariable, Overload};
 use crate::constant::Value;
 use crate::definitions::{Definition, DefinitionKind, Global, Parameter, Signature};
 use crate::entry_points::entry_points;
 use crate::hir::Local;
-use crate::model::{Entity, EntityId, Kind, Model, Role, Traits};
+use crate::model::{Entity, EntityId, Kind, Role, Traits};
 use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::types::{BitField, Length, Member, Scalar, Ty};
 
@@ -154,11 +154,6 @@ impl<'db> CFamily<'db> {
         others.iter().all(|other| other.qualifiers.storage == storage).then(|| role(storage))
     }
 
-    pub(super) fn is_available(&self, availability: &Availability) -> bool {
-        let is_in_stage = || self.stage().is_none_or(|stage| availability.stages.contains(&stage));
-        availability.holds(self.features) && (availability.stages.is_empty() || is_in_stage())
-    }
-
     pub(super) fn summary(&self, thing: &Thing<'db>) -> Entity {
         let plain = |name: &str, kind, ty: Option<Ty>| Entity {
             name: name.to_owned(),
@@ -273,30 +268,4 @@ impl<'db> CFamily<'db> {
         let mut around = before.last_chunk::<2>().into_iter().chain(rest.get(1..).and_then(<[_]>::first_chunk));
         !ty.is_unsized_array() && around.any(|[open, close]| (open.spelling(), close.spelling()) == ("[", "]"))
     }
-
-    /// One that the stage, the version and the extensions allow.
-    pub(super) fn usable_builtin(&self, name: &str) -> Option<Thing<'db>> {
-        let builtin = self.dialect.library().get(name)?;
-        let function = builtin.overloads.iter().find(|overload| self.is_available(&overload.availability));
-        let variable = builtin.variables.iter().find(|variable| self.is_available(&variable.availability));
-        function.map(Thing::Builtin).or_else(|| Some(variable_or_block(name, variable?, &builtin.variables)))
-    }
-
-    pub(super) fn any_builtin(&self, name: &str) -> Option<Thing<'db>> {
-        let unusable = || {
-            let builtin = self.dialect.library().get(name)?;
-            let variable = || Some(variable_or_block(name, builtin.variables.first()?, &builtin.variables));
-            builtin.overloads.first().map(Thing::Builtin).or_else(variable)
-        };
-        let ty = || {
-            let is_template = || self.vocabulary().word(crate::model::WordKind::Type, name).is_some();
-            let ty = self.dialect.type_named(name).map(|(ty, _)| ty).or_else(|| is_template().then(Ty::error))?;
-            Some(Thing::Type(Symbol::new(name), ty))
-        };
-        self.usable_builtin(name).or_else(ty).or_else(unusable)
-    }
-}
-
-fn variable_or_block<'db>(name: &str, one: &'static BuiltinVariable, all: &'static [BuiltinVariable]) -> Thing<'db> {
-    if one.member_name().is_some() { Thing::BuiltinBlock(Symbol::new(name), all) } else { Thing::variable(one) }
 }

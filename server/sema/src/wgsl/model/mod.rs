@@ -176,7 +176,7 @@ impl Model for Analysis<'_> {
         nodes
     }
 
-    fn visible(&self, file: FileId, offset: u32, _is_wanted: &dyn Fn(&str) -> bool) -> Vec<Visible> {
+    fn visible(&self, file: FileId, offset: u32, _filter: Filter<'_>) -> Vec<Visible> {
         self.visible_at(file, offset)
     }
 
@@ -188,8 +188,12 @@ impl Model for Analysis<'_> {
                 && stage.is_none_or(|stage| line.heading.stages.contains(stage))
         };
         let constants = builtins::values().filter(|value| value.constant.is_some() && is_usable(&value.line));
-        let functions = builtins::functions().filter(|line| is_usable(line)).filter_map(|line| self.builtin(line.name));
-        functions.chain(constants.map(|constant| self.id(Target::Value(constant)))).collect()
+        let constants = constants.map(|constant| (constant.line.name, self.id(Target::Value(constant))));
+        let functions = builtins::functions().filter(|line| is_usable(line));
+        let mut all =
+            Vec::from_iter(functions.filter_map(|it| Some((it.name, self.builtin(it.name)?))).chain(constants));
+        all.sort_by_key(|&(name, _)| name);
+        all.into_iter().map(|(_, id)| id).collect()
     }
 
     fn builtins_inside(&self, word: &str) -> Vec<EntityId> {
