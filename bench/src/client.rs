@@ -109,9 +109,13 @@ impl Client {
         self.server.wait().expect("a server that was started");
     }
 
+    pub fn process(&self) -> u32 {
+        self.server.id()
+    }
+
     /// Resident memory. Only Linux tells it: elsewhere it is not a number.
     pub fn megabytes(&self) -> f64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.id())).unwrap_or_default();
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process())).unwrap_or_default();
         let kilobytes = status.split_once("VmRSS:").and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
         kilobytes.unwrap_or(f64::NAN) / 1024.0
     }

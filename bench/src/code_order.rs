@@ -20,10 +20,15 @@ struct Function {
     is_placed: bool,
 }
 
-/// The work that is quickest comes first, since mapping code is the largest share of it.
+/// The work that is quickest comes first, since finding its code is the largest share of it.
 pub fn print(binary: &Path, examples: &[PathBuf]) {
     println!("# Made by scripts/order-code. Each line starts the symbols of functions that common work runs.");
     let mut functions = functions(binary);
+    for language in [Glsl, Hlsl, Wgsl] {
+        let shader = Shader::new(language, 200, 0);
+        println!("# Each keystroke in {}", language.id());
+        place(&mut functions, &trace(binary, |command| type_on(command, &shader.path, language)));
+    }
     for (language, extensions) in [(Glsl, &["vert", "frag", "comp"][..]), (Hlsl, &["hlsl"]), (Wgsl, &["wgsl"])] {
         let shader = Shader::new(language, 200, 0);
         let own = examples.iter().filter(|path| extensions.iter().any(|&it| path.extension() == Some(it.as_ref())));
@@ -69,10 +74,28 @@ fn compile(mut command: Command, shader: &Path) {
     assert!(command.status().is_ok_and(|status| status.success()), "{command:?} failed");
 }
 
+fn open(command: Command, shader: &Path, language: Language) -> Session {
+    Session::with(Client::run(command, shader.parent().expect("a folder")), shader, language)
+}
+
 fn edit(command: Command, shader: &Path, language: Language) {
-    let mut session = Session::with(Client::run(command, shader.parent().expect("a folder")), shader, language);
+    let mut session = open(command, shader, language);
     for edit in [Edit::Plain, Edit::NewLine, Edit::Hover, Edit::Completion(2), Edit::Listing].repeat(3) {
         session.edit(edit);
+    }
+    session.client.exit();
+}
+
+/// Leaves out what runs only the first time.
+fn type_on(command: Command, shader: &Path, language: Language) {
+    let mut session = open(command, shader, language);
+    for _ in 0..2 {
+        let forgotten =
+            Command::new("callgrind_control").arg("--zero").arg(session.client.process().to_string()).output();
+        assert!(forgotten.is_ok_and(|output| output.status.success()), "callgrind_control failed");
+        for edit in [Edit::NewLine, Edit::Hover, Edit::Completion(2), Edit::NewLine] {
+            session.edit(edit);
+        }
     }
     session.client.exit();
 }

@@ -73,6 +73,8 @@ pub(crate) struct Chunk {
     line_ends: Box<[u32]>,
     /// Columns then need no counting, which would make many diagnostics on one long line slow.
     is_ascii: bool,
+    /// The index of the `#`, if its last line is a directive.
+    directive: Option<u32>,
     pub runs: RunCache,
 }
 
@@ -82,7 +84,10 @@ impl Chunk {
         let text = &text[..lexed.length];
         let bytes = text.as_bytes();
         let ends_line = |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+        let last_line = lexed.lexemes.iter().rposition(|lexeme| lexeme.token.starts_line);
+        let directive = last_line.filter(|&first| lexed.lexemes[first].token.kind == crate::TokenKind::Hash);
         Arc::new(Chunk {
+            directive: directive.map(|index| index as u32),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             text: text.into(),
             lexemes: lexed.lexemes.into(),
@@ -273,10 +278,9 @@ impl Source {
     /// The same, each with its range from the `#` on.
     pub fn placed_directives(&self) -> impl Iterator<Item = (TextRange, Vec<Token>)> {
         self.chunks.iter().filter_map(|placed| {
-            let lexemes = &placed.chunk.lexemes;
-            let (hash, rest) = lexemes[lexemes.iter().rposition(|lexeme| lexeme.token.starts_line)?..].split_first()?;
+            let (hash, rest) = placed.chunk.lexemes[placed.chunk.directive? as usize..].split_first()?;
             let range = hash.range.cover(rest.last().unwrap_or(hash).range).shifted(placed.start);
-            (hash.token.kind == crate::TokenKind::Hash).then(|| (range, rest.iter().map(|it| it.token).collect()))
+            Some((range, rest.iter().map(|it| it.token).collect()))
         })
     }
 }
