@@ -7,7 +7,7 @@ use workspace::Db;
 
 use super::extensions::{DERIVATIVE_RULE, Extensions, Filter, SUBGROUP_RULE};
 use super::module::{Inherited, Module, has_directives, is_for_wgpu};
-use super::queries::{head_tree, items};
+use super::queries::{head_tree, heads, items, starts_directive};
 
 #[derive(Default, PartialEq, Eq)]
 pub struct Directives {
@@ -21,14 +21,15 @@ pub struct Directives {
 #[salsa::tracked]
 pub fn directives<'db>(db: &'db dyn Db, module: Module<'db>) -> Directives {
     let (mut directives, mut is_late) = (Directives::default(), false);
-    for &item in items(db, module) {
+    for (&item, (_, head, _)) in items(db, module).iter().zip(heads(db, module)) {
         let mut report = |at, message: &str| {
             directives
                 .problems
                 .push((item.key(db), Problem::new(syntax::codes::INVALID_DIRECTIVE, at, message.to_owned())));
         };
-        if !item.is_directive(db) {
-            is_late |= item.keyword(db) != Some(TokenKind::Invalid);
+        let keyword = head.first().map(|token| token.kind);
+        if !keyword.is_some_and(starts_directive) {
+            is_late |= keyword != Some(TokenKind::Invalid);
             continue;
         }
         // naga_oil moves them to the top.

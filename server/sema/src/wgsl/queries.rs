@@ -44,8 +44,12 @@ impl<'db> Item<'db> {
     }
 
     pub fn is_directive(self, db: &'db dyn Db) -> bool {
-        matches!(self.keyword(db), Some(TokenKind::Enable | TokenKind::Requires | TokenKind::Diagnostic))
+        self.keyword(db).is_some_and(starts_directive)
     }
+}
+
+pub fn starts_directive(keyword: TokenKind) -> bool {
+    matches!(keyword, TokenKind::Enable | TokenKind::Requires | TokenKind::Diagnostic)
 }
 
 /// `source` is the text before anything was left out.
@@ -73,6 +77,13 @@ pub fn items<'db>(db: &'db dyn Db, module: Module<'db>) -> Vec<Item<'db>> {
     module.outline(db).items.iter().map(item).collect()
 }
 
+/// In the order of the items. Whoever reads them all from here is trusted after an edit to a body, without salsa
+/// visiting each item.
+#[salsa::tracked(returns(deref))]
+pub fn heads<'db>(db: &'db dyn Db, module: Module<'db>) -> Vec<(ItemKey, Arc<Vec<Token>>, bool)> {
+    module.outline(db).items.iter().map(|it| (it.key, it.lexed.head.clone(), it.lexed.has_body())).collect()
+}
+
 /// For each name, the index of the first item that declares it.
 #[salsa::tracked]
 pub fn scope<'db>(db: &'db dyn Db, module: Module<'db>) -> FxHashMap<Symbol, usize> {
@@ -91,13 +102,17 @@ pub fn head_tree<'db>(db: &'db dyn Db, item: Item<'db>) -> (Tree, Declaration) {
 }
 
 /// The names that a head uses, which is where types and constants can form a cycle.
-#[salsa::tracked(returns(deref))]
-fn head_names<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Symbol> {
-    let paths = head_tree(db, item).0.exprs.iter().filter_map(|expr| match &expr.kind {
+fn names_in(head: &Tree) -> impl Iterator<Item = Symbol> {
+    head.exprs.iter().filter_map(|expr| match &expr.kind {
         ExprKind::Path(path) | ExprKind::Call(path, _) => Some(path.name.text),
         _ => None,
-    });
-    paths.collect()
+    })
+}
+
+#[salsa::tracked]
+fn names_in_heads<'db>(db: &'db dyn Db, module: Module<'db>) -> FxHashMap<ItemKey, Vec<Symbol>> {
+    let all = heads(db, module).iter();
+    all.map(|(key, tokens, has_body)| (*key, names_in(&parse_head(tokens, *has_body).0).collect())).collect()
 }
 
 /// The declarations that no head may look into, of those that this module's heads lead to.
@@ -111,7 +126,7 @@ pub fn head_cuts<'db>(db: &'db dyn Db, module: Module<'db>) -> FxHashMap<ItemKey
             _ => None,
         };
         let target = |&name| scope.get(&name).map(|&it| items[it]).or_else(|| (!is_plain).then(|| imported(name))?);
-        head_names(db, item).iter().filter_map(target).collect()
+        names_in_heads(db, module).get(&item.key(db)).into_iter().flatten().filter_map(target).collect()
     };
     cuts(db, items(db, module), edges)
 }
@@ -119,7 +134,7 @@ pub fn head_cuts<'db>(db: &'db dyn Db, module: Module<'db>) -> FxHashMap<ItemKey
 #[salsa::tracked]
 fn head_environment<'db>(db: &'db dyn Db, item: Item<'db>) -> Environment {
     let cuts = head_cuts(db, item.module(db));
-    environment(db, item.module(db), head_names(db, item).iter().copied(), |key| cuts.contains_key(&key))
+    environment(db, item.module(db), names_in(&head_tree(db, item).0), |key| cuts.contains_key(&key))
 }
 
 #[salsa::tracked]

@@ -122,7 +122,8 @@ impl Unchanged {
         let prefix = blocks + old[blocks..].iter().zip(&new[blocks..]).take_while(|(a, b)| a == b).count();
         let (old, new) = (&old[prefix..], &new[prefix..]);
         let blocks = old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count() * BLOCK;
-        let bytes = old.iter().rev().zip(new.iter().rev()).skip(blocks).take_while(|(a, b)| a == b).count();
+        let [old, new] = [old, new].map(|text| text[..text.len() - blocks].iter().rev());
+        let bytes = old.zip(new).take_while(|(a, b)| a == b).count();
         Unchanged { prefix: prefix as u32, suffix: (blocks + bytes) as u32 }
     }
 }
