@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashMap;
 use syntax::TokenRange;
 
 pub(super) type Node = usize;
@@ -54,6 +55,8 @@ pub(super) struct Graph {
     own: Vec<(Causes, Option<Note>)>,
     /// The first is uniform only if the second is.
     edges: Vec<(Node, Node)>,
+    /// For each node that joins two, the second.
+    joined: FxHashMap<Node, Node>,
 }
 
 /// The second nodes of the sorted edges that start at `node`.
@@ -82,10 +85,12 @@ impl Graph {
     }
 
     pub fn join(&mut self, first: Node, second: Node) -> Node {
-        if first == second {
+        // Each `break` joins every variable again, though few have changed since the last.
+        if first == second || self.joined.get(&first) == Some(&second) {
             return first;
         }
         let joined = self.after(first, None);
+        self.joined.insert(joined, second);
         self.add_edge(joined, second);
         joined
     }

@@ -20,6 +20,9 @@ use super::extensions::{DERIVATIVE_RULE, SUBGROUP_RULE};
 use super::queries::{Item, body, global};
 use super::uses::callees;
 
+/// Each takes a search of the function. The later calls that fail count as one mistake.
+const MOST_EXPLAINED: usize = 256;
+
 /// A call of a built-in that needs something to be uniform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Demand {
@@ -60,11 +63,13 @@ pub fn uniformity<'db>(db: &'db dyn Db, item: Item<'db>) -> Uniformity {
         contents: walked.final_contents.iter().map(|&node| causes[node]).collect(),
         ..Uniformity::default()
     };
-    let mut blamed = FxHashSet::default();
+    let (mut blamed, mut explained) = (FxHashSet::default(), 0);
     for Obligation { demand, node, at } in walked.obligations {
         let fatal = if demand.kind == Collective::Subgroup { Causes::VARIES } else { Causes::VARIES_AT_ALL };
         if causes[node].meets(fatal) {
-            let notes = walked.graph.explain(node, fatal, &causes);
+            explained += 1;
+            let notes =
+                if explained <= MOST_EXPLAINED { walked.graph.explain(node, fatal, &causes) } else { Vec::new() };
             // All that stands under one condition is one mistake.
             if blamed.insert((notes.first().map(|note| note.at), demand.severity, demand.kind as u8)) {
                 let mut problem = describe(demand, Anchor { item: item.key(db), tokens: at });
@@ -104,4 +109,28 @@ fn describe(demand: Demand, at: Anchor) -> Problem {
         Collective::Subgroup => Some(format!("if that is meant, allow it with `@diagnostic(off, {SUBGROUP_RULE})`")),
     };
     problem
+}
+
+#[cfg(test)]
+mod tests {
+    use workspace::{Database, SourceOptions};
+
+    use super::*;
+    use crate::wgsl::module::root;
+    use crate::wgsl::queries::items;
+
+    #[test]
+    fn the_graph_grows_in_step_with_variables_loops_and_exits() {
+        let each = |pattern: &str| String::from_iter((0..300).map(|n| pattern.replace('#', &n.to_string())));
+        let loops = each("var v# = x; loop { v# += 1; if v# > 9 { break; } }");
+        let exits = format!("{} loop {{ {} }}", each("var v# = x;"), each("v# = x; if x > 1 { break; }"));
+        for statements in [loops, exits] {
+            let mut db = Database::new(SourceOptions::default());
+            let file = db.set_text(&std::env::temp_dir().join("a.wgsl"), &format!("fn f(x: i32) {{ {statements} }}"));
+            let item = items(&db, root(&db, file))[0];
+            let walked = walk::function(global(&db, item), body(&db, item).unwrap(), &[], Default::default());
+            let nodes = walked.graph.causes().len();
+            assert!((300..300 * 30).contains(&nodes), "{nodes}");
+        }
+    }
 }

@@ -11,7 +11,7 @@ use super::graph::{Causes, Graph, Node, Note};
 use super::{Obligation, Uniformity};
 use crate::wgsl::builtins::Agreement;
 use crate::wgsl::check::Exits;
-use crate::wgsl::checked::{Global, Io, Parameter, Phase, Root, Target, View};
+use crate::wgsl::checked::{Checked, Global, Io, Parameter, Phase, Reference, Root, Target, View};
 use crate::wgsl::extensions::Filter;
 use crate::wgsl::queries::Body;
 use crate::wgsl::types::{Access, Space};
@@ -143,7 +143,7 @@ impl Walk<'_> {
             StatementKind::Block(block) => return self.block(block, flow),
             StatementKind::If(branches, otherwise) => return self.branches(branches, otherwise.as_ref(), flow),
             StatementKind::Switch(switch) => return self.switch(switch, flow),
-            StatementKind::Loop(repetition) => return self.repetition(repetition, flow),
+            StatementKind::Loop(repetition) => return self.repetition(repetition, statement.at, flow),
             StatementKind::Break => {
                 self.note_break();
                 return (flow, Exits::BREAK);
@@ -277,16 +277,31 @@ impl Walk<'_> {
         self.rejoin(start, (end, exits.after_breaks(), after))
     }
 
-    fn repetition(&mut self, repetition: &Loop, start: Node) -> Outcome {
+    /// Those declared before a loop's body that it may change: it names them, or a pointer to them.
+    fn variables_in(&self, whole: TokenRange, body: &Block) -> Vec<usize> {
+        let Checked { references, locals, .. } = &self.body.checked;
+        let inside = references[references.partition_point(|it| it.token < whole.start)..].iter();
+        let variable = |reference: &Reference| match reference.target {
+            Target::Local(named) if let Root::Local(index) = locals[named as usize].typed.view?.root => {
+                Some(index as usize)
+            }
+            _ => None,
+        };
+        let mut found: Vec<usize> = inside.take_while(|it| it.token < whole.end).filter_map(variable).collect();
+        found.retain(|&index| locals[index].scope.contains(body.at.start));
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    fn repetition(&mut self, repetition: &Loop, whole: TokenRange, start: Node) -> Outcome {
         let Loop { start: first, condition, update, body, continuing } = repetition;
         first.iter().for_each(|first| _ = self.statement(first, start));
         let outer = (self.at_breaks.take(), self.at_continues.take());
         let (top, mut carried) = (self.graph.after(start, None), Vec::new());
-        for (index, local) in self.body.checked.locals.iter().enumerate() {
-            if local.typed.view.is_some() && local.scope.contains(body.at.start) {
-                self.contents[index] = self.graph.after(self.contents[index], None);
-                carried.push((index, self.contents[index]));
-            }
+        for index in self.variables_in(whole, body) {
+            self.contents[index] = self.graph.after(self.contents[index], None);
+            carried.push((index, self.contents[index]));
         }
         let (mut flow, mut test) = (top, Exits::empty());
         if let Some(condition) = *condition {
