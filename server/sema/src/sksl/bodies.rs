@@ -1,6 +1,8 @@
 //! The rules for a function's statements that Skia has and GLSL lacks.
 
-use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::tree::{self, BinaryOp, DeclarationKind, StmtKind as Written};
 use syntax::{Symbol, TokenRange};
 use workspace::Stage;
@@ -27,7 +29,8 @@ pub(super) struct Walk<'c, 'a> {
     /// The outermost checked expression under each range of tokens.
     checked: FxHashMap<TokenRange, ExprId>,
     /// The variables that loops count with.
-    pub indices: Vec<LocalId>,
+    pub indices: FxHashSet<LocalId>,
+    pub writes: OnceCell<FxHashMap<LocalId, Vec<TokenRange>>>,
     has_return: bool,
     is_vertex_main: bool,
 }
@@ -39,7 +42,8 @@ pub(super) fn check(c: &mut Checker<'_>, signature: &Signature, written: &[tree:
     let is_sound = c.tree.problems.is_empty() && c.body.problems.is_empty();
     let checked = (0..).map(ExprId).zip(&c.body.exprs).map(|(id, expr)| (expr.range, id)).collect();
     let is_vertex_main = signature.name == "main" && c.stage() == Some(Stage::Vertex);
-    let mut walk = Walk { c, checked, indices: Vec::new(), has_return: false, is_vertex_main };
+    let mut walk =
+        Walk { c, checked, indices: FxHashSet::default(), writes: OnceCell::new(), has_return: false, is_vertex_main };
     written.iter().for_each(|statement| walk.statement(statement, Surroundings::default()));
     walk.check_indexing();
     // The shared checker reports a function with no `return` at all.

@@ -1,10 +1,13 @@
 //! OpenGL ES 2 has only loops that it can unroll.
 
+use rustc_hash::FxHashMap;
 use syntax::TokenRange;
 use syntax::tree::{self, BinaryOp, DeclarationKind, StmtKind as Written};
 
 use super::bodies::Walk;
 use super::es2;
+use crate::check::Checker;
+use crate::definitions::Parameter;
 use crate::hir::{ExprId, ExprKind, LocalId, Operation};
 use crate::types::Scalar;
 
@@ -26,7 +29,7 @@ pub(super) fn check(
     let header = TokenRange::new(whole.start, body.start);
     let is_broken = walk.c.body.problems.iter().any(|problem| header.contains(problem.at.start));
     let checked = counter(walk, start, keyword).and_then(|(index, first)| {
-        walk.indices.push(index);
+        walk.indices.insert(index);
         let (op, bound) = test(walk, index, condition, keyword)?;
         let stride = stride(walk, index, step, keyword)?;
         let is_float = walk.c.body[index].ty.scalar().is_some_and(Scalar::is_float);
@@ -35,8 +38,9 @@ pub(super) fn check(
         {
             return Err((keyword, "unrolls every loop, so one must end in under 100,000 rounds"));
         }
-        first_write(walk, index, body)
-            .map_or(Ok(()), |at| Err((at, "lets only the header of a loop change its variable")))
+        let writes = walk.writes.get_or_init(|| writes(walk.c)).get(&index);
+        (writes.into_iter().flatten().find(|at| body.contains(at.start)))
+            .map_or(Ok(()), |&at| Err((at, "lets only the header of a loop change its variable")))
     });
     if let Some((at, limit)) = checked.err().filter(|_| !is_broken) {
         es2::limit(walk.c, at, limit);
@@ -65,8 +69,9 @@ fn counter(
         return Err((keyword, form));
     };
     let DeclarationKind::Variables { declarators, .. } = &declaration.kind else { return Err((*range, form)) };
-    let locals =
-        declarators.iter().filter_map(|it| walk.c.body.locals.iter().position(|local| local.token == it.name.token));
+    let locals = declarators
+        .iter()
+        .filter_map(|it| walk.c.body.locals.binary_search_by_key(&it.name.token, |local| local.token).ok());
     let locals: Vec<LocalId> = locals.map(|index| LocalId(index as u32)).collect();
     // Indexing by them is no second mistake.
     walk.indices.extend(&locals);
@@ -138,21 +143,20 @@ fn rounds(first: f64, op: BinaryOp, bound: f64, stride: f64, is_float: bool) -> 
     }
 }
 
-fn first_write(walk: &Walk<'_, '_>, index: LocalId, body: TokenRange) -> Option<TokenRange> {
-    let c = &walk.c;
-    let writes = |id: &ExprId| c.place(*id).is_some_and(|place| place.local == Some(index));
-    let mut inside = c.body.exprs.iter().filter(|expr| body.contains(expr.range.start));
-    let written = inside.find(|expr| {
-        let (parameters, arguments) = match &expr.kind {
-            ExprKind::Assign { target, .. } => return writes(target),
+/// For each local, the expressions that write to it.
+fn writes(c: &Checker<'_>) -> FxHashMap<LocalId, Vec<TokenRange>> {
+    let mut writes: FxHashMap<LocalId, Vec<TokenRange>> = FxHashMap::default();
+    for expr in &c.body.exprs {
+        let (parameters, arguments): (&[Parameter], &[ExprId]) = match &expr.kind {
             ExprKind::Call(signature, arguments) => (&signature.parameters, arguments),
             ExprKind::Builtin(overload, arguments) => (&overload.parameters, arguments),
-            _ => return false,
+            _ => (&[], &[]),
         };
-        parameters
-            .iter()
-            .zip(arguments)
-            .any(|(parameter, argument)| parameter.passing.copies_back() && writes(argument))
-    });
-    written.map(|expr| expr.range)
+        let passed = parameters.iter().zip(arguments).filter(|(it, _)| it.passing.copies_back()).map(|(_, &it)| it);
+        let assigned = if let ExprKind::Assign { target, .. } = expr.kind { Some(target) } else { None };
+        for local in passed.chain(assigned).filter_map(|place| c.place(place)?.local) {
+            writes.entry(local).or_default().push(expr.range);
+        }
+    }
+    writes
 }
