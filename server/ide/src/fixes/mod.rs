@@ -20,11 +20,14 @@ pub struct Fix {
     pub is_preferred: bool,
 }
 
+/// Editors ask whenever text is selected, and one fix may take a search of the workspace.
+const MOST_DIAGNOSTICS: usize = 32;
+
 /// A title, and the text to put in a range.
 type Change = (String, TextRange, String);
 
 impl Snapshot {
-    /// For the diagnostics that touch `range`.
+    /// For the first diagnostics that touch `range`.
     pub fn fixes(self, file: File, range: TextRange) -> Cancellable<Answer<Vec<Fix>>> {
         self.at(range.start).analyse(file, |program| {
             let mut diagnostics = crate::host::front_end_diagnostics(program.db, program.root);
@@ -32,7 +35,7 @@ impl Snapshot {
             diagnostics.extend(sema::stages::diagnostics(program.db, file));
             diagnostics.retain(|it| it.at.file == program.file && touches(it.at.range, range));
             diagnostics.dedup();
-            diagnostics.iter().flat_map(|diagnostic| fixes(program, diagnostic)).collect()
+            diagnostics.iter().take(MOST_DIAGNOSTICS).flat_map(|diagnostic| fixes(program, diagnostic)).collect()
         })
     }
 }

@@ -40,3 +40,13 @@ fn every_feature_answers_in_text_that_is_cut_short_or_has_a_hole() {
         }
     }
 }
+
+#[test]
+fn a_wide_selection_gets_the_fixes_of_its_first_diagnostics() {
+    let text = format!("void main() {{ float value;\n{}}}", "valeu = 1.0;\n".repeat(100));
+    let mut host = Host::new(ide::SourceOptions::default());
+    let folder = tempfile::tempdir().unwrap();
+    let file = host.set_text(&folder.path().join("a.frag"), &text);
+    let fixed = |start| host.snapshot().fixes(file, TextRange::new(start, text.len() as u32)).unwrap().value.len();
+    assert_eq!([fixed(0), fixed(text.len() as u32 - 10)], [32, 1]);
+}

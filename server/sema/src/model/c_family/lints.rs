@@ -142,7 +142,8 @@ fn padding(ty: Ty, layout: crate::layout::Layout, at: Anchor) -> Option<Finding>
     if structure.members.iter().any(|member| is_pinned(&member.qualifiers)) {
         return None;
     }
-    let (whole, placed) = placements(ty, layout);
+    let mut placed = placements(ty, layout).into_iter();
+    let whole = placed.next()?;
     let members: Vec<_> = structure.members.iter().map(|member| member.name.as_str()).zip(placed).collect();
     lints::padding(structure.name.as_str(), span(at.tokens), &whole, &members)
 }

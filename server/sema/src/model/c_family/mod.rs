@@ -28,8 +28,8 @@ use things::{Key, Thing};
 use workspace::{Db, Diagnostic, File, Item, Stage};
 
 use super::{
-    Brackets, Conversion, Declaration, Details, Entity, EntityId, Filter, Include, Model, Node, Occurrence, Signature,
-    Table, Text, Type, TypeId, Visible, Vocabulary, text, touches,
+    Brackets, Conversion, Declaration, Details, Entity, EntityId, Filter, Include, Model, Node, Occurrence, Placement,
+    Signature, Table, Text, Type, TypeId, Visible, Vocabulary, text, touches,
 };
 use crate::definitions::DefinitionKind;
 use crate::entry_points::entry_points;
@@ -54,6 +54,7 @@ pub(super) struct CFamily<'db> {
     defines: OnceCell<macros::Defines<'db>>,
     macro_places: RefCell<FxHashMap<*const Macro, Option<FileRange>>>,
     layouts: OnceCell<placement::Layouts>,
+    placed_structs: RefCell<FxHashMap<Ty, Vec<Vec<Placement>>>>,
 }
 
 impl<'db> CFamily<'db> {
@@ -75,6 +76,7 @@ impl<'db> CFamily<'db> {
             defines: OnceCell::new(),
             macro_places: RefCell::default(),
             layouts: OnceCell::new(),
+            placed_structs: RefCell::default(),
         }
     }
 

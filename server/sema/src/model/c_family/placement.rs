@@ -37,8 +37,8 @@ pub(super) fn layouts(interface: &Interface) -> Layouts {
     layouts
 }
 
-/// The placement of a struct, and those of its members.
-pub(super) fn placements(ty: Ty, layout: Layout) -> (Placement, Vec<Placement>) {
+/// The placement of a struct, and then those of its members.
+pub(super) fn placements(ty: Ty, layout: Layout) -> Vec<Placement> {
     let rules = match layout.packing {
         Packing::Std140 => "std140",
         Packing::Std430 => "std430",
@@ -59,14 +59,22 @@ pub(super) fn placements(ty: Ty, layout: Layout) -> (Placement, Vec<Placement>) 
     };
     let placed: Vec<Placement> = members.iter().zip(&offsets).map(place).collect();
     let padding = placed.iter().fold(0u32, |sum, member| sum.saturating_add(member.padding));
-    (Placement { rules: rules.to_owned(), offset: None, size: whole.size, align: whole.align, padding }, placed)
+    let whole = Placement { rules: rules.to_owned(), offset: None, size: whole.size, align: whole.align, padding };
+    [whole].into_iter().chain(placed).collect()
 }
 
 impl CFamily<'_> {
     /// Of the struct itself, or of one member.
     pub(super) fn placements(&self, ty: Ty, member: Option<u32>) -> Vec<Placement> {
+        // Inlay hints ask about each member in turn.
+        let mut known = self.placed_structs.borrow_mut();
+        let by_rules = known.entry(ty).or_insert_with(|| self.placements_by_rules(ty));
+        by_rules.iter().filter_map(|all| all.get(member.map_or(0, |index| index as usize + 1))).cloned().collect()
+    }
+
+    fn placements_by_rules(&self, ty: Ty) -> Vec<Vec<Placement>> {
         if let Some(own) = self.dialect.own_placements(ty) {
-            return Vec::from_iter(own.into_iter().nth(member.map_or(0, |index| index as usize + 1)));
+            return vec![own];
         }
         let used = self.layouts.get_or_init(|| layouts(interface(self.db, self.root))).get(&ty);
         // A header does not know which buffers its structs will lie in.
@@ -74,21 +82,20 @@ impl CFamily<'_> {
             self.features.settings.is_header && !ty.is_block() && !ty.contains(&|it| it.is_opaque() || it.is_object());
         let usual = self.language.usual_packings.map(Layout::new);
         let layouts = used.map_or(if is_open && ty.as_struct().is_some() { &usual[..] } else { &[] }, Vec::as_slice);
-        let pick = |layout: Layout| {
-            let (whole, members) = placements(ty, layout);
-            let mut placed = member.map_or(Some(whole), |index| members.into_iter().nth(index as usize))?;
-            let is_ambiguous = layouts.iter().any(|it| it.packing == Packing::Relaxed140)
-                && layouts.iter().any(|it| it.packing == Packing::Relaxed430);
-            if is_ambiguous {
-                let is_constant = matches!(layout.packing, Packing::Relaxed140 | Packing::Direct3dConstant);
+        let is_ambiguous = layouts.iter().any(|it| it.packing == Packing::Relaxed140)
+            && layouts.iter().any(|it| it.packing == Packing::Relaxed430);
+        let place = |layout: Layout| {
+            let mut all = placements(ty, layout);
+            let is_constant = matches!(layout.packing, Packing::Relaxed140 | Packing::Direct3dConstant);
+            for placed in all.iter_mut().filter(|_| is_ambiguous) {
                 placed.rules += if is_constant { " constant buffer" } else { " structured buffer" };
             }
-            Some(placed)
+            all
         };
         let for_each_api = |&layout: &Layout| {
             let packings = self.dialect.packings(layout.packing, &self.features.settings);
             packings.into_iter().map(move |(_, packing)| Layout { packing, ..layout })
         };
-        layouts.iter().flat_map(for_each_api).filter_map(pick).collect()
+        layouts.iter().flat_map(for_each_api).map(place).collect()
     }
 }
