@@ -107,6 +107,19 @@ fn declarations() {
 }
 
 #[test]
+fn what_applies_to_all_later_declarations() {
+    assert_exceeds("frag", &lines(DEEP, "layout(std140) uniform;"), "", "all that follows");
+    assert_exceeds("hlsl", &lines(3000, "namespace N@ { static int a@; } using namespace N@;"), "", "different");
+}
+
+#[test]
+fn a_long_cycle_of_calls_is_not_spelled_out() {
+    let functions = lines(DEEP, "float f@(float a) { return f$(a) + f0(a); }");
+    let globals = format!("float f{DEEP}(float a);\nfloat f0(float a) {{ return f{DEEP}(a); }}\n{functions}");
+    assert_exceeds("frag", &globals, "x = f0(x);", "f19986 → … → f0");
+}
+
+#[test]
 fn templates() {
     let endless = "template <int N> float f(float a) { return f<N + 1>(a) + f<N + 100000>(a); }";
     assert_exceeds("hlsl", endless, "x = f<0>(x);", "instances");
@@ -121,6 +134,19 @@ fn constant_arrays() {
     assert_exceeds("cl", "constant float16 a[1000000000] = { 0 };", "", "2 GiB");
     assert_exceeds("wgsl", "var<private> a: array<vec4f, 1000000000>;", "", "4 GiB");
     assert_exceeds("wgsl", &format!("const c0 = 1f;\n{}", lines(60, "const c@ = array(c$, c$);")), "", "constructs");
+}
+
+#[test]
+fn a_long_table_that_is_used_often() {
+    let table = format!("const float table[] = float[]({}0.0);\n", lines(30_000, "@.0,"));
+    let often = shader("frag", &table, &lines(10_000, "x += table[int(x)];"));
+    assert_eq!(capped(&often, "compile -O0 -o out.spv a.frag").status, 0);
+}
+
+#[test]
+fn a_pointer_to_one_of_many_objects() {
+    let statements = lines(3000, "float v@ = x; if (x > @) p = &v@; x += *p;");
+    assert_exceeds("cl", "", &format!("float *p = &x;\n{statements}"), "instructions");
 }
 
 #[test]

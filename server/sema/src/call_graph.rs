@@ -10,6 +10,11 @@ use crate::hir::{Body, ExprKind};
 use crate::queries::{Routine, functions, heads, own_bodies, usages};
 use crate::{codes, features};
 
+/// How much of a cycle an error spells out.
+const MOST_NAMES: usize = 16;
+/// Placing each means searching its caller.
+const MOST_FAULTS: usize = 1000;
+
 /// A function, or the initialisers of an item's globals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Code {
@@ -122,15 +127,19 @@ pub struct CallGraph {
 struct Fault {
     caller: Code,
     callee: Symbol,
-    /// The functions of a cycle, from the callee to the caller; empty if the callee has no definition.
+    /// The first functions of a cycle, from the callee on; empty if the callee has no definition.
     cycle: Vec<Symbol>,
+    is_cycle_longer: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visit {
     Pending,
-    Open,
-    Done { is_complete: bool },
+    /// It stands at this place in the path.
+    Open(usize),
+    Done {
+        is_complete: bool,
+    },
 }
 
 #[salsa::tracked]
@@ -174,7 +183,7 @@ impl CallGraph {
                 visits[node] = Visit::Done { is_complete };
                 continue;
             };
-            visits[node] = Visit::Open;
+            visits[node] = Visit::Open(path.len());
             let definition = calls.definitions.get(&callee).map(|&index| (index, visits[index]));
             if let Some((index, Visit::Pending)) = definition {
                 path.extend([(node, next, is_complete), (index, 0, true)]);
@@ -186,13 +195,20 @@ impl CallGraph {
                 is_complete && matches!(definition, Some((_, Visit::Done { is_complete: true }))),
             ));
             match definition {
-                Some((index, Visit::Open)) => {
-                    let members = path.iter().map(|&(node, ..)| node).skip_while(|&node| node != index);
-                    let cycle = members.filter_map(|node| calls.nodes[node].1.key).collect();
-                    self.faults.push(Fault { caller: *caller, callee, cycle });
+                _ if self.faults.len() == MOST_FAULTS => {}
+                Some((_, Visit::Open(start))) => {
+                    let members = &path[start..];
+                    let cycle =
+                        members.iter().take(MOST_NAMES).filter_map(|&(node, ..)| calls.nodes[node].1.key).collect();
+                    self.faults.push(Fault {
+                        caller: *caller,
+                        callee,
+                        cycle,
+                        is_cycle_longer: members.len() > MOST_NAMES,
+                    });
                 }
                 None if is_run && self.faults.iter().all(|fault| fault.callee != callee) => {
-                    self.faults.push(Fault { caller: *caller, callee, cycle: Vec::new() });
+                    self.faults.push(Fault { caller: *caller, callee, cycle: Vec::new(), is_cycle_longer: false });
                 }
                 _ => {}
             }
@@ -224,7 +240,8 @@ impl CallGraph {
                 problem.related(callee.at, "declared here");
                 return Some((Some(call), problem));
             }
-            let names = fault.cycle.iter().chain([&callee.key]).filter_map(|key| key.as_str().split('(').next());
+            let keys = fault.cycle.iter().map(|key| key.as_str()).chain(fault.is_cycle_longer.then_some("…"));
+            let names = keys.chain([callee.key.as_str()]).filter_map(|key| key.split('(').next());
             let message = format!("shaders cannot recurse: {}", names.collect::<Vec<_>>().join(" → "));
             // Where some recursion is allowed, the fault is that of the function as a whole.
             let features = features(db, file);

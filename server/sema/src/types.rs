@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
 use syntax::Symbol;
 
 use crate::constant::Spec;
@@ -201,6 +202,8 @@ pub struct Struct {
     pub is_block: bool,
     /// How many members it has at any depth. Bounding this bounds every walk over a type.
     pub(crate) weight: u32,
+    /// Each once, so that a question about them is quick for a long struct.
+    pub(crate) member_types: Vec<Ty>,
     /// Where its methods and static members are declared, if it can have any.
     pub scope: Option<Scope>,
     pub bit_fields: Vec<BitField>,
@@ -227,8 +230,10 @@ pub struct Bits {
 impl Struct {
     pub fn new(name: Symbol, members: Vec<Member>) -> Struct {
         let weight = members.iter().fold(0u32, |sum, member| sum.saturating_add(member.ty.weight()));
+        let mut seen = FxHashSet::default();
         Struct {
             name,
+            member_types: members.iter().map(|member| member.ty).filter(|&ty| seen.insert(ty)).collect(),
             members,
             is_block: false,
             weight,
@@ -544,7 +549,7 @@ impl Ty {
         test(self)
             || match self.kind() {
                 TyKind::Array(element, _) => element.contains(test),
-                TyKind::Struct(structure) => structure.members.iter().any(|member| member.ty.contains(test)),
+                TyKind::Struct(structure) => structure.member_types.iter().any(|ty| ty.contains(test)),
                 _ => false,
             }
     }

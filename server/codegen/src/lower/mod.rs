@@ -4,6 +4,7 @@
 //! changes. One more unit declares the entry point and the interface, and linking joins them.
 
 mod algebra;
+mod budget;
 mod builtins;
 mod constants;
 mod constructors;
@@ -34,6 +35,7 @@ mod wrapper;
 
 use std::sync::Arc;
 
+use budget::Budget;
 use functions::Callee;
 use ir::Listed;
 use legalise::Descriptor;
@@ -117,7 +119,7 @@ struct Lowered {
 pub fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<dyn Program>, Failure> {
     let (settings, found) = (features(db, file).settings, &entry_points(db, file).found);
     let language = match settings.language {
-        Language::OpenCl => return Ok(opencl::program(db, file, will_be_optimised)),
+        Language::OpenCl => return opencl::program(db, file, will_be_optimised),
         Language::Hlsl => {
             (SourceLanguage::HLSL, u32::from(settings.hlsl.model.0) * 100 + u32::from(settings.hlsl.model.1) * 10)
         }
@@ -126,14 +128,12 @@ pub fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<d
         _ => (SourceLanguage::GLSL, settings.version.number),
     };
     let lower = |(index, entry): (usize, &sema::entry_points::EntryPoint)| {
-        (
-            EntryPoint { name: entry.function.name.to_string(), stage: entry.stage },
-            units(db, file, index, will_be_optimised),
-        )
+        let units = units(db, file, index, will_be_optimised)?;
+        Ok((EntryPoint { name: entry.function.name.to_string(), stage: entry.stage }, units))
     };
     let descriptors =
         found.iter().any(|entry| entry.has_own_interface()).then(|| legalise::descriptors(interface(db, file)));
-    let entry_points = found.iter().enumerate().map(lower).collect();
+    let entry_points = found.iter().enumerate().map(lower).collect::<Result<_, Failure>>()?;
     Ok(Box::new(Lowered { entry_points, descriptors, text: preprocessed(db, file).clone(), language }))
 }
 
@@ -143,9 +143,9 @@ pub fn lower_from_the_start(db: &dyn Db, file: File, is_tidied: bool) {
     if features(db, file).settings.language != Language::OpenCl {
         let (graph, variant) = (call_graph(db, file), Variant::plain(entry, is_tidied));
         let reached = items(db, file).iter().enumerate().filter(|&(index, _)| graph.is_reachable[index]);
-        for (_, &item) in reached.filter(|&(index, &item)| graph.entry_point != Some(index) && stands_alone(db, item)) {
-            item_unit(db, item, variant.clone());
-        }
+        let mut others = reached.filter(|&(index, &item)| graph.entry_point != Some(index) && stands_alone(db, item));
+        let mut budget = Budget::of(db, file);
+        let _ = others.try_for_each(|(_, &item)| budget.spend(&item_unit(db, item, variant.clone()).module));
     }
 }
 
@@ -154,10 +154,10 @@ fn stands_alone(db: &dyn Db, item: Item<'_>) -> bool {
     declared(db, item).function.as_ref().is_some_and(|function| !functions::takes_images(function))
 }
 
-fn units(db: &dyn Db, file: File, index: usize, is_tidied: bool) -> Vec<Arc<Unit>> {
+fn units(db: &dyn Db, file: File, index: usize, is_tidied: bool) -> Result<Vec<Arc<Unit>>, Failure> {
     let (items, graph, calls, entry) =
         (items(db, file), call_graph(db, file), calls(db, file), &entry_points(db, file).found[index]);
-    let Some(entry_unit) = entry_unit(db, file, index) else { return Vec::new() };
+    let Some(entry_unit) = entry_unit(db, file, index) else { return Ok(Vec::new()) };
     // Where each entry point has its own stage, a function that none calls belongs to no stage.
     let keeps_spares = !is_tidied && !entry.has_own_interface();
     let is_spare = |&index: &usize| {
@@ -176,16 +176,17 @@ fn units(db: &dyn Db, file: File, index: usize, is_tidied: bool) -> Vec<Arc<Unit
     };
     let roots = calls.initialisers().map(|code| code.item).chain((0..items.len()).filter(is_spare));
     let mut pending: Vec<_> = roots.map(|item| (item, plain.clone())).chain(needed_by(entry_unit)).collect();
-    let (mut seen, mut units) = (FxHashSet::default(), Vec::new());
+    let (mut seen, mut units, mut budget) = (FxHashSet::default(), Vec::new(), Budget::of(db, file));
     while let Some((item, variant)) = pending.pop() {
         if seen.insert((item, variant.clone())) {
             let (place, unit) = ((item, variant.function), item_unit(db, items[item], variant));
+            budget.spend(&unit.module)?;
             pending.extend(needed_by(unit));
             units.push((place, unit.clone()));
         }
     }
     units.sort_by_key(|&(place, _)| place);
-    std::iter::once(entry_unit.clone()).chain(units.into_iter().map(|(_, unit)| unit)).collect()
+    Ok(std::iter::once(entry_unit.clone()).chain(units.into_iter().map(|(_, unit)| unit)).collect())
 }
 
 impl Program for Lowered {

@@ -225,13 +225,21 @@ impl Lowerer<'_> {
     }
 
     fn spill(&mut self, id: ExprId) -> Place {
-        let (value, ty) = (self.value(id), self.body[id].ty);
-        let ExprKind::Value(Value::Known(known)) = &self.body[id].kind else {
-            let place = self.temporary(ty);
+        let (body, ty) = (self.body, self.body[id].ty);
+        let ExprKind::Value(Value::Known(known)) = &body[id].kind else {
+            let (value, place) = (self.value(id), self.temporary(ty));
             self.store(&place, value);
             return place;
         };
-        // A constant table is filled once, not on each use. Equal tables are one variable.
+        let key = (known.lanes.as_ptr(), ty);
+        let table = self.tables.get(&key).copied().unwrap_or_else(|| self.table(known, ty));
+        self.tables.insert(key, table);
+        Place::new(table, StorageClass::Private, ty, Form::default())
+    }
+
+    /// A constant table is filled once, not on each use. Equal tables are one variable.
+    fn table(&mut self, known: &Const, ty: Ty) -> Id {
+        let value = self.constant(known);
         let symbol = format!(
             "{} {:x?}",
             self.features.dialect().type_name(ty),
@@ -241,7 +249,7 @@ impl Lowerer<'_> {
         let pointee = self.ty(ty);
         let table = self.b.global_variable(&symbol, StorageClass::Private, pointee, Some(value));
         self.b.name(table, "table");
-        Place::new(table, StorageClass::Private, ty, Form::default())
+        table
     }
 
     pub fn temporary(&mut self, ty: Ty) -> Place {

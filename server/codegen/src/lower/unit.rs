@@ -4,7 +4,7 @@ use ir::grammar::{self, OperandKind};
 use ir::{Builder, Id, Module, NO_ID, Op, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sema::Features;
-use sema::constant::Spec;
+use sema::constant::{Lane, Spec};
 use sema::entry_points::EntryPoint;
 use sema::hir::Body;
 use sema::interface::Interface;
@@ -71,6 +71,8 @@ pub(super) struct Lowerer<'a> {
     failure: Option<Failure>,
     pub types: FxHashMap<(Ty, Form), Id>,
     pub specs: FxHashMap<Spec, Id>,
+    /// The variables that hold constants of the body, by where their lanes lie.
+    pub tables: FxHashMap<(*const Lane, Ty), Id>,
     /// By local; `None` until it is declared, and for a constant.
     pub locals: Vec<Option<Binding>>,
     pub exits: Exits,
@@ -118,6 +120,7 @@ impl<'a> Lowerer<'a> {
             failure: None,
             types: FxHashMap::default(),
             specs: FxHashMap::default(),
+            tables: FxHashMap::default(),
             locals: body.locals.iter().map(|_| None).collect(),
             exits: Exits::default(),
             non_uniform: FxHashSet::default(),

@@ -82,7 +82,8 @@ impl<'a, 'db: 'a> Program<'a> for View<'db> {
 #[salsa::tracked]
 fn item_features<'db>(db: &'db dyn Db, item: Item<'db>) -> Features {
     let indices = &file_scope(db, item.root(db)).indices;
-    features(db, item.root(db)).switched(|key| indices.get(&key) < indices.get(&item.key(db)))
+    let own = indices.get(&item.key(db));
+    features(db, item.root(db)).switched(|key| indices.get(&key) < own)
 }
 
 fn with_context<R>(

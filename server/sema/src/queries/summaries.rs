@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use syntax::Symbol;
 use workspace::{Db, File, Item};
 
@@ -40,10 +41,11 @@ pub(crate) struct Routine {
 impl Routine {
     fn new<'a>(signature: Option<&Arc<Signature>>, bodies: impl Iterator<Item = &'a Body>) -> Routine {
         let mut routine = Routine { key: signature.map(|signature| signature.key), ..Routine::default() };
+        let mut called = FxHashSet::default();
         for body in bodies {
             for expr in &body.exprs {
                 match &expr.kind {
-                    ExprKind::Call(callee, _) if !routine.calls.contains(&callee.key) => routine.calls.push(callee.key),
+                    ExprKind::Call(callee, _) if called.insert(callee.key) => routine.calls.push(callee.key),
                     ExprKind::Global(global) => {
                         routine.is_ordered |=
                             global.ty.innermost().object().is_some_and(|object| object.access == Access::Ordered)

@@ -16,7 +16,7 @@ use super::facts::{Facts, ObjectId};
 use super::jumps::{Construct, Label};
 use crate::Failure;
 
-/// Calls that are lowered in place can multiply a kernel's size without bound.
+/// Calls that are lowered in place, and pointers to one of many objects, can multiply a kernel's size without bound.
 const MOST_IDS: u32 = 1_000_000;
 
 #[derive(Clone)]

@@ -60,6 +60,7 @@ impl Emitter<'_> {
         let body = self.frame.body;
         let ty = body[id].ty;
         match &body[id].kind {
+            _ if ty.numeric().is_some() && self.is_too_large() => Value::Data(ir::NO_ID),
             ExprKind::Value(Known::Known(bits)) if ty.is_sampler() => Value::LiteralSampler(bits.lanes[0].0 as u32),
             ExprKind::Value(Known::Known(known)) => Value::Data(self.constant(known)),
             ExprKind::Value(_) if ty.is_pointer() => Value::Pointer(Address::default()),

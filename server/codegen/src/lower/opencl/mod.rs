@@ -40,6 +40,7 @@ use syntax::Anchor;
 use syntax::preprocess::Preprocessed;
 use workspace::{Db, File, Stage, preprocessed};
 
+use super::budget::Budget;
 use crate::{EntryPoint, Failure, Linked, Program};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -74,18 +75,19 @@ struct Lowered {
     version: u32,
 }
 
-pub(super) fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Box<dyn Program> {
-    let all = kernels(db, file);
+pub(super) fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<dyn Program>, Failure> {
+    let (all, mut budget) = (kernels(db, file), Budget::of(db, file));
     let lower = |(index, kernel): (usize, &sema::opencl::kernels::Kernel)| {
         let entry = EntryPoint { name: kernel.signature.name.to_string(), stage: Stage::Compute };
-        (entry, kernel.required_size.is_none(), kernel_unit(db, file, index, will_be_optimised).clone())
+        let unit = kernel_unit(db, file, index, will_be_optimised);
+        budget.spend(&unit.module).map(|()| (entry, kernel.required_size.is_none(), unit.clone()))
     };
-    Box::new(Lowered {
-        kernels: all.kernels.iter().enumerate().map(lower).collect(),
+    Ok(Box::new(Lowered {
+        kernels: all.kernels.iter().enumerate().map(lower).collect::<Result<_, _>>()?,
         shared: all.shared.clone(),
         text: preprocessed(db, file).clone(),
         version: features(db, file).settings.version.number,
-    })
+    }))
 }
 
 impl Program for Lowered {
