@@ -8,7 +8,7 @@ mod npm;
 mod packages;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 pub use namespace::{Namespace, Route, Step, first_segments, route};
 pub use packages::is_in_crate;
@@ -19,21 +19,10 @@ use syntax::{Symbol, TextRange};
 
 use crate::{Db, File};
 
-/// The last two texts. The older one's memory is used again, since fresh pages take longer than the copying.
-#[salsa::tracked(no_eq)]
-fn recent_texts(_db: &dyn Db, _file: File) -> Mutex<[Arc<String>; 2]> {
-    Mutex::default()
-}
-
 /// In one piece. For plain WGSL, this is the only copy that an edit makes.
 #[salsa::tracked(no_eq)]
 pub fn text(db: &dyn Db, file: File) -> Arc<String> {
-    let source = file.source(db);
-    let [older, newer] = &mut *recent_texts(db, file).lock().unwrap_or_else(PoisonError::into_inner);
-    let mut text = Arc::into_inner(std::mem::take(older)).unwrap_or_default();
-    source.copy_into(&mut text);
-    *older = std::mem::replace(newer, Arc::new(text));
-    newer.clone()
+    Arc::new(file.source(db).text())
 }
 
 /// For a file with no markup, it stays the same through every edit.
