@@ -4,6 +4,7 @@
 //! comparison or a copy may go part by part.
 
 use ir::Module;
+use rustc_hash::FxHashSet;
 use workspace::{Db, File, preprocessed};
 
 use crate::Failure;
@@ -17,16 +18,20 @@ const FOR_EACH_TOKEN: usize = 16;
 pub(super) struct Budget {
     whole: usize,
     spent: usize,
+    /// Entry points share units.
+    counted: FxHashSet<*const Module>,
 }
 
 impl Budget {
     pub fn of(db: &dyn Db, file: File) -> Budget {
         let tokens: usize = preprocessed(db, file).items.iter().map(|(_, item)| item.tokens.len()).sum();
-        Budget { whole: FOR_ANY_PROGRAM + FOR_EACH_TOKEN * tokens, spent: 0 }
+        Budget { whole: FOR_ANY_PROGRAM + FOR_EACH_TOKEN * tokens, spent: 0, counted: FxHashSet::default() }
     }
 
     pub fn spend(&mut self, unit: &Module) -> Result<(), Failure> {
-        self.spent += unit.bound as usize + unit.annotations.len() + unit.names.len();
+        if self.counted.insert(unit) {
+            self.spent += unit.bound as usize + unit.annotations.len() + unit.names.len();
+        }
         if self.spent <= self.whole {
             return Ok(());
         }
@@ -49,7 +54,8 @@ mod tests {
         let file = db.set_text(&std::env::temp_dir().join("a.frag"), "void main() {}");
         let unit = |bound| Module { bound, ..Module::new(ir::Version::V1_4) };
         let mut budget = Budget::of(&db, file);
-        let fits = [1 << 22, 1 << 22, 6 * 16, 1].map(|size| budget.spend(&unit(size)).is_ok());
-        assert_eq!(fits, [true, true, true, false]);
+        let units = [1 << 22, 1 << 22, 6 * 16, 1].map(unit);
+        let fits = [0, 1, 2, 0, 3].map(|index| budget.spend(&units[index]).is_ok());
+        assert_eq!(fits, [true, true, true, true, false]);
     }
 }

@@ -127,8 +127,9 @@ pub fn program(db: &dyn Db, file: File, will_be_optimised: bool) -> Result<Box<d
         _ if settings.version.is_es() => (SourceLanguage::ESSL, settings.version.number),
         _ => (SourceLanguage::GLSL, settings.version.number),
     };
+    let mut budget = Budget::of(db, file);
     let lower = |(index, entry): (usize, &sema::entry_points::EntryPoint)| {
-        let units = units(db, file, index, will_be_optimised)?;
+        let units = units(db, file, index, will_be_optimised, &mut budget)?;
         Ok((EntryPoint { name: entry.function.name.to_string(), stage: entry.stage }, units))
     };
     let descriptors =
@@ -154,10 +155,17 @@ fn stands_alone(db: &dyn Db, item: Item<'_>) -> bool {
     declared(db, item).function.as_ref().is_some_and(|function| !functions::takes_images(function))
 }
 
-fn units(db: &dyn Db, file: File, index: usize, is_tidied: bool) -> Result<Vec<Arc<Unit>>, Failure> {
+fn units(
+    db: &dyn Db,
+    file: File,
+    index: usize,
+    is_tidied: bool,
+    budget: &mut Budget,
+) -> Result<Vec<Arc<Unit>>, Failure> {
     let (items, graph, calls, entry) =
         (items(db, file), call_graph(db, file), calls(db, file), &entry_points(db, file).found[index]);
     let Some(entry_unit) = entry_unit(db, file, index) else { return Ok(Vec::new()) };
+    budget.spend(&entry_unit.module)?;
     // Where each entry point has its own stage, a function that none calls belongs to no stage.
     let keeps_spares = !is_tidied && !entry.has_own_interface();
     let is_spare = |&index: &usize| {
@@ -176,7 +184,7 @@ fn units(db: &dyn Db, file: File, index: usize, is_tidied: bool) -> Result<Vec<A
     };
     let roots = calls.initialisers().map(|code| code.item).chain((0..items.len()).filter(is_spare));
     let mut pending: Vec<_> = roots.map(|item| (item, plain.clone())).chain(needed_by(entry_unit)).collect();
-    let (mut seen, mut units, mut budget) = (FxHashSet::default(), Vec::new(), Budget::of(db, file));
+    let (mut seen, mut units) = (FxHashSet::default(), Vec::new());
     while let Some((item, variant)) = pending.pop() {
         if seen.insert((item, variant.clone())) {
             let (place, unit) = ((item, variant.function), item_unit(db, items[item], variant));
