@@ -29,7 +29,7 @@ impl Memory {
         self.module.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 
-    /// If each version owned its own, an edit would have to wait for that.
+    /// If each version owned its module, an edit would have to wait while that was freed.
     pub fn own(&self, module: Checked) -> Weak<Checked> {
         Arc::downgrade(self.module.lock().unwrap_or_else(PoisonError::into_inner).insert(Arc::new(module)))
     }

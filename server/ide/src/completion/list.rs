@@ -1,7 +1,5 @@
 //! Gathers, ranks and describes the names and words that fit a place in a program.
 
-use std::fmt::Write;
-
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use sema::model::{Conversion, EntityId, Filter, Kind, LexemeKind, Section, TypeId, Word, WordKind};
 use syntax::TextRange;
@@ -81,7 +79,6 @@ pub(super) struct Candidate {
 }
 
 /// What an item's description is yet to be taken from.
-#[derive(Clone, Copy)]
 enum Subject {
     None,
     Entity(EntityId),
@@ -91,8 +88,9 @@ enum Subject {
 impl List<'_> {
     fn finish(mut self, described: &Described) -> Vec<Completion> {
         let mut seen = FxHashSet::with_capacity_and_hasher(self.items.len(), FxBuildHasher);
-        let mut order = Vec::from_iter((0..self.items.len()).filter(|&it| seen.insert(&self.items[it].item.label)));
-        order.sort_by_key(|&index| self.items[index].fit);
+        let mut is_first = Vec::from_iter(self.items.iter().map(|it| seen.insert(&it.item.label))).into_iter();
+        self.items.retain(|_| is_first.next() == Some(true));
+        self.items.sort_by_key(|it| it.fit);
         let (program, mut declared) = (self.program, 0);
         let mut is_affordable = |id| {
             is_builtin(&program.model.entity(id)) || {
@@ -100,10 +98,8 @@ impl List<'_> {
                 declared <= MOST_DESCRIBED
             }
         };
-        let complete = |(rank, index): (usize, usize)| {
-            let Candidate { item, subject, .. } = &mut self.items[index];
-            let mut item = std::mem::take(item);
-            match *subject {
+        let complete = |(rank, Candidate { mut item, subject, .. })| {
+            match subject {
                 _ if !described.includes(rank, &item) => {}
                 Subject::Entity(id) if is_affordable(id) => describe(program, id, &mut item),
                 Subject::Word { detail, documentation } => {
@@ -113,7 +109,7 @@ impl List<'_> {
             }
             item
         };
-        order.into_iter().enumerate().map(complete).collect()
+        self.items.into_iter().enumerate().map(complete).collect()
     }
 
     pub fn push(&mut self, fit: Conversion, item: Completion) {
@@ -246,12 +242,8 @@ fn describe(program: &Program<'_>, id: EntityId, item: &mut Completion) {
 }
 
 fn call_snippet(name: &str, parameters: &[String]) -> String {
-    let mut snippet = String::with_capacity(name.len() + 16 * parameters.len() + 4);
-    snippet.extend([name, "("]);
-    for (parameter, number) in parameters.iter().zip(1..) {
-        let _ = write!(snippet, "{}${{{number}:{parameter}}}", if number > 1 { ", " } else { "" });
-    }
-    snippet + ")$0"
+    let placeholders = parameters.iter().zip(1..).map(|(parameter, number)| format!("${{{number}:{parameter}}}"));
+    format!("{name}({})$0", placeholders.collect::<Vec<_>>().join(", "))
 }
 
 fn word_snippet(word: &Word) -> Option<String> {

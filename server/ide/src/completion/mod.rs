@@ -18,7 +18,7 @@ pub struct Completions {
     pub is_incomplete: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Completion {
     pub label: String,
     pub kind: CompletionKind,
@@ -36,9 +36,8 @@ impl Completion {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CompletionKind {
-    #[default]
     Keyword,
     Function,
     Method,
