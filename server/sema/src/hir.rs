@@ -10,7 +10,7 @@ use workspace::Stage;
 
 use crate::builtins::Overload;
 use crate::constant::Value;
-use crate::definitions::{Ambient, Definition, Global, Signature};
+use crate::definitions::{Ambient, Definition, Global, Parameter, Signature};
 use crate::modes::Mode;
 use crate::qualifiers::{Flags, Storage};
 use crate::types::{Bits, Ty};
@@ -350,6 +350,16 @@ impl Body {
 }
 
 impl ExprKind {
+    /// The arguments of a call, each with its parameter.
+    pub(crate) fn passed(&self) -> impl Iterator<Item = (ExprId, &Parameter)> {
+        let (arguments, parameters): (&[ExprId], &[Parameter]) = match self {
+            ExprKind::Call(signature, arguments) => (arguments, &signature.parameters),
+            ExprKind::Builtin(overload, arguments) => (arguments, &overload.parameters),
+            _ => (&[], &[]),
+        };
+        arguments.iter().copied().zip(parameters)
+    }
+
     pub fn operands(&self) -> Operands {
         match self {
             ExprKind::Value(_) | ExprKind::String(_) | ExprKind::Local(_) | ExprKind::Global(_) => Operands::new(),

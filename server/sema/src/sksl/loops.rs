@@ -7,7 +7,6 @@ use syntax::tree::{self, BinaryOp, DeclarationKind, StmtKind as Written};
 use super::bodies::Walk;
 use super::es2;
 use crate::check::Checker;
-use crate::definitions::Parameter;
 use crate::hir::{ExprId, ExprKind, LocalId, Operation};
 use crate::types::Scalar;
 
@@ -29,7 +28,6 @@ pub(super) fn check(
     let header = TokenRange::new(whole.start, body.start);
     let is_broken = walk.c.body.problems.iter().any(|problem| header.contains(problem.at.start));
     let checked = counter(walk, start, keyword).and_then(|(index, first)| {
-        walk.indices.insert(index);
         let (op, bound) = test(walk, index, condition, keyword)?;
         let stride = stride(walk, index, step, keyword)?;
         let is_float = walk.c.body[index].ty.scalar().is_some_and(Scalar::is_float);
@@ -147,12 +145,7 @@ fn rounds(first: f64, op: BinaryOp, bound: f64, stride: f64, is_float: bool) -> 
 fn writes(c: &Checker<'_>) -> FxHashMap<LocalId, Vec<TokenRange>> {
     let mut writes: FxHashMap<LocalId, Vec<TokenRange>> = FxHashMap::default();
     for expr in &c.body.exprs {
-        let (parameters, arguments): (&[Parameter], &[ExprId]) = match &expr.kind {
-            ExprKind::Call(signature, arguments) => (&signature.parameters, arguments),
-            ExprKind::Builtin(overload, arguments) => (&overload.parameters, arguments),
-            _ => (&[], &[]),
-        };
-        let passed = parameters.iter().zip(arguments).filter(|(it, _)| it.passing.copies_back()).map(|(_, &it)| it);
+        let passed = expr.kind.passed().filter(|(_, it)| it.passing.copies_back()).map(|(argument, _)| argument);
         let assigned = if let ExprKind::Assign { target, .. } = expr.kind { Some(target) } else { None };
         for local in passed.chain(assigned).filter_map(|place| c.place(place)?.local) {
             writes.entry(local).or_default().push(expr.range);

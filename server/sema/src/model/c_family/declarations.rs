@@ -233,7 +233,7 @@ impl CFamily<'_> {
             let is_effect = match &expr.kind {
                 ExprKind::Assign { .. } => expr.range.start as usize != name,
                 ExprKind::Call(..) => true,
-                kind => super::mentions::passed(kind).any(|(_, parameter)| super::mentions::is_written(parameter)),
+                kind => kind.passed().any(|(_, parameter)| super::mentions::is_written(parameter)),
             };
             is_effect && removed.contains(&(expr.range.start as usize))
         });

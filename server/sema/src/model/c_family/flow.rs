@@ -3,7 +3,7 @@
 use syntax::TokenRange;
 use workspace::Stage;
 
-use super::mentions::{is_written, passed, place_chain};
+use super::mentions::{is_written, place_chain};
 use super::things::member;
 use crate::builtins::Overload;
 use crate::definitions::{Global, Passing, Signature};
@@ -154,7 +154,7 @@ impl Outliner<'_> {
             }
             kind => {
                 let mut written: Vec<ExprId> =
-                    passed(kind).filter(|(_, it)| is_written(it)).map(|(it, _)| it).collect();
+                    kind.passed().filter(|(_, it)| is_written(it)).map(|(it, _)| it).collect();
                 if let ExprKind::Call(method, arguments) = kind {
                     written.extend(arguments.last().filter(|_| method.receiver.is_some()));
                 }

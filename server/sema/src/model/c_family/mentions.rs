@@ -19,16 +19,6 @@ pub(super) struct Mention {
     pub access: Access,
 }
 
-/// The arguments of a call, each with its parameter.
-pub(super) fn passed(kind: &ExprKind) -> impl Iterator<Item = (ExprId, &Parameter)> {
-    let (arguments, parameters): (&[ExprId], &[Parameter]) = match kind {
-        ExprKind::Call(signature, arguments) => (arguments, &signature.parameters),
-        ExprKind::Builtin(overload, arguments) => (arguments, &overload.parameters),
-        _ => (&[], &[]),
-    };
-    arguments.iter().copied().zip(parameters)
-}
-
 pub(super) fn is_written(parameter: &Parameter) -> bool {
     match parameter.passing {
         Passing::Out | Passing::InOut => true,
@@ -56,7 +46,7 @@ pub(super) fn place_chain(body: &Body, place: ExprId) -> impl Iterator<Item = Ex
 pub(super) fn written_places(body: &Body) -> impl Iterator<Item = ExprId> {
     body.exprs.iter().flat_map(|expr| {
         let target = if let ExprKind::Assign { target, .. } = expr.kind { Some(target) } else { None };
-        target.into_iter().chain(passed(&expr.kind).filter(|(_, it)| is_written(it)).map(|(argument, _)| argument))
+        target.into_iter().chain(expr.kind.passed().filter(|(_, it)| is_written(it)).map(|(argument, _)| argument))
     })
 }
 
