@@ -62,6 +62,7 @@ pub struct Builder {
     decorated: FxHashSet<Words>,
     /// The innermost last: a helper can be generated in the middle of its first caller.
     open: Vec<OpenFunction>,
+    bulk: usize,
 }
 
 impl Builder {
@@ -77,6 +78,7 @@ impl Builder {
             named: FxHashSet::default(),
             decorated: FxHashSet::default(),
             open: Vec::new(),
+            bulk: 0,
         }
     }
 
@@ -92,6 +94,11 @@ impl Builder {
 
     pub fn module(&self) -> &Module {
         &self.module
+    }
+
+    /// In instructions, near enough, with the [bulk](Inst::bulk) of long ones.
+    pub fn size(&self) -> usize {
+        self.module.bound as usize + self.bulk
     }
 
     /// For what has no method here, such as the memory model.
@@ -138,6 +145,7 @@ impl Builder {
         if let Some(known) = self.known.get_mut(id as usize) {
             *known = Known { ty: inst.ty, global: Some(self.module.globals.len() as u32) };
         }
+        self.bulk += inst.bulk();
         self.module.globals.push(inst);
         id
     }
@@ -550,6 +558,7 @@ impl Builder {
         if let Some(known) = self.known.get_mut(inst.id as usize).filter(|_| inst.id != NO_ID) {
             known.ty = inst.ty;
         }
+        self.bulk += inst.bulk();
         if let Some(block) = self.open.last_mut().and_then(|open| open.function.blocks.last_mut()) {
             block.insts.push(inst);
         }

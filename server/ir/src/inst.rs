@@ -77,6 +77,11 @@ impl Inst {
         1 + usize::from(self.ty != NO_ID) + usize::from(self.id != NO_ID) + self.args.len()
     }
 
+    /// How many ordinary instructions its operands weigh as much as. That is none, unless they are many.
+    pub fn bulk(&self) -> usize {
+        self.args.len() / 8
+    }
+
     pub fn is_extended(&self) -> bool {
         matches!(self.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
     }

@@ -3,14 +3,14 @@
 //! A few tokens can stand for much: each unit declares every type and constant that it uses, however long, and a
 //! comparison or a copy may go part by part.
 
-use ir::Module;
+use ir::{Inst, Module};
 use rustc_hash::FxHashSet;
 use workspace::{Db, File, preprocessed};
 
 use crate::Failure;
 
 /// SPIR-V's own limit on a module's ids.
-pub(super) const MOST_IDS_IN_A_UNIT: u32 = (1 << 22) - 1;
+pub(super) const MOST_IN_A_UNIT: usize = (1 << 22) - 1;
 const FOR_ANY_PROGRAM: usize = 1 << 23;
 const FOR_EACH_TOKEN: usize = 16;
 
@@ -31,6 +31,7 @@ impl Budget {
     pub fn spend(&mut self, unit: &Module) -> Result<(), Failure> {
         if self.counted.insert(unit) {
             self.spent += unit.bound as usize + unit.annotations.len() + unit.names.len();
+            self.spent += unit.insts().map(Inst::bulk).sum::<usize>();
         }
         if self.spent <= self.whole {
             return Ok(());

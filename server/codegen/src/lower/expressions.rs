@@ -9,7 +9,7 @@ use sema::types::{Scalar, Ty};
 use smallvec::SmallVec;
 use spirv::SelectionControl;
 
-use super::budget::MOST_IDS_IN_A_UNIT;
+use super::budget::MOST_IN_A_UNIT;
 use super::operators::Typed;
 use super::places::{Binding, Place};
 use super::unit::Lowerer;
@@ -41,8 +41,8 @@ impl Lowerer<'_> {
 
     fn evaluate(&mut self, id: ExprId) -> Id {
         let ty = self.body[id].ty;
-        if self.b.module().bound > MOST_IDS_IN_A_UNIT {
-            return self.unsupported(&format!("a function of more than {MOST_IDS_IN_A_UNIT} instructions"));
+        if self.b.size() > MOST_IN_A_UNIT {
+            return self.unsupported(&format!("a function of more than {MOST_IN_A_UNIT} instructions"));
         }
         if self.is_bound(id) {
             let resource = self.resource(id);

@@ -17,7 +17,7 @@ use super::jumps::{Construct, Label};
 use crate::Failure;
 
 /// Calls that are lowered in place, and pointers to one of many objects, can multiply a kernel's size without bound.
-const MOST_IDS: u32 = 1_000_000;
+const MOST_INSTRUCTIONS: usize = 1_000_000;
 
 #[derive(Clone)]
 pub(super) enum Value {
@@ -169,9 +169,9 @@ impl<'a> Emitter<'a> {
 
     /// Once it is, no more rounds follow, since what they would number may differ.
     pub fn is_too_large(&mut self) -> bool {
-        let is_too_large = self.b.module().bound + self.call_count > MOST_IDS;
+        let is_too_large = self.b.size() + self.call_count as usize > MOST_INSTRUCTIONS;
         if is_too_large {
-            self.unsupported(&format!("a kernel of more than {MOST_IDS} instructions"));
+            self.unsupported(&format!("a kernel of more than {MOST_INSTRUCTIONS} instructions"));
             self.facts.are_final = true;
         }
         is_too_large

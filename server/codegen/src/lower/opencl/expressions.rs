@@ -137,6 +137,7 @@ impl Emitter<'_> {
                 self.extract(owner, index as usize, member)
             }
             (Operation::Construct, _) if ty.numeric().is_some() => self.vector(operands, ty),
+            (Operation::Construct, _) if self.is_too_large() => ir::NO_ID,
             (Operation::Construct, _) => match bytes_of(body, id) {
                 Some(bytes) => self.constant_of_bytes(ty, &bytes),
                 None => self.aggregate(operands, ty),
