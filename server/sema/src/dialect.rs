@@ -1,7 +1,9 @@
 //! The seam between the shared checker and each language of the C family.
 
 use std::fmt;
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use syntax::literal::Number;
 use syntax::parser::Grammar;
 use syntax::preprocess::Preprocessed;
@@ -380,7 +382,6 @@ pub enum Coherence {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct ExtensionSwitch {
-    pub extension: &'static str,
     pub is_on: bool,
     /// The last item that it does not affect.
     pub after: Option<ItemKey>,
@@ -395,8 +396,8 @@ pub struct Features {
     pub is_all_invariant: bool,
     /// `None` unless the program follows the Vulkan memory model.
     pub coherence: Option<Coherence>,
-    /// The `#extension` lines that hold for only a part of the program.
-    pub(crate) switches: Vec<ExtensionSwitch>,
+    /// The `#extension` lines that hold for only a part of the program. Each extension's are in the order of `after`.
+    pub(crate) switches: Arc<FxHashMap<&'static str, Vec<ExtensionSwitch>>>,
     pub(crate) shifts: Vec<Shift>,
 }
 
@@ -413,7 +414,7 @@ impl Features {
             extensions: Vec::new(),
             is_all_invariant: false,
             coherence: None,
-            switches: Vec::new(),
+            switches: Arc::default(),
             shifts: Vec::new(),
         }
     }
@@ -442,16 +443,13 @@ impl Features {
     /// What one item may use, given which others come before it.
     pub(crate) fn switched(&self, is_earlier: impl Fn(ItemKey) -> bool) -> Features {
         let is_on = |name: &&str| {
-            let mut passed = self
-                .switches
-                .iter()
-                .rev()
-                .filter(|switch| switch.extension == *name && switch.after.is_none_or(&is_earlier));
-            passed.next().is_some_and(|switch| switch.is_on)
+            let all = self.switches.get(name).map_or(&[][..], Vec::as_slice);
+            let passed = &all[..all.partition_point(|switch| switch.after.is_none_or(&is_earlier))];
+            passed.last().is_some_and(|switch| switch.is_on)
         };
         Features {
             extensions: self.extensions.iter().copied().filter(is_on).collect(),
-            switches: Vec::new(),
+            switches: Arc::default(),
             ..self.clone()
         }
     }

@@ -1,5 +1,6 @@
 //! `#version`, `#extension` and `#pragma`.
 
+use rustc_hash::FxHashMap;
 use syntax::preprocess::{Directive, Preprocessed};
 use syntax::{Code, Severity, TokenKind};
 use workspace::glsl::{self, Version};
@@ -12,12 +13,13 @@ use crate::suggestion::suggestion;
 
 struct Reader {
     features: Features,
+    switches: FxHashMap<&'static str, Vec<ExtensionSwitch>>,
     diagnostics: Vec<Diagnostic>,
 }
 
 pub(super) fn features(settings: Settings, program: &Preprocessed) -> (Features, Vec<Diagnostic>) {
     let features = Features::new(settings);
-    let mut reader = Reader { features, diagnostics: Vec::new() };
+    let mut reader = Reader { features, switches: FxHashMap::default(), diagnostics: Vec::new() };
     let mut asks_for_model = false;
     for (index, directive) in program.directives.iter().enumerate() {
         let words: Vec<&str> = directive.arguments.iter().map(|(token, _)| token.spelling()).collect();
@@ -56,8 +58,8 @@ pub(super) fn features(settings: Settings, program: &Preprocessed) -> (Features,
     }
 
     reader.features.coherence = super::memory_semantics::coherence(program, &reader.features, asks_for_model);
-    if reader.features.switches.iter().all(|switch| switch.is_on && switch.after.is_none()) {
-        reader.features.switches.clear();
+    if reader.switches.values().flatten().any(|switch| !switch.is_on || switch.after.is_some()) {
+        reader.features.switches = reader.switches.into();
     }
     (reader.features, reader.diagnostics)
 }
@@ -83,8 +85,13 @@ impl Reader {
         // What it turned on along with itself may be wanted for other reasons.
         let names: Vec<_> = meant.flat_map(|(known, implied)| implied.filter(|_| is_on).chain([known])).collect();
         // A line inside a declaration is taken in that declaration's favour.
-        let after = program.items_before(directive)[usize::from(!is_on)];
-        self.features.switches.extend(names.iter().map(|&extension| ExtensionSwitch { extension, is_on, after }));
+        let [ended, started] = program.items_before(directive);
+        for name in &names {
+            let switches = self.switches.entry(name).or_default();
+            // This line overrules an earlier one that was to take effect later.
+            while switches.pop_if(|earlier| earlier.after == started).is_some() {}
+            switches.push(ExtensionSwitch { is_on, after: if is_on { ended } else { started } });
+        }
         self.features.extensions.extend(names.iter().filter(|_| is_on));
         if !names.is_empty() || !is_on {
             return;

@@ -240,6 +240,7 @@ impl Review<'_> {
     }
 
     fn overlapping_locations(&mut self) {
+        // A stated location is below it, so what overlaps at all does so there too.
         const MOST_LOCATIONS: u32 = 4096;
         let mut kinds = FxHashMap::default();
         let mut taken: FxHashMap<(Storage, u32, u32, u32), &Variable> = FxHashMap::default();
@@ -253,7 +254,7 @@ impl Review<'_> {
                     .innermost()
                     .numeric()
                     .map_or(4, |vector| u32::from(vector.rows) * vector.scalar.bits().div_ceil(32));
-                let cells = (first..first.saturating_add(locations(ty).min(MOST_LOCATIONS)))
+                let cells = (first..first.saturating_add(locations(ty)).min(MOST_LOCATIONS))
                     .flat_map(|at| (start..4.min(start + width)).map(move |c| (at, c)));
                 let kind = (
                     ty.innermost().scalar().map(|scalar| (scalar.is_float(), scalar.bits())),
