@@ -137,6 +137,26 @@ fn constant_arrays() {
 }
 
 #[test]
+fn few_tokens_that_stand_for_much() {
+    assert_exceeds("hlsl", &lines(DEEP, "static const float a@[60000] = (float[60000])@;"), "", "expand too much");
+    assert_exceeds("cl", &lines(2000, "void f@() { int a[] = { [1000000] = @ }; }"), "", "expand too much");
+    let template = format!("template <typename T> T f(T a) {{\n{}return a; }}\n", lines(2000, "a = a * a;"));
+    assert_exceeds("hlsl", &(template + &lines(DEEP, "float g@(float a) { return f(a); }")), "", "expand too much");
+    for (extension, value) in [("hlsl", "(float[60000])x"), ("cl", "{ x }")] {
+        let statements = lines(DEEP, &format!("{{ float a[60000] = {value}; x += a[(int)x]; }}"));
+        assert_exceeds(extension, "", &statements, "instructions");
+    }
+}
+
+#[test]
+fn long_wgsl_constants() {
+    let zeros = shader("wgsl", &lines(DEEP, "const z@ = array<f32, 60000>();"), "");
+    assert_eq!(capped(&zeros, "check a.wgsl").status, 0);
+    let first = format!("const a = array({});\nconst b = array({});\n", lines(200, "@,"), lines(200, "a,"));
+    assert_exceeds("wgsl", &(first + &lines(5000, "const c@: array<array<f32, 200>, 200> = b;")), "", "each use");
+}
+
+#[test]
 fn a_long_table_that_is_used_often() {
     let table = format!("const float table[] = float[]({}0.0);\n", lines(30_000, "@.0,"));
     let often = shader("frag", &table, &lines(10_000, "x += table[int(x)];"));

@@ -41,6 +41,8 @@ pub struct Body {
     pub(crate) task_payload: Option<Symbol>,
     /// What it uses that only some stages have, where the stage is not known until an entry point calls it.
     pub(crate) stage_uses: Vec<(StageUse, TokenRange)>,
+    /// The effort that checking it took, beyond what its length explains.
+    pub(crate) surplus: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use syntax::{TokenRange, tree};
 
 use super::Checker;
+use super::effort::SCALARS_FOR_AN_EXPRESSION;
 use crate::codes;
 use crate::constant::{self, Const, Spec, Value};
 use crate::hir::{ExprId, ExprKind, Operands, Operation};
@@ -31,6 +32,10 @@ impl Checker<'_> {
             && let Some(address) = self.known_address(operands[0])
         {
             return self.operate(operation, &[address], ty, range);
+        }
+        let is_copied = ty.numeric().is_none() && operands.iter().all(|&operand| self.known(operand).is_some());
+        if is_copied && !self.affords(constant::lanes_held(ty).unwrap_or(0) / SCALARS_FOR_AN_EXPRESSION) {
+            return self.error(range);
         }
         match self.all_known(operands).and_then(|known| constant::apply(operation, ty, &known)) {
             Some(result) => self.push_known(result, range),

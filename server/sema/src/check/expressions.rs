@@ -27,6 +27,9 @@ impl Checker<'_> {
 
     /// An expression that may yet be read, written or indexed.
     pub fn expression(&mut self, written: tree::ExprId) -> ExprId {
+        if self.is_exhausted() {
+            return self.error(self.tree[written].range);
+        }
         if let Some(checked) = self.rules.expression(self, written) {
             return checked;
         }

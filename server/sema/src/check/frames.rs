@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::tree::{self, Tree};
 use syntax::{Anchor, ItemKey, Problem, Symbol, TokenRange};
 
-use super::Checker;
+use super::{Checker, effort};
 use crate::constant::Const;
 use crate::definitions::{Definition, Signature};
 use crate::hir::{Body, ExprId, Function, Purpose};
@@ -85,6 +85,7 @@ impl<'a> Checker<'a> {
         let result = check(self);
         self.literals = outer.1;
         let mut body = std::mem::replace(&mut self.body, outer.0);
+        self.effort.spend(effort::OF_A_FRAME + body.references.len());
         self.drop_unreliable(&mut body);
         (result, body)
     }
@@ -97,6 +98,9 @@ impl<'a> Checker<'a> {
         used: TokenRange,
         check: impl FnOnce(&mut Self) -> R,
     ) -> Option<(R, Body)> {
+        if self.is_exhausted() {
+            return None;
+        }
         self.instances.count += 1;
         if self.instances.depth >= MAX_INSTANCE_DEPTH || self.instances.count > MOST_INSTANCES * 16 {
             let message = format!("templates are instantiated over {MAX_INSTANCE_DEPTH} deep here, or without end");
@@ -145,7 +149,8 @@ impl<'a> Checker<'a> {
     }
 
     fn statements_of(&mut self, signature: &Arc<Signature>) -> Body {
-        let (statements, outer) = (signature.statements.as_deref().unwrap_or_default(), self.function.take());
+        let statements = signature.statements.as_deref().filter(|_| !self.is_exhausted()).unwrap_or_default();
+        let outer = self.function.take();
         let body = self.apart(|checker| checker.function_body(signature, statements)).1;
         self.function = outer;
         body

@@ -9,6 +9,7 @@ mod constants;
 mod constructors;
 mod conversions;
 mod declarations;
+mod effort;
 mod expressions;
 mod frames;
 mod functions;
@@ -23,6 +24,8 @@ mod type_specs;
 use std::sync::Arc;
 
 pub(crate) use declarations::Site;
+use effort::Effort;
+pub(crate) use effort::MOST_SURPLUS;
 use frames::{Instances, Literals};
 use names::Scopes;
 pub(crate) use names::{Found, Meaning, constant, distinct_overloads};
@@ -48,6 +51,8 @@ pub(crate) struct Context<'a> {
     pub environment: &'a Environment,
     pub program: &'a dyn Program<'a>,
     pub namespace: Option<Scope>,
+    /// How many tokens are to be checked.
+    pub length: usize,
 }
 
 /// What few items need to know of the others. Asking makes the item depend on much more than its environment.
@@ -74,6 +79,11 @@ pub(crate) trait Program<'a> {
 
     fn packs_rows(&self, _item: ItemKey) -> bool {
         false
+    }
+
+    /// How much effort the item may take beyond what its length explains, now that it needs this much.
+    fn allowed_surplus(&self, _needed: usize) -> usize {
+        MOST_SURPLUS
     }
 }
 
@@ -103,6 +113,7 @@ pub(crate) struct Checker<'a> {
     pub is_in_local_class: bool,
     pub literals: Literals,
     pub instances: Instances,
+    effort: Effort,
 }
 
 pub(crate) fn check_head<'a>(
@@ -136,10 +147,11 @@ pub(crate) fn check_body<'a>(
 pub(crate) fn check_definition(features: &Features, signature: &Arc<Signature>, text: &str) -> Body {
     struct Nothing;
     impl Program<'_> for Nothing {}
-    let (tree, statements) = parse_body(&syntax::tokens_of(text), 0, features.rules());
-    let (item, environment) = (signature.at.item, &Environment::default());
-    let mut checker =
-        Checker::new(Context { item, features, environment, program: &Nothing, namespace: signature.scope }, &tree);
+    let tokens = syntax::tokens_of(text);
+    let (tree, statements) = parse_body(&tokens, 0, features.rules());
+    let (item, environment, namespace) = (signature.at.item, &Environment::default(), signature.scope);
+    let context = Context { item, features, environment, program: &Nothing, namespace, length: tokens.len() };
+    let mut checker = Checker::new(context, &tree);
     checker.is_builtin = true;
     checker.function_body(signature, &statements);
     checker.finish()
@@ -167,6 +179,7 @@ impl<'a> Checker<'a> {
             is_in_local_class: false,
             literals: Literals::default(),
             instances: Instances::default(),
+            effort: Effort::for_tokens(context.length),
         }
     }
 
@@ -181,8 +194,12 @@ impl<'a> Checker<'a> {
         rules.check_syntax(&mut self);
         let mut body = std::mem::take(&mut self.body);
         self.drop_unreliable(&mut body);
+        if let Some(problem) = self.effort.problem() {
+            (body.problems, self.instances.problems) = (vec![problem], Vec::new());
+        }
         body.problems.extend_from_slice(&self.tree.problems);
-        Body { functions: self.instances.functions, foreign_problems: self.instances.problems, ..body }
+        let (Instances { functions, problems, .. }, surplus) = (self.instances, self.effort.surplus());
+        Body { functions, foreign_problems: problems, surplus, ..body }
     }
 
     /// Checks declarations that belong to a class, even if that stands inside a function.
@@ -224,6 +241,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn push(&mut self, kind: ExprKind, ty: Ty, range: TokenRange) -> ExprId {
+        self.effort.spend(1);
         self.body.exprs.push(Expr { kind, ty, range });
         ExprId(self.body.exprs.len() as u32 - 1)
     }

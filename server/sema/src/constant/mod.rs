@@ -7,7 +7,7 @@ mod specialised;
 use std::sync::Arc;
 
 pub(crate) use functions::call;
-pub(crate) use operations::apply;
+pub(crate) use operations::{apply, lanes_held};
 pub use specialised::{Spec, SpecKind, SpecNode};
 
 use crate::types::{Scalar, Ty};

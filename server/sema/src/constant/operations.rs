@@ -9,6 +9,11 @@ use crate::types::{Numeric, Scalar, Ty};
 /// Larger constants are built at run time, since a few lines can double one many times over.
 const MAX_LANES: usize = 1 << 20;
 
+/// How many a constant of this type has, if there can be one.
+pub(crate) fn lanes_held(ty: Ty) -> Option<usize> {
+    Some(ty.leaf_count()).filter(|count| (1..=MAX_LANES).contains(count))
+}
+
 /// `None` where the result is undefined, or is no plain data.
 pub(crate) fn apply(operation: Operation, ty: Ty, operands: &[&Const]) -> Option<Const> {
     match (operation, operands) {
@@ -78,7 +83,7 @@ fn flatten(ty: Ty, operands: &[&Const], splits_bit_fields: bool) -> Option<Const
 }
 
 fn are_equal(a: &Const, b: &Const) -> Option<bool> {
-    match a.ty.scalar() {
+    match a.ty.innermost().scalar() {
         Some(scalar) => {
             Some(a.lanes.iter().zip(&*b.lanes).all(|(&x, &y)| compare(scalar, x, y) == Some(Ordering::Equal)))
         }
@@ -139,7 +144,7 @@ fn matrix_product(ty: Ty, a: &Const, left: Numeric, b: &Const, right: Numeric) -
 }
 
 fn construct(ty: Ty, operands: &[&Const]) -> Option<Const> {
-    let count = Some(ty.leaf_count()).filter(|count| (1..=MAX_LANES).contains(count))?;
+    let count = lanes_held(ty)?;
     if let (Some(target), [only]) = (ty.numeric(), operands) {
         let (source, rows) = (only.ty.numeric()?, usize::from(target.rows));
         let cells = (0..count).map(|index| (index / rows, index % rows));

@@ -139,6 +139,10 @@ fn split(c: &Checker<'_>, whole: &Global, next: &mut u32, leaves: &mut Vec<Globa
 
 /// The value of a global that is split.
 pub(super) fn gathered(c: &mut Checker<'_>, whole: &Global, range: TokenRange) -> ExprId {
+    // Each part is a global of its own, which takes as much as some expressions.
+    if !c.affords(4 * whole.ty.part_count().unwrap_or(0)) {
+        return c.error(range);
+    }
     let mut operands = Operands::new();
     for part in parts(c, whole) {
         let (ty, is_split) = (part.ty, part.qualifiers.has(Flags::SPLIT));

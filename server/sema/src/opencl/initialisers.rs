@@ -185,6 +185,9 @@ impl Filling {
             }
             ty = Ty::array(element, Length::Fixed(count as u32));
         }
+        if !checker.affords(count - parts.len()) {
+            return checker.error(at);
+        }
         let mut part = |index: usize| match parts.remove(&index) {
             Some(part) => part.finish(checker, type_at(ty, &[index]), at),
             None => checker.push(ExprKind::Value(Value::Zero), type_at(ty, &[index]), at),

@@ -56,7 +56,7 @@ fn earlier<List>(
 }
 
 /// One for each bit of `length`, so that lists of other lengths have the same parts.
-fn aligned_parts(length: usize) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn aligned_parts(length: usize) -> impl Iterator<Item = Range<usize>> {
     let part_from = move |start: usize| Some(start..start + (1 << (length - start).checked_ilog2()?));
     std::iter::successors(part_from(0), move |part| part_from(part.end))
 }

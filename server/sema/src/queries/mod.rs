@@ -7,6 +7,7 @@ mod environment;
 mod limits;
 mod names;
 mod summaries;
+mod surplus;
 mod trees;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub(crate) use limits::{declarers, excesses};
 use names::file_scope;
 use summaries::usage;
 pub(crate) use summaries::{Routine, Usage, usages};
+pub(crate) use surplus::surplus_of_body;
 use syntax::parser::parse_body;
 use syntax::tree::Tree;
 use syntax::{ItemKey, Symbol};
@@ -24,7 +26,7 @@ use workspace::{Db, File, Item, items};
 
 use crate::check::{Context, Program, check_body, check_head};
 use crate::definitions::Definition;
-use crate::each_item::{OfEach, of_each_item};
+use crate::each_item::{OfEach, of_each_head};
 use crate::hir::{Body, Declared, Function, Purpose};
 use crate::scope::Scope;
 use crate::{Features, features, suggestion};
@@ -77,6 +79,10 @@ impl<'a, 'db: 'a> Program<'a> for View<'db> {
     fn packs_rows(&self, item: ItemKey) -> bool {
         self.find(item).is_some_and(|item| item.surroundings(self.db).packs_rows)
     }
+
+    fn allowed_surplus(&self, needed: usize) -> usize {
+        surplus::allowed(self.db, self.item, self.is_body, needed)
+    }
 }
 
 #[salsa::tracked]
@@ -96,7 +102,9 @@ fn with_context<R>(
     let environment = if is_body { body_environment(db, item) } else { head_environment(db, item) };
     let (features, namespace) = (features(db, item.root(db)), Scope::namespace(item.surroundings(db).namespace));
     let features = if features.switches.is_empty() { features } else { item_features(db, item) };
-    check(Context { item: item.key(db), features, environment, program: &View { db, item, is_body }, namespace }, tree)
+    let length = if is_body { item.definition(db).map_or(0, |tokens| tokens.len()) } else { item.head(db).len() };
+    let program = &View { db, item, is_body };
+    check(Context { item: item.key(db), features, environment, program, namespace, length }, tree)
 }
 
 #[salsa::tracked]
@@ -108,7 +116,7 @@ fn checked_head<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<(Declared, Body)> 
 /// [`declared`] and [`head`] for each item.
 #[salsa::tracked]
 pub(crate) fn heads(db: &dyn Db, file: File) -> OfEach<Arc<(Declared, Body)>> {
-    of_each_item(db, file, checked_head)
+    of_each_head(db, file, checked_head)
 }
 
 /// [`declared`] for each item.

@@ -236,6 +236,8 @@ pub struct Checked {
     pub writes: Vec<Root>,
     /// The structs and arrays that are loaded or stored whole.
     pub copied: Vec<Ty>,
+    /// The size of the constant arrays and structs that it names, each time that it does.
+    pub constant_bytes: u64,
     pub restrictions: Vec<Restriction>,
     pub problems: Vec<Problem>,
     /// Notes of what is unset or switched off. They matter only if an entry point leads here.

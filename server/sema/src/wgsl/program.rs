@@ -23,6 +23,9 @@ impl Global {
 
 type Problems = Vec<(ItemKey, Problem)>;
 
+/// naga copies a constant at each use, and takes some twenty times its size for that.
+const MOST_CONSTANT_BYTES: u64 = 32 << 20;
+
 #[salsa::tracked(returns(deref))]
 pub fn program_problems<'db>(db: &'db dyn Db, root: Module<'db>) -> Vec<(ItemKey, Problem)> {
     let mut problems = directives(db, root).problems.clone();
@@ -30,6 +33,7 @@ pub fn program_problems<'db>(db: &'db dyn Db, root: Module<'db>) -> Vec<(ItemKey
         let message = format!("the file has over {} declarations", syntax::MOST_ITEMS);
         problems.push((excess.key(db), Problem::new(syntax::codes::LIMIT_EXCEEDED, TokenRange::single(0), message)));
     }
+    problems.extend(excess_of_constants(db, root));
     let (mut ids, mut has_excess) = (FxHashMap::default(), false);
     for &item in items(db, root).iter().chain(imported_items(db, root)) {
         let (declared, module) = (global(db, item), item.module(db));
@@ -65,6 +69,17 @@ pub fn program_problems<'db>(db: &'db dyn Db, root: Module<'db>) -> Vec<(ItemKey
     let mut seen = FxHashSet::default();
     problems.retain(|(key, problem)| seen.insert((*key, problem.at, problem.code)));
     problems
+}
+
+fn excess_of_constants(db: &dyn Db, root: Module<'_>) -> Option<(ItemKey, Problem)> {
+    let mut bytes = 0;
+    let last = items(db, root).iter().chain(imported_items(db, root)).find(|&&item| {
+        bytes += uses(db, item).constant_bytes;
+        bytes > MOST_CONSTANT_BYTES
+    })?;
+    let message = format!("constants come to over {} MiB here, counting each use", MOST_CONSTANT_BYTES >> 20);
+    let Anchor { item, tokens } = global(db, *last).anchor();
+    Some((item, Problem::new(syntax::codes::LIMIT_EXCEEDED, tokens, message)))
 }
 
 fn cycle(name: Symbol, between: &[Symbol]) -> String {

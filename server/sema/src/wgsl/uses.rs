@@ -19,6 +19,7 @@ pub struct Uses {
     pub members: FxHashSet<(Ty, u32)>,
     /// The structs and arrays that it loads or stores whole.
     pub copied: Vec<Ty>,
+    pub constant_bytes: u64,
     /// The stages that may do all that it does itself.
     pub stages: Stages,
     /// The parameters that its body names.
@@ -45,6 +46,7 @@ pub fn uses<'db>(db: &'db dyn Db, item: Item<'db>) -> Uses {
             .filter_map(|it| if let Target::Member(ty, index) = it { Some((ty, index)) } else { None })
             .collect(),
         copied: body.clone().flat_map(|body| body.copied.clone()).collect(),
+        constant_bytes: parts(db, item).map(|part| part.constant_bytes).sum(),
         stages: body.flat_map(|body| &body.restrictions).fold(Stages::ALL, |stages, it| stages.and(it.stages)),
         parameters: targets()
             .filter_map(|it| if let Target::Local(index) = it { Some(index) } else { None })

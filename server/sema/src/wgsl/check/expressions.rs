@@ -205,6 +205,9 @@ impl Checker<'_> {
                 return Typed::default();
             }
         };
+        if typed.phase == Phase::Const && typed.ty.depth() > 0 {
+            self.out.constant_bytes += u64::from(typed.ty.layout().size);
+        }
         if self.has_no_template(path) { typed } else { Typed::default() }
     }
 

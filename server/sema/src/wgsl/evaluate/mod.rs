@@ -10,6 +10,7 @@ pub use bits::reinterpret;
 pub use functions::call;
 use half::f16;
 pub use operators::{binary, unary};
+use rustc_hash::FxHashMap;
 
 use super::types::{Scalar, Ty};
 
@@ -19,7 +20,8 @@ pub enum Value {
     Integer(i128),
     /// Finite, and one that its type can hold.
     Float(f64),
-    /// A vector's components, a matrix's columns, an array's elements or a struct's members.
+    /// A vector's components, a matrix's columns, an array's elements or a struct's members. An array may
+    /// leave out the elements at its end that repeat the last.
     List(Arc<[Value]>),
 }
 
@@ -48,6 +50,12 @@ impl Value {
         if let Value::List(parts) = self { parts } else { std::slice::from_ref(self) }
     }
 
+    /// A component, column, element or member of a value of this type.
+    pub fn part_of(&self, ty: Ty, index: usize) -> Option<&Value> {
+        let is_repeated = || ty.elements().and_then(|(_, count)| count.fixed()).is_some_and(|it| index < it as usize);
+        self.parts().get(index).or_else(|| self.parts().last().filter(|_| is_repeated()))
+    }
+
     /// A scalar stands for each component of a vector.
     fn part(&self, index: usize) -> &Value {
         self.parts().get(index).unwrap_or(self)
@@ -71,13 +79,19 @@ impl Value {
             }
             _ => {
                 let (element, count) = ty.elements()?;
-                Some(Value::list(std::iter::repeat_n(Value::zero(element)?, count.fixed()? as usize)))
+                let listed = if matches!(ty, Ty::Array(_)) { 1 } else { count.fixed()? as usize };
+                Some(Value::list(std::iter::repeat_n(Value::zero(element)?, listed)))
             }
         }
     }
 
     /// As a constructor converts it. For the conversions that are automatic, that is the same.
     pub fn converted(&self, from: Ty, to: Ty) -> Evaluation {
+        self.converted_once(from, to, &mut FxHashMap::default())
+    }
+
+    /// An array that is a part in many places stays shared.
+    fn converted_once(&self, from: Ty, to: Ty, done: &mut FxHashMap<*const Value, Value>) -> Evaluation {
         let parts = self.parts().iter();
         match (from, to) {
             _ if from == to => Ok(self.clone()),
@@ -86,10 +100,18 @@ impl Value {
                 let types = from.members().iter().zip(to.members());
                 Value::try_list(parts.zip(types).map(|(part, (from, to))| part.converted(from.ty, to.ty)))
             }
-            _ => match from.elements().zip(to.elements()) {
-                Some(((from, _), (to, _))) => Value::try_list(parts.map(|part| part.converted(from, to))),
-                None => Ok(self.clone()),
-            },
+            _ => {
+                let Some(((from_part, _), (to_part, _))) = from.elements().zip(to.elements()) else {
+                    return Ok(self.clone());
+                };
+                let address = self.parts().as_ptr();
+                if let Some(earlier) = done.get(&address) {
+                    return Ok(earlier.clone());
+                }
+                let result = Value::try_list(parts.map(|part| part.converted_once(from_part, to_part, done)))?;
+                done.extend(matches!(from, Ty::Array(_)).then(|| (address, result.clone())));
+                Ok(result)
+            }
         }
     }
 
@@ -127,9 +149,9 @@ impl Value {
                 format!("{:?}", *float as f32)
             }
             Value::Float(float) => format!("{float:?}"),
-            Value::List(parts) => {
+            Value::List(_) => {
                 let mut spelled = Vec::new();
-                for (index, part) in parts.iter().enumerate() {
+                for (index, part) in (0..).map_while(|index| self.part_of(ty, index)).enumerate() {
                     if *room == 0 {
                         spelled.push("...".to_owned());
                         break;
