@@ -52,7 +52,7 @@ pub(super) fn completions(program: &Program<'_>, offset: u32, options: &Completi
         if options.follows_trigger {
             return result;
         }
-        list.filter = Filter::new(typed);
+        list.filter = Filter::while_typing(typed);
         list.add_names();
     }
     Completions { items: list.finish(&options.described), ..result }

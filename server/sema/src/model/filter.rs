@@ -6,6 +6,8 @@
 pub struct Filter<'a> {
     typed: &'a str,
     letters: Letters,
+    /// The only letter typed, if it must start a word of the name.
+    initial: Option<u8>,
 }
 
 /// Which of `a` to `z` a name has, in either case. Kept beside a long list of names, it spares reading most of them.
@@ -21,10 +23,19 @@ impl Letters {
 
 impl Filter<'_> {
     pub fn new(typed: &str) -> Filter<'_> {
-        Filter { typed, letters: Letters::of(typed) }
+        Filter { typed, letters: Letters::of(typed), initial: None }
+    }
+
+    /// For a list that is asked for again at the next letter. Most names have any one letter somewhere.
+    pub fn while_typing(typed: &str) -> Filter<'_> {
+        let initial = <[u8; 1]>::try_from(typed.as_bytes()).ok().map(|[only]| only).filter(u8::is_ascii_alphabetic);
+        Filter { initial, ..Filter::new(typed) }
     }
 
     pub fn passes(self, name: &str) -> bool {
+        if let Some(initial) = self.initial {
+            return starts_a_word(initial, name.as_bytes());
+        }
         self.typed.chars().try_fold(name, |rest, wanted| Some(&rest[end_of_first(wanted, rest)?..])).is_some()
     }
 
@@ -32,6 +43,12 @@ impl Filter<'_> {
     pub fn passes_known(self, name: &str, letters: Letters) -> bool {
         self.letters.0 & !letters.0 == 0 && self.passes(name)
     }
+}
+
+/// A capital does, and so does whatever follows no letter.
+fn starts_a_word(wanted: u8, name: &[u8]) -> bool {
+    let is_start = |at: usize| name[at].is_ascii_uppercase() || !name[..at].last().is_some_and(u8::is_ascii_alphabetic);
+    (0..name.len()).any(|at| name[at].eq_ignore_ascii_case(&wanted) && is_start(at))
 }
 
 fn end_of_first(wanted: char, name: &str) -> Option<usize> {
@@ -45,6 +62,16 @@ fn end_of_first(wanted: char, name: &str) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn while_typing_a_lone_letter_must_start_a_word() {
+        let names = ["sqrt", "gl_PointSize", "light_strength", "to2s", "cos", "isubpassInput"];
+        let passed = |typed| names.map(|name| Filter::while_typing(typed).passes(name));
+        assert_eq!(passed("s"), [true, true, true, true, false, false]);
+        assert_eq!(passed("S"), passed("s"));
+        assert_eq!(passed("su"), [false, false, false, false, false, true]);
+        assert_eq!(passed("_"), [false, true, true, false, false, false]);
+    }
 
     #[test]
     fn the_letters_must_come_in_order_and_in_any_case() {
