@@ -149,8 +149,7 @@ impl<'a> Checker<'a> {
     }
 
     fn statements_of(&mut self, signature: &Arc<Signature>) -> Body {
-        let statements = signature.statements.as_deref().filter(|_| !self.is_exhausted()).unwrap_or_default();
-        let outer = self.function.take();
+        let (statements, outer) = (signature.statements.as_deref().unwrap_or_default(), self.function.take());
         let body = self.apart(|checker| checker.function_body(signature, statements)).1;
         self.function = outer;
         body

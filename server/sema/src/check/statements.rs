@@ -85,8 +85,13 @@ impl Checker<'_> {
 
     fn statements(&mut self, written: &[tree::Stmt]) -> Vec<Stmt> {
         let mut checked = Vec::with_capacity(written.len());
-        written.iter().for_each(|statement| self.statement(statement, &mut checked));
-        if self.is_exhausted() { Vec::new() } else { checked }
+        for statement in written {
+            if self.is_exhausted() {
+                return Vec::new();
+            }
+            self.statement(statement, &mut checked);
+        }
+        checked
     }
 
     /// A body that shares the current scope, as a loop's shares that of its header.
@@ -98,9 +103,6 @@ impl Checker<'_> {
     }
 
     fn statement(&mut self, written: &tree::Stmt, out: &mut Vec<Stmt>) {
-        if self.is_exhausted() {
-            return;
-        }
         let (range, hint) = (written.range, self.hint(&written.attributes));
         let keyword = TokenRange::single(range.start);
         let kind = match &written.kind {
