@@ -150,7 +150,8 @@ fn few_tokens_that_stand_for_much() {
 
 #[test]
 fn long_wgsl_constants() {
-    let zeros = shader("wgsl", &lines(DEEP, "const z@ = array<f32, 60000>();"), "");
+    let wide = format!("struct Wide {{\n{}}}\n", lines(8000, "m@: vec4f,"));
+    let zeros = shader("wgsl", &(wide + &lines(5000, "const a@ = array<f32, 60000>(); const s@ = Wide();")), "");
     assert_eq!(capped(&zeros, "check a.wgsl").status, 0);
     let first = format!("const a = array({});\nconst b = array({});\n", lines(200, "@,"), lines(200, "a,"));
     assert_exceeds("wgsl", &(first + &lines(5000, "const c@: array<array<f32, 200>, 200> = b;")), "", "each use");

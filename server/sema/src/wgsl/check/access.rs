@@ -16,7 +16,7 @@ impl Typed {
         let is_component = matches!(self.ty, Ty::Vector(..));
         Typed {
             ty,
-            value: self.value.as_ref().zip(index).and_then(|(value, index)| value.part_of(self.ty, index).cloned()),
+            value: self.value.as_ref().zip(index).and_then(|(value, index)| value.part_of(self.ty, index)),
             view: self.view.map(|view| View { is_whole: false, is_component, ..view }),
             ..*self
         }

@@ -20,8 +20,8 @@ pub enum Value {
     Integer(i128),
     /// Finite, and one that its type can hold.
     Float(f64),
-    /// A vector's components, a matrix's columns, an array's elements or a struct's members. An array may
-    /// leave out the elements at its end that repeat the last.
+    /// A vector's components, a matrix's columns, an array's elements or a struct's members. An array or a struct
+    /// that lists none is all zeros.
     List(Arc<[Value]>),
 }
 
@@ -51,9 +51,14 @@ impl Value {
     }
 
     /// A component, column, element or member of a value of this type.
-    pub fn part_of(&self, ty: Ty, index: usize) -> Option<&Value> {
-        let is_repeated = || ty.elements().and_then(|(_, count)| count.fixed()).is_some_and(|it| index < it as usize);
-        self.parts().get(index).or_else(|| self.parts().last().filter(|_| is_repeated()))
+    pub fn part_of(&self, ty: Ty, index: usize) -> Option<Value> {
+        if !self.parts().is_empty() {
+            return self.parts().get(index).cloned();
+        }
+        match ty.elements() {
+            Some((element, count)) => (index < count.fixed()? as usize).then(|| Value::zero(element))?,
+            None => Value::zero(ty.members().get(index)?.ty),
+        }
     }
 
     /// A scalar stands for each component of a vector.
@@ -74,13 +79,10 @@ impl Value {
             _ if ty.layout().size > MAX_BYTES || ty.layout().size == 0 => None,
             Ty::Scalar(Scalar::Bool) => Some(Value::Bool(false)),
             Ty::Scalar(scalar) => Some(if scalar.is_float() { Value::Float(0.0) } else { Value::Integer(0) }),
-            Ty::Struct(_) => {
-                Some(Value::List(ty.members().iter().map(|it| Value::zero(it.ty)).collect::<Option<_>>()?))
-            }
+            Ty::Array(_) | Ty::Struct(_) => Some(Value::list([])),
             _ => {
                 let (element, count) = ty.elements()?;
-                let listed = if matches!(ty, Ty::Array(_)) { 1 } else { count.fixed()? as usize };
-                Some(Value::list(std::iter::repeat_n(Value::zero(element)?, listed)))
+                Some(Value::list(std::iter::repeat_n(Value::zero(element)?, count.fixed()? as usize)))
             }
         }
     }
@@ -201,4 +203,19 @@ fn each(arguments: &[&Value], apply: &dyn Fn(&[&Value]) -> Evaluation) -> Evalua
     };
     let component = |index| each(&arguments.iter().map(|it| it.part(index)).collect::<Vec<_>>(), apply);
     Value::try_list((0..widest.parts().len()).map(component))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wgsl::types::Count;
+
+    #[test]
+    fn an_array_of_zeros_holds_none_and_reads_as_all() {
+        let ty = Ty::array(Ty::U32, Count::Fixed(3));
+        let zero = Value::zero(ty).unwrap();
+        assert_eq!(zero.parts(), []);
+        assert_eq!(zero.spelled(ty), "array<u32, 3>(0, 0, 0)");
+        assert_eq!(zero.part_of(ty, 3), None);
+    }
 }
