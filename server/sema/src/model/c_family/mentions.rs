@@ -125,7 +125,11 @@ impl<'db> CFamily<'db> {
 
     /// All that an item declares, in the order of the tokens.
     pub(super) fn all_declarations(&self, item: usize) -> impl Iterator<Item = Mention> {
-        self.resolved(item, bodies(self.db, self.items[item]), self.tokens(item), &is_declaration).into_iter().flatten()
+        let find = || {
+            let slots = self.resolved(item, bodies(self.db, self.items[item]), self.tokens(item), &is_declaration);
+            slots.into_iter().flatten().collect()
+        };
+        self.item_declarations.borrow_mut().entry(item).or_insert_with(find).clone().into_iter()
     }
 
     /// What an item declares outside its function's body.

@@ -50,6 +50,7 @@ pub(super) struct CFamily<'db> {
     // What is worked out at most once for a request.
     brackets: OnceCell<Vec<OnceCell<Box<Brackets>>>>,
     file_scope: OnceCell<FxHashMap<EntityId, Vec<Anchor>>>,
+    item_declarations: RefCell<FxHashMap<usize, Vec<mentions::Mention>>>,
     varyings: OnceCell<varyings::Varyings<'db>>,
     defines: OnceCell<macros::Defines<'db>>,
     macro_places: RefCell<FxHashMap<*const Macro, Option<FileRange>>>,
@@ -72,6 +73,7 @@ impl<'db> CFamily<'db> {
             types: Table::default(),
             brackets: OnceCell::new(),
             file_scope: OnceCell::new(),
+            item_declarations: RefCell::default(),
             varyings: OnceCell::new(),
             defines: OnceCell::new(),
             macro_places: RefCell::default(),
