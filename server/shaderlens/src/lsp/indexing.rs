@@ -8,6 +8,7 @@ use ide::Index;
 use serde_json::{Value, json};
 
 use super::state::Shared;
+use crate::memory::release_after_work_since;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 /// A large workspace is looked at less often.
@@ -32,6 +33,7 @@ pub fn index_forever(shared: &Shared) {
         if !Arc::ptr_eq(&current, &given) {
             first_scan(shared, &current, shows_progress && !current.roots().is_empty());
             (given, newest) = (current.clone(), current);
+            release_after_work_since(started);
             continue;
         }
         if newest.is_stale() {
@@ -47,6 +49,7 @@ pub fn index_forever(shared: &Shared) {
                 });
             }
             newest = fresh;
+            release_after_work_since(started);
         }
         rest = INTERVAL.max(started.elapsed() * REST_FOR_WORK);
     }
