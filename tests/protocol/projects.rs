@@ -120,7 +120,7 @@ fn every_folder_of_the_workspace_is_indexed_with_progress() {
     }
     client.open("first/a.frag", &shader(""));
     client.await_diagnostics("first/a.frag", 1);
-    let folder = json!([{ "uri": format!("file://{}", second.path("").display()), "name": "second" }]);
+    let folder = json!([{ "uri": second.uri(""), "name": "second" }]);
     client.notify("workspace/didChangeWorkspaceFolders", json!({ "event": { "added": folder, "removed": [] } }));
     client.await_diagnostics("first/a.frag", 0);
     client.notify("workspace/didChangeWorkspaceFolders", json!({ "event": { "added": [], "removed": folder } }));

@@ -25,11 +25,11 @@ fn leaving_without_a_shutdown_is_a_failure() {
     assert_eq!(Client::new(&[]).hang_up(), 1);
 }
 
-#[cfg(unix)]
 #[test]
 fn the_server_exits_when_its_client_dies_with_the_input_open() {
-    let mut editor = std::process::Command::new("sleep").arg("600").spawn().unwrap();
     let mut client = Client::spawn(Project::new(&[]));
+    // Any process that waits will do.
+    let mut editor = client.project.command("lsp").stdin(std::process::Stdio::piped()).spawn().unwrap();
     client.request("initialize", json!({ "processId": editor.id(), "capabilities": {} }));
     editor.kill().unwrap();
     editor.wait().unwrap();

@@ -59,8 +59,7 @@ impl Client {
 
     /// A name with a scheme is a URI already. Nothing is escaped, as some editors have it.
     pub fn uri(&self, name: &str) -> String {
-        let path = self.project.path(name).display().to_string().replace('\\', "/");
-        if name.contains(':') { name.to_owned() } else { format!("file:///{}", path.trim_start_matches('/')) }
+        if name.contains(':') { name.to_owned() } else { self.project.uri(name) }
     }
 
     pub fn send_bytes(&mut self, bytes: &[u8]) {

@@ -55,6 +55,10 @@ impl Project {
         self.folder.path().join(name)
     }
 
+    pub fn uri(&self, name: &str) -> String {
+        format!("file:///{}", self.path(name).display().to_string().replace('\\', "/").trim_start_matches('/'))
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();

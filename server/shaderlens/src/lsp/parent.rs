@@ -30,7 +30,9 @@ fn can_be_seen(process: i64) -> bool {
     pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
 }
 
-#[cfg(not(unix))]
-fn can_be_seen(_process: i64) -> bool {
-    false
+/// A process that has ended can still be opened while anyone holds a handle to it.
+#[cfg(windows)]
+fn can_be_seen(process: i64) -> bool {
+    let handle = i32::try_from(process).ok().and_then(|id| waitpid_any::WaitHandle::open(id).ok());
+    handle.is_some_and(|mut handle| matches!(handle.wait_timeout(Duration::ZERO), Ok(None)))
 }
