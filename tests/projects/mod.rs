@@ -1,5 +1,6 @@
 //! Shaders among other files: includes, headers, configuration, hosts, and whole trees.
 
+mod aliases;
 mod builds;
 mod configuration;
 mod hosts;

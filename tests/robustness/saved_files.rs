@@ -60,18 +60,6 @@ fn any_name_will_do() {
     }
 }
 
-#[cfg(unix)]
-#[test]
-fn symbolic_links_are_followed_and_a_loop_of_them_ends() {
-    let includer = FRAGMENT.replace("void main", "#include \"shared/k.glsl\"\nvoid main").replace("0.0, 1.0", "K, 1.0");
-    let project = Project::new(&[("real/a.frag", &includer), ("library/k.glsl", "const float K = 0.75;")]);
-    for (target, link) in [("../library", "real/shared"), ("real", "linked"), ("..", "real/loop"), ("x.h", "x.h")] {
-        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
-    }
-    assert!(project.output("compile linked/a.frag --emit spvasm").contains("0.75"));
-    assert_eq!(project.check("."), (0, vec![]));
-}
-
 #[test]
 fn output_is_the_same_from_run_to_run() {
     let project = Project::new(&SHADERS);

@@ -1,5 +1,6 @@
 //! The salsa database and its inputs.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -11,7 +12,7 @@ use syntax::preprocess::FileId;
 use crate::compile_commands::{self, Commands};
 use crate::disk::{self, Contents, FolderEntry};
 use crate::index::Index;
-use crate::{Language, SourceOptions, Stage};
+use crate::{Language, SourceOptions, Stage, aliases};
 
 /// A path that someone asked about. A missing file is an input too, so creating it wakes the askers.
 #[salsa::input(debug)]
@@ -33,6 +34,9 @@ pub struct File {
     /// Its text comes with shaderlens, and its path is only a name.
     #[returns(copy)]
     pub is_built_in: bool,
+    /// It is open under another path, whose text counts where this one is included.
+    #[returns(copy)]
+    pub(crate) open_as: Option<File>,
     /// What the user chose in the editor. It overrides all else.
     #[default]
     #[returns(copy)]
@@ -71,12 +75,21 @@ pub struct Build {
     pub(crate) commands: Commands,
 }
 
+/// Where a path leads.
+#[salsa::input(debug)]
+pub struct Route {
+    #[returns(deref)]
+    path: PathBuf,
+    real_path: Option<PathBuf>,
+}
+
 /// Anything that was read from the disk, or looked for there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
     File(File),
     Folder(Folder),
     Build(Build),
+    Route(Route),
 }
 
 impl Input {
@@ -85,6 +98,7 @@ impl Input {
             Input::File(file) => file.path(db),
             Input::Folder(folder) => folder.path(db),
             Input::Build(build) => build.path(db),
+            Input::Route(route) => route.path(db),
         }
     }
 }
@@ -112,6 +126,9 @@ pub trait Db: salsa::Database {
 
     fn build(&self, path: &Path) -> Build;
 
+    /// All the paths to one file or folder give the same. `None` if nothing is there.
+    fn real_path(&self, path: &Path) -> Option<&Path>;
+
     /// They override all else. [`crate::options`] gives what holds for a file.
     fn flags(&self) -> &SourceOptions;
 
@@ -129,6 +146,16 @@ struct Files {
     built_in: FxHashMap<(String, String), File>,
     folders: FxHashMap<PathBuf, Folder>,
     builds: FxHashMap<PathBuf, Build>,
+    routes: FxHashMap<PathBuf, Route>,
+    /// The files whose text overrides the disk's.
+    open: BTreeMap<PathBuf, File>,
+}
+
+impl Files {
+    fn open_as(&self, path: &Path) -> Option<File> {
+        let mut others = self.open.iter().filter(|_| !self.open.contains_key(path));
+        others.find(|(other, _)| aliases::are_interchangeable(path, other)).map(|(_, &file)| file)
+    }
 }
 
 /// A clone is a snapshot. A change waits until every clone is dropped, and cancels their queries.
@@ -188,7 +215,23 @@ impl Database {
             self.set_source(file, source);
         }
         self.set_binary(file, None);
+        if self.files().open.insert(file.path(self).to_owned(), file).is_none() {
+            self.renew_aliases_of(file);
+        }
         file
+    }
+
+    /// For a file that was opened or closed.
+    fn renew_aliases_of(&mut self, file: File) {
+        let mut namesakes = Vec::from_iter(self.files().by_path.values().copied());
+        namesakes.retain(|other| aliases::are_namesakes(other.path(self), file.path(self)));
+        namesakes.into_iter().for_each(|other| _ = self.renew_open_as(other));
+    }
+
+    /// Returns whether it changed.
+    fn renew_open_as(&mut self, file: File) -> bool {
+        let open_as = Some(self.files().open_as(file.path(self))).filter(|&now| now != file.open_as(self));
+        open_as.map(|open_as| file.set_open_as(self).to(open_as)).is_some()
     }
 
     /// As [`Database::set_text`], for bytes that may be text or a module.
@@ -224,39 +267,57 @@ impl Database {
                 let commands = Some(compile_commands::read(build.path(self))).filter(|now| now != build.commands(self));
                 commands.map(|commands| build.set_commands(self).to(commands)).is_some()
             }
+            Input::Route(route) => {
+                let real_path = Some(aliases::real_path(route.path(self))).filter(|now| now != route.real_path(self));
+                real_path.map(|real_path| route.set_real_path(self).to(real_path)).is_some()
+            }
         }
     }
 
     fn reload_file(&mut self, file: File) -> bool {
+        if self.files().open.remove(file.path(self)).is_some() {
+            self.renew_aliases_of(file);
+        }
         let (text, binary) = split(disk::read(file.path(self)));
         let contents = match (text, file.contents(self)) {
             (Ok(text), Ok(old)) => old.replaced(&text).map(Ok),
             (Ok(text), Err(_)) => Some(Ok(Source::new(&text))),
             (Err(reason), old) => (old.as_ref().err() != Some(&reason)).then_some(Err(reason)),
         };
-        contents.map(|contents| file.set_contents(self).to(contents)).is_some() | self.set_binary(file, binary)
+        contents.map(|contents| file.set_contents(self).to(contents)).is_some()
+            | self.set_binary(file, binary)
+            | self.renew_open_as(file)
     }
 
     /// All that was ever asked about, what is missing too.
     pub fn inputs(&self) -> Vec<Input> {
-        let Files { by_path, folders, builds, .. } = &*self.files();
-        let others = folders.values().copied().map(Input::Folder).chain(builds.values().copied().map(Input::Build));
-        by_path.values().copied().map(Input::File).chain(others).collect()
+        let Files { by_path, folders, builds, routes, .. } = &*self.files();
+        let mut inputs = Vec::from_iter(by_path.values().copied().map(Input::File));
+        inputs.extend(folders.values().copied().map(Input::Folder));
+        inputs.extend(builds.values().copied().map(Input::Build));
+        inputs.extend(routes.values().copied().map(Input::Route));
+        inputs
     }
 
     fn file_or(&self, path: &Path, load: fn(&Path) -> Result<Contents, String>) -> File {
-        let path = disk::normalise(path);
+        let path = normalised(self, path);
         let mut files = self.files();
         if let Some(&file) = files.by_path.get(&path) {
             return file;
         }
         let (text, binary) = split(load(&path));
         let source = text.map(|text| Source::new(&text));
-        let file = File::new(self, FileId(files.by_id.len() as u32), path.clone(), source, binary, None, None, false);
+        let (id, open_as) = (FileId(files.by_id.len() as u32), files.open_as(&path));
+        let file = File::new(self, id, path.clone(), source, binary, None, None, false, open_as);
         files.by_id.push(file);
         files.by_path.insert(path, file);
         file
     }
+}
+
+/// [`aliases::normalise`] for queries. It asks the disk once, and a change to a link wakes them.
+pub(crate) fn normalised(db: &dyn Db, path: &Path) -> PathBuf {
+    aliases::normalise_by(path, &|path| db.real_path(path).map(Path::to_owned))
 }
 
 fn split(contents: Result<Contents, String>) -> (Result<String, String>, Option<Arc<[u8]>>) {
@@ -278,7 +339,7 @@ impl Db for Database {
 
     fn view(&self, file: File, stage: Stage) -> File {
         let (id, path) = (file.id(self), file.path(self).to_owned());
-        let make = || File::new(self, id, path, Err(String::new()), None, None, Some((file, stage)), false);
+        let make = || File::new(self, id, path, Err(String::new()), None, None, Some((file, stage)), false, None);
         *self.files().views.entry((file, stage)).or_insert_with(make)
     }
 
@@ -286,18 +347,26 @@ impl Db for Database {
         let Files { by_id, built_in, .. } = &mut *self.files();
         *built_in.entry((name.to_owned(), text.to_owned())).or_insert_with(|| {
             let (id, path) = (FileId(by_id.len() as u32), PathBuf::from(format!("<built-in>/{name}")));
-            *by_id.push_mut(File::new(self, id, path, Ok(Source::new(text)), None, None, None, true))
+            *by_id.push_mut(File::new(self, id, path, Ok(Source::new(text)), None, None, None, true, None))
         })
     }
 
     fn folder(&self, path: &Path) -> Folder {
         let read = |path: &PathBuf| Folder::new(self, path.clone(), disk::list(path));
-        *self.files().folders.entry(disk::normalise(path)).or_insert_with_key(read)
+        let path = normalised(self, path);
+        *self.files().folders.entry(path).or_insert_with_key(read)
     }
 
     fn build(&self, path: &Path) -> Build {
         let read = |path: &PathBuf| Build::new(self, path.clone(), compile_commands::read(path));
-        *self.files().builds.entry(disk::normalise(path)).or_insert_with_key(read)
+        let path = normalised(self, path);
+        *self.files().builds.entry(path).or_insert_with_key(read)
+    }
+
+    fn real_path(&self, path: &Path) -> Option<&Path> {
+        let follow = |path: &PathBuf| Route::new(self, path.clone(), aliases::real_path(path));
+        let route = *self.files().routes.entry(path.to_owned()).or_insert_with_key(follow);
+        route.real_path(self).as_deref()
     }
 
     fn flags(&self) -> &SourceOptions {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -44,21 +44,6 @@ fn decode(bytes: &[u8]) -> String {
 
 fn is_latin_1(bytes: &[u8]) -> bool {
     !bytes.iter().any(|byte| (0x80..0xa0).contains(byte))
-}
-
-/// Removes `.` and `..` without asking the disk, so that files that do not exist have one name too.
-pub fn normalise(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => {
-                normal.pop();
-            }
-            other => normal.push(other),
-        }
-    }
-    normal
 }
 
 pub(crate) fn read(path: &Path) -> Result<Contents, String> {

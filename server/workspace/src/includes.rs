@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::path::{Component, Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use syntax::codes::MISSING_INCLUDE;
 use syntax::preprocess::{FileId, Found, Includer, Missing};
 
-use crate::{Db, File, HostPreset, SourceOptions, disk, hosts, normalise};
+use crate::database::normalised;
+use crate::{Db, File, HostPreset, SourceOptions, disk, hosts};
 
 pub(crate) struct Resolver<'db> {
     pub db: &'db dyn Db,
@@ -15,6 +17,8 @@ pub(crate) struct Resolver<'db> {
     pub host: HostPreset,
     pub host_preludes: &'db [File],
     pub epilogue: Option<File>,
+    /// For each real path, the first file that was asked about.
+    pub identities: FxHashMap<&'db Path, FileId>,
 }
 
 /// Where `path` would lie under a virtual prefix or in an include folder, in order.
@@ -86,7 +90,8 @@ impl Resolver<'_> {
     }
 
     fn read(&self, place: &Path, written: &str) -> Option<Result<Found, Missing>> {
-        let file = self.db.file(place);
+        let named = self.db.file(place);
+        let file = named.open_as(self.db).unwrap_or(named);
         match file.contents(self.db) {
             Ok(_) => Some(Ok(self.found(file))),
             Err(reason) if reason == disk::NOT_FOUND => None,
@@ -127,7 +132,7 @@ impl Includer for Resolver<'_> {
         if let Some(outcome) = self.supplied_by_host(&path) {
             return outcome;
         }
-        let other_case = places.iter().find_map(|place| self.in_any_case(&normalise(place)));
+        let other_case = places.iter().find_map(|place| self.in_any_case(&normalised(self.db, place)));
         let found = other_case.or_else(|| self.search(from, &path)).and_then(|place| {
             let true_spelling = differs_in_case(Path::new(&path), &place).then(|| respelled(&path, &place));
             Some(self.read(&place, written)?.map(|found| Found { true_spelling, ..found }))
@@ -153,6 +158,12 @@ impl Includer for Resolver<'_> {
 
     fn epilogue(&mut self) -> Option<Found> {
         self.epilogue.map(|file| self.found(file))
+    }
+
+    fn identity(&mut self, id: FileId) -> FileId {
+        let on_disk = Some(self.db.file_by_id(id)).filter(|file| !file.is_built_in(self.db));
+        let real_path = on_disk.and_then(|file| self.db.real_path(file.path(self.db)));
+        real_path.map_or(id, |path| *self.identities.entry(path).or_insert(id))
     }
 
     fn name(&self, file: FileId) -> String {

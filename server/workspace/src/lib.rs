@@ -2,6 +2,7 @@
 //!
 //! A program is named by its root [`File`]. This crate knows nothing of types.
 
+mod aliases;
 mod compile_commands;
 pub mod configuration;
 mod database;
@@ -21,11 +22,12 @@ pub mod sksl;
 mod source_options;
 pub mod wesl;
 
+pub use aliases::normalise;
 pub use configuration::options;
 pub use database::{Database, Db, File, Folder, Input};
 pub use detect::{Settings, lacks_its_top, language, settings, states_version};
 pub use diagnostic::Diagnostic;
-pub use disk::{FolderEntry, Stamp, normalise, stamp};
+pub use disk::{FolderEntry, Stamp, stamp};
 pub use index::workspace_files;
 pub use program::{Item, Surroundings, included_files, items, outline, preprocessed};
 pub use sections::{other_stages_text, stage_roots};

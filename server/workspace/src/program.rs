@@ -76,7 +76,8 @@ pub fn preprocessed(db: &dyn Db, file: File) -> Arc<Preprocessed> {
     let (macros, faults) = predefined_macros(db, file);
     let with_host = |files: &[File]| {
         let (options, epilogue) = (options(db, file), hosts::epilogue(db, settings.host, &source));
-        let mut resolver = Resolver { db, root: file, options, host: settings.host, host_preludes: files, epilogue };
+        let (host, identities) = (settings.host, Default::default());
+        let mut resolver = Resolver { db, root: file, options, host, host_preludes: files, epilogue, identities };
         preprocess(file.id(db), &source, macros, &mut resolver)
     };
     let mut output = match settings.host {

@@ -43,6 +43,11 @@ pub trait Includer {
         None
     }
 
+    /// The same for all the paths that lead to one file.
+    fn identity(&mut self, file: FileId) -> FileId {
+        file
+    }
+
     fn name(&self, file: FileId) -> String;
 }
 
@@ -89,7 +94,7 @@ struct Driver<'a> {
     token_count: u32,
     expansion_count: usize,
     open: Vec<OpenInclude>,
-    /// The files that said `#pragma once`.
+    /// The identities of the files that said `#pragma once`.
     once: Vec<FileId>,
     is_halted: bool,
 }
@@ -154,7 +159,7 @@ impl Driver<'_> {
             if directive.name == "pragma"
                 && directive.arguments.first().is_some_and(|first| first.token.is_word("once"))
             {
-                self.once.push(file);
+                self.once.push(self.includer.identity(file));
             }
             self.output.directives.push(Directive {
                 name: directive.name,
@@ -194,7 +199,7 @@ impl Driver<'_> {
             let file = found.as_ref().ok().map(|found| found.file);
             self.include(found, at);
             // The shader may well include it too.
-            self.once.extend(file);
+            self.once.extend(file.map(|file| self.includer.identity(file)));
         }
         self.open.pop();
     }
@@ -217,7 +222,7 @@ impl Driver<'_> {
         }
         self.output.includes.push((at, file));
         self.output.included_at.entry(file).or_insert(self.open[0].at);
-        if self.once.contains(&file) {
+        if !self.once.is_empty() && self.once.contains(&self.includer.identity(file)) {
             return;
         }
         if let Some(start) = self.open.iter().rposition(|open| open.at.file == file) {

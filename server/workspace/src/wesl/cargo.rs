@@ -8,7 +8,8 @@ use toml::Value;
 
 use super::manifest::Manifest;
 use super::packages::Package;
-use crate::{Db, File, normalise};
+use crate::aliases::normalise_spelling;
+use crate::{Db, File};
 
 const MANIFEST: &str = "Cargo.toml";
 /// It bounds what `members = ["*/*/*/*"]` can cost.
@@ -65,7 +66,8 @@ fn dependencies<'db>(manifest: Manifest<'db>, workspace: Manifest<'db>) -> Vec<D
     let dependency = |(name, entry): (&'db String, &'db Value)| {
         let inherited = entry.get("workspace").and_then(|_| workspace.get(&["workspace", "dependencies", name]));
         let (entry, base) = inherited.map_or((entry, manifest.folder), |entry| (entry, workspace.folder));
-        let folder = entry.get("path").and_then(Value::as_str).map(|path| normalise(&base.join(path)));
+        // Cargo follows no link here either.
+        let folder = entry.get("path").and_then(Value::as_str).map(|path| normalise_spelling(&base.join(path)));
         Dependency {
             name: identifier(name),
             package: entry.get("package").and_then(Value::as_str).unwrap_or(name),

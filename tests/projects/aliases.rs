@@ -1,0 +1,119 @@
+//! Files that have several paths: through symbolic links, or in another letter case.
+
+use serde_json::json;
+
+use super::{result, shader};
+use crate::support::Project;
+use crate::support::client::Client;
+
+const HEADER: &str = "#pragma once\nconst float K = 0.75;\n";
+
+fn including(paths: &[&str]) -> String {
+    shader(&String::from_iter(paths.iter().map(|path| format!("#include \"{path}\"\n"))), "K")
+}
+
+#[track_caller]
+fn assert_listing_has(client: &mut Client, name: &str, value: &str) {
+    let compiled = client.ask("shaderlens/compile", name, json!({}));
+    assert!(compiled["stale"] == false && compiled["text"].as_str().unwrap().contains(value), "{compiled}");
+}
+
+/// `a.frag` includes `lib/k.glsl` by another path.
+fn assert_buffer_counts_while_open(client: &mut Client) {
+    client.open("lib/k.glsl", HEADER);
+    client.replace("lib/k.glsl", "0.75", "0.125");
+    client.open("a.frag", &String::from_utf8(client.project.read("a.frag")).unwrap());
+    assert_listing_has(client, "a.frag", "0.125");
+    client.close("lib/k.glsl");
+    assert_listing_has(client, "a.frag", "0.75");
+    client.open("lib/k.glsl", &HEADER.replace("0.75", "0.375"));
+    assert_listing_has(client, "a.frag", "0.375");
+}
+
+#[test]
+fn a_header_in_another_letter_case_is_the_same_header() {
+    let mut client = Client::new(&[("a.frag", &including(&["Lib/K.glsl", "LIB/k.glsl"])), ("lib/k.glsl", HEADER)]);
+    assert_eq!(result(&client.project, "a.frag"), "0.75");
+    assert_buffer_counts_while_open(&mut client);
+}
+
+#[cfg(unix)]
+mod links {
+    use super::super::{NONE, findings};
+    use super::*;
+
+    /// It replaces a link that is there in one step.
+    fn link(project: &Project, name: &str, target: &str) {
+        std::os::unix::fs::symlink(target, project.path("new link")).unwrap();
+        std::fs::rename(project.path("new link"), project.path(name)).unwrap();
+    }
+
+    #[test]
+    fn they_are_followed_and_a_loop_of_them_ends() {
+        let project = Project::new(&[("real/a.frag", &including(&["shared/k.glsl"])), ("library/k.glsl", HEADER)]);
+        for (name, target) in [("real/shared", "../library"), ("linked", "real"), ("real/loop", ".."), ("x.h", "x.h")] {
+            link(&project, name, target);
+        }
+        assert_eq!(result(&project, "linked/a.frag"), "0.75");
+        assert_eq!(findings(&project, "."), NONE);
+    }
+
+    #[test]
+    fn pragma_once_and_a_prelude_hold_for_every_path() {
+        let text = including(&["lib/k.glsl", "alias/k.glsl", "renamed.glsl"]);
+        let project = Project::new(&[("a.frag", &text), ("lib/k.glsl", HEADER)]);
+        link(&project, "alias", "lib");
+        link(&project, "renamed.glsl", "lib/k.glsl");
+        assert_eq!(result(&project, "a.frag"), "0.75");
+        project.write("lib/k.glsl", HEADER.replace("#pragma once", ""));
+        assert_eq!(project.check("a.frag").1[0]["code"], "redefinition");
+        project.write("shaderlens.toml", "preludes = ['alias/k.glsl']");
+        assert_eq!(result(&project, "a.frag"), "0.75");
+    }
+
+    #[test]
+    fn two_dots_lead_to_the_parent_of_the_target() {
+        let project = Project::new(&[
+            ("deep/src/a.frag", &including(&["../lib/k.glsl"])),
+            ("deep/lib/k.glsl", HEADER),
+            ("lib/k.glsl", &HEADER.replace("0.75", "2.5")),
+            ("b.frag", &including(&["linked/../lib/k.glsl"])),
+            ("c.frag", &including(&["k.glsl"])),
+        ]);
+        link(&project, "linked", "deep/src");
+        for arguments in ["linked/a.frag", "linked/../src/a.frag", "b.frag", "-I linked/../lib c.frag"] {
+            assert_eq!(result(&project, arguments), "0.75", "{arguments}");
+        }
+    }
+
+    #[test]
+    fn a_link_that_is_turned_elsewhere_is_noticed() {
+        let text = including(&["linked/../k.glsl"]);
+        let mut client =
+            Client::new(&[("one/k.glsl", HEADER), ("one/src/x", ""), ("two/k.glsl", ""), ("two/src/x", "")]);
+        link(&client.project, "linked", "one/src");
+        client.open("a.frag", &text);
+        client.await_diagnostics("a.frag", 0);
+        client.project.write("two/src/newer", "");
+        link(&client.project, "linked", "two/src");
+        assert_eq!(client.await_diagnostics("a.frag", 1)[0]["code"], "unknown-name");
+    }
+
+    #[test]
+    fn a_buffer_counts_for_the_paths_through_a_linked_folder() {
+        let mut client = Client::new(&[("a.frag", &including(&["alias/k.glsl"])), ("lib/k.glsl", HEADER)]);
+        link(&client.project, "alias", "lib");
+        assert_buffer_counts_while_open(&mut client);
+    }
+
+    #[test]
+    fn a_linked_file_keeps_its_own_neighbours_while_its_target_is_open() {
+        let (header, text) = ("#include \"value.glsl\"\n", including(&["own/k.glsl"]));
+        let other = HEADER.replace("0.75", "2.5");
+        let mut client = Client::new(&[("lib/k.glsl", header), ("lib/value.glsl", &other), ("own/value.glsl", HEADER)]);
+        link(&client.project, "own/k.glsl", "../lib/k.glsl");
+        client.open("lib/k.glsl", header);
+        client.open("a.frag", &text);
+        assert_listing_has(&mut client, "a.frag", "0.75");
+    }
+}
