@@ -70,6 +70,21 @@ fn references_and_rename_reach_shaders_that_are_not_open() {
 }
 
 #[test]
+fn searches_read_any_encoding_and_pass_over_a_pipe() {
+    let mut client = Client::spawn(Project::new(&[("lib.glsl", HEADER)]));
+    let utf_16 = Vec::from_iter(format!("\u{feff}{CLOSED}").encode_utf16().flat_map(u16::to_le_bytes));
+    client.project.write("other/b.vert", utf_16);
+    #[cfg(unix)]
+    client.project.tool("mkfifo pipe.frag");
+    client.initialize(json!({}), Value::Null);
+    client.open("a.frag", OPEN);
+    let params = json!({ "position": client.range_of("a.frag", "shade")["start"], "newName": "lit" });
+    let changes = &client.ask("textDocument/rename", "a.frag", params)["changes"];
+    assert_eq!(changes[client.uri("other/b.vert")][0]["range"], range(2, 22, 27));
+    assert_eq!(client.request("workspace/symbol", json!({ "query": "gain" })).as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn highlights_tell_writes_from_reads() {
     let highlights = workspace().ask_after("textDocument/documentHighlight", "a.frag", "sun");
     assert_eq!(highlights, json!([{ "range": range(2, 20, 23), "kind": 3 }, { "range": range(2, 44, 47), "kind": 2 }]));

@@ -70,5 +70,5 @@ pub use workspace::configuration::is_configuration;
 pub use workspace::index::{Index, walk};
 pub use workspace::{
     BufferLayout, Diagnostic, Effect, File, HostPreset, Input, Language, SourceOptions, Stage, Stamp, TargetEnv, glsl,
-    hlsl, normalise, parse_define, parse_standard, stamp,
+    hlsl, normalise, parse_define, parse_standard, read_bytes, stamp,
 };

@@ -41,7 +41,7 @@ impl Project {
         for path in workspace_files(db).iter().chain(&beside).filter(|path| is_source(path)) {
             db.unwind_if_revision_cancelled();
             if self.open.iter().all(|file| file.path(db) != path)
-                && std::fs::read(path).is_ok_and(|bytes| test(&String::from_utf8_lossy(&bytes)))
+                && workspace::read_text(path).is_ok_and(|text| test(&text))
                 && !is_excluded(db, path)
             {
                 found.push(db.file(path));

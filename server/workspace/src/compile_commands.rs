@@ -33,7 +33,7 @@ struct Entry {
 
 /// A file that is missing or malformed has none: another program wrote it, and may be writing it still.
 pub(crate) fn read(path: &Path) -> Commands {
-    let entries = disk::read(path).ok().and_then(|it| serde_json::from_str::<Vec<Entry>>(&it.text).ok());
+    let entries = disk::read_text(path).ok().and_then(|text| serde_json::from_str::<Vec<Entry>>(&text).ok());
     let mut commands = Commands::default();
     for entry in entries.unwrap_or_default() {
         let folder = path.with_file_name("").join(&entry.directory);

@@ -47,6 +47,16 @@ fn is_latin_1(bytes: &[u8]) -> bool {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Contents, String> {
+    read_bytes(path).map(|bytes| Contents::of(&bytes))
+}
+
+/// For a look at a file that is to stay out of the database.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    read(path).map(|contents| contents.text)
+}
+
+/// Every read of a user's file goes through it. The error is a reason, in words.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     let describe = |error: std::io::Error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => NOT_FOUND.to_owned(),
         _ => error.to_string(),
@@ -59,7 +69,7 @@ pub(crate) fn read(path: &Path) -> Result<Contents, String> {
     if metadata.len() > MAX_FILE_BYTES {
         return Err(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20));
     }
-    std::fs::read(path).map(|bytes| Contents::of(&bytes)).map_err(describe)
+    std::fs::read(path).map_err(describe)
 }
 
 pub(crate) const NOT_FOUND: &str = "there is no such file";

@@ -155,7 +155,7 @@ impl Graph {
         while let Some(&index) = due.get(done) {
             let (path, now) = (&tree.files[index], stamp(&tree.files[index]));
             let kept = earlier.scanned.get(path).filter(|(then, _)| *then == now).map(|(_, names)| names.clone());
-            let names = kept.unwrap_or_else(|| disk::read(path).map(|it| included_names(&it.text)).unwrap_or_default());
+            let names = kept.unwrap_or_else(|| disk::read_text(path).map(|it| included_names(&it)).unwrap_or_default());
             for name in names.iter() {
                 let includers = graph.includers_by_name.entry(name.clone()).or_default();
                 if includers.is_empty() {

@@ -84,16 +84,13 @@ fn warn_of_unbalanced(name: &str, text: &str, language: Language) {
     }
 }
 
-fn read(path: &Path) -> std::io::Result<Vec<u8>> {
-    if path == "-" {
-        let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes)?;
-        Ok(bytes)
-    } else if path.metadata()?.is_file() {
-        std::fs::read(path)
-    } else {
-        Err(std::io::Error::other("it is not a regular file"))
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    if path != "-" {
+        return ide::read_bytes(path);
     }
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    Ok(bytes)
 }
 
 fn language_of_contents(bytes: &[u8]) -> Language {

@@ -121,7 +121,7 @@ pub fn disassemble(params: Value) -> Result<Attempt, Error> {
     let path = uri::to_path(&file.0).filter(|path| path.is_file());
     let path = path.ok_or_else(|| invalid(format!("{} is not a file on the disk", file.0)))?;
     Ok(Box::new(move || {
-        let text = std::fs::read(&path).map_err(|error| error.to_string()).and_then(|bytes| ide::disassemble(&bytes));
+        let text = ide::read_bytes(&path).and_then(|bytes| ide::disassemble(&bytes));
         Some(text.map_err(|reason| ErrorCode::RequestFailed.with(reason)).and_then(rpc::reply))
     }))
 }
