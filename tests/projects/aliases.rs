@@ -37,6 +37,25 @@ fn a_header_in_another_letter_case_is_the_same_header() {
     assert_buffer_counts_while_open(&mut client);
 }
 
+/// The files that renaming `K` from `a.frag` would change, each with its number of edits.
+fn renamed(client: &mut Client) -> Vec<(String, usize)> {
+    let params = json!({ "position": client.range_of("a.frag", "K;")["start"], "newName": "GAIN" });
+    let answer = client.ask("textDocument/rename", "a.frag", params);
+    let name = |uri: &str| uri.rsplit('/').next().unwrap().to_lowercase();
+    answer["changes"].as_object().unwrap().iter().map(|(uri, all)| (name(uri), all.as_array().unwrap().len())).collect()
+}
+
+fn one_edit_each(names: &[&str]) -> Vec<(String, usize)> {
+    names.iter().map(|name| (name.to_string(), 1)).collect()
+}
+
+#[test]
+fn rename_reaches_a_shader_that_spells_the_header_otherwise() {
+    let mut client = Client::new(&[("b.frag", &including(&["LIB/K.glsl"])), ("lib/k.glsl", HEADER)]);
+    client.open("a.frag", &including(&["lib/k.glsl"]));
+    assert_eq!(renamed(&mut client), one_edit_each(&["a.frag", "b.frag", "k.glsl"]));
+}
+
 #[cfg(unix)]
 mod links {
     use super::super::{NONE, findings};
@@ -104,6 +123,31 @@ mod links {
         let mut client = Client::new(&[("a.frag", &including(&["alias/k.glsl"])), ("lib/k.glsl", HEADER)]);
         link(&client.project, "alias", "lib");
         assert_buffer_counts_while_open(&mut client);
+    }
+
+    #[test]
+    fn rename_reaches_every_path_and_edits_each_file_once() {
+        let (own, other) = (including(&["lib/k.glsl"]), including(&["alias/k.glsl"]));
+        let mut client = Client::spawn(Project::new(&[("a.frag", &own), ("b.frag", &other), ("lib/k.glsl", HEADER)]));
+        for (name, target) in [("alias", "lib"), ("0.frag", "a.frag"), ("c.frag", "b.frag")] {
+            link(&client.project, name, target);
+        }
+        client.initialize(json!({}), json!(null));
+        client.open("a.frag", &own);
+        assert_eq!(renamed(&mut client), one_edit_each(&["a.frag", "b.frag", "k.glsl"]));
+        client.replace("a.frag", "void", "/* unsaved */ void");
+        assert_eq!(renamed(&mut client), one_edit_each(&["a.frag", "b.frag", "k.glsl"]));
+    }
+
+    #[test]
+    fn a_build_s_flags_hold_by_any_path_to_the_folder() {
+        let project = Project::new(&[("real/a.frag", &shader("", "Q"))]);
+        link(&project, "linked", "real");
+        for (built, opened) in [("real", "linked"), ("linked", "real")] {
+            let commands = json!([{ "directory": built, "file": "a.frag", "command": "glslc -DQ=6.5 a.frag" }]);
+            project.write("compile_commands.json", commands.to_string());
+            assert_eq!(result(&project, &format!("{opened}/a.frag")), "6.5");
+        }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sema::model::{self, Access, Entity, EntityId, Kind, Written, encloses};
-use syntax::preprocess::FileRange;
+use syntax::preprocess::{FileId, FileRange};
 use workspace::File;
 
 use crate::program::{Program, is_builtin};
@@ -76,7 +76,14 @@ impl Subject {
         if other.name != self.entity.name || is_builtin(&self.entity) {
             return other.name == self.entity.name && is_builtin(&other) && other.kind == self.entity.kind;
         }
-        program.model.declarations(id).iter().any(|declaration| self.places.contains(&declaration.name))
+        let is_own = |at: FileRange| self.places_in(program, at.file).any(|place| place.range == at.range);
+        program.model.declarations(id).iter().any(|declaration| is_own(declaration.name))
+    }
+
+    /// Another shader may include the file by another path.
+    fn places_in<'a>(&'a self, program: &'a Program<'_>, id: FileId) -> impl Iterator<Item = &'a FileRange> {
+        let (db, file) = (program.db, |id| program.db.file_by_id(id));
+        self.places.iter().filter(move |place| place.file == id || file(place.file).is_alias_of(db, file(id)))
     }
 
     pub fn occurrences(&self, program: &Program<'_>) -> Vec<model::Occurrence> {
@@ -129,7 +136,7 @@ impl Subject {
     /// Whether a declaration of it stands in a block around the lexeme, or at file scope.
     fn is_declared_in_sibling(&self, program: &Program<'_>, index: usize) -> bool {
         let (text, here) = (program.text, program.text.range(index));
-        self.places.iter().filter(|place| place.file == program.file).any(|place| {
+        self.places_in(program, program.file).any(|place| {
             let block = text.parent(text.index_from(place.range.start));
             block.is_none_or(|opener| encloses(text.span(opener, text.partner(opener).unwrap_or(opener)), here))
         })
@@ -153,8 +160,7 @@ impl Subject {
         shaders.extend(Some(own.root.whole(db)).filter(|whole| !shaders.contains(whole)));
         for &root in shaders.iter().flat_map(|&file| workspace::stage_roots(db, file)).filter(|&&it| it != own.root) {
             own.project.read(own.db, root, |other| {
-                let files = other.files();
-                if self.places.iter().any(|place| files.contains(&place.file)) {
+                if other.files().into_iter().any(|file| self.places_in(other, file).next().is_some()) {
                     result.found.push(visit(other, self.occurrences(other)));
                     result.programs.push(other.sources());
                 }

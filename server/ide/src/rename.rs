@@ -1,5 +1,6 @@
 //! Renaming, which refuses whatever would change the meaning of any shader.
 
+use rustc_hash::FxHashMap;
 use sema::model::{Access, Entity, EntityId, Filter, Kind, Occurrence, WordKind, Written, encloses};
 use syntax::preprocess::FileRange;
 use syntax::{Encoding, TextRange};
@@ -78,9 +79,22 @@ fn rename(program: &Program<'_>, offset: u32, name: &str) -> Result<Across<Vec<T
     if places.iter().any(|at| program.db.file_by_id(at.file).is_built_in(program.db)) {
         return refuse(format!("the host calls `{}` by that name", subject.entity.name));
     }
+    keep_one_path_for_each_file(program, &mut places);
     places.sort();
     places.dedup();
     Ok(Across { found: places.into_iter().map(|at| TextEdit { at, new_text: name.to_owned() }).collect(), programs })
+}
+
+/// An editor would apply the edits for two paths to one file twice. An open document's path is preferred.
+fn keep_one_path_for_each_file(program: &Program<'_>, places: &mut Vec<FileRange>) {
+    let (db, mut chosen) = (program.db, FxHashMap::default());
+    places.sort_by_key(|at| !program.project.open.contains(&db.file_by_id(at.file)));
+    places.retain_mut(|at| {
+        let file = db.file_by_id(at.file);
+        let first = db.real_path(file.path(db)).map_or(file, |path| *chosen.entry(path).or_insert(file));
+        at.file = first.id(db);
+        file.is_alias_of(db, first)
+    });
 }
 
 /// Such as `light.glsl:12`.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use crate::aliases::real_path;
 use crate::{BufferLayout, Db, Language, SourceOptions, TargetEnv, disk, normalise};
 use crate::{parse_define, parse_standard};
 
@@ -14,11 +15,15 @@ pub(crate) type Commands = FxHashMap<PathBuf, SourceOptions>;
 
 /// Those of the file that the configuration names, or else of the nearest that mentions the shader.
 pub(crate) fn options<'db>(db: &'db dyn Db, shader: &Path, named: Option<&Path>) -> Option<&'db SourceOptions> {
+    let in_build = |path: &Path| {
+        let commands = Some(db.build(path).commands(db)).filter(|commands| !commands.is_empty())?;
+        commands.get(shader).or_else(|| commands.get(&db.real_path(shader.parent()?)?.join(shader.file_name()?)))
+    };
     if let Some(path) = named {
-        return db.build(path).commands(db).get(shader);
+        return in_build(path);
     }
     let mut paths = shader.ancestors().skip(1).flat_map(|it| [it.join(FILE_NAME), it.join("build").join(FILE_NAME)]);
-    paths.find_map(|path| db.build(&path).commands(db).get(shader))
+    paths.find_map(|path| in_build(&path))
 }
 
 #[derive(Deserialize)]
@@ -39,7 +44,12 @@ pub(crate) fn read(path: &Path) -> Commands {
         let folder = path.with_file_name("").join(&entry.directory);
         let words = entry.arguments.or_else(|| split(&entry.command?)).unwrap_or_default();
         if let Some(options) = options_of(&words, &folder) {
-            commands.entry(normalise(&folder.join(&entry.file))).or_insert(options);
+            let shader = normalise(&folder.join(&entry.file));
+            // The editor may reach the folder by another path than the build did.
+            let real = shader.parent().and_then(real_path).zip(shader.file_name()).map(|(it, name)| it.join(name));
+            for path in real.into_iter().chain([shader]) {
+                commands.entry(path).or_insert_with(|| options.clone());
+            }
         }
     }
     commands

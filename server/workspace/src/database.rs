@@ -52,6 +52,15 @@ impl File {
         self.whole(db).contents(db).clone().unwrap_or_else(|_| Source::new(""))
     }
 
+    /// Whether the other is the same file with the same text, by whatever path.
+    pub fn is_alias_of(self, db: &dyn Db, other: File) -> bool {
+        let real_path = |file: File| db.real_path(file.path(db));
+        self == other
+            || (self.source(db).len() == other.source(db).len()
+                && real_path(self).is_some_and(|path| Some(path) == real_path(other))
+                && self.source(db).text() == other.source(db).text())
+    }
+
     /// Itself, or what it is a view of.
     pub fn whole(self, db: &dyn Db) -> File {
         self.view_of(db).map_or(self, |(whole, _)| whole)
