@@ -14,6 +14,32 @@ fn a_walk_passes_over_what_is_ignored_or_excluded() {
 }
 
 #[test]
+fn the_nearest_rule_decides_and_none_reaches_into_another_repository() {
+    let project = Project::new(&[
+        (".gitignore", "*.gen.frag\r\n[\r\n/src/top.frag\r\n"),
+        ("src/keep/.gitignore", "!*.gen.frag\nb.frag"),
+        ("src/keep/.ignore", "!b.frag"),
+        ("src/own/.git/info/exclude", "b.frag"),
+    ]);
+    let kept = ["src/keep/a.gen.frag", "src/keep/b.frag", "src/keep/top.frag", "src/own/a.gen.frag"];
+    for name in kept.iter().chain(&["src/later/a.gen.frag", "src/own/b.frag", "src/top.frag", "src/z.gen.frag"]) {
+        project.write(name, shader("", "typo"));
+    }
+    let expected = kept.map(|name| format!("{name}:4 error unknown-name"));
+    assert_eq!(findings(&project, "."), expected);
+    assert_eq!(findings(&project, "src"), expected);
+    assert_eq!(findings(&project, "src/own"), expected[3..]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ignore_file_that_is_a_pipe_is_not_read() {
+    let project = Project::new(&[("src/a.frag", &shader("", "typo")), (".git/info/x", "")]);
+    project.tool("mkfifo .gitignore .git/info/exclude src/.ignore");
+    assert_eq!(findings(&project, "src"), ["src/a.frag:4 error unknown-name"]);
+}
+
+#[test]
 fn many_files_are_reported_in_order() {
     let project = Project::new(&[("bad.glsl", "float f() { return typo; }")]);
     let names: Vec<_> = (100..300).map(|number| format!("s{number}.frag")).collect();

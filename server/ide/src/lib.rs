@@ -67,8 +67,8 @@ pub use symbols::Symbol;
 pub use syntax::preprocess::{FileId, FileRange};
 pub use syntax::{Code, Encoding, Position, Severity, Source, TextRange};
 pub use workspace::configuration::is_configuration;
-pub use workspace::index::{Index, walk};
+pub use workspace::index::Index;
 pub use workspace::{
     BufferLayout, Diagnostic, Effect, File, HostPreset, Input, Language, SourceOptions, Stage, Stamp, TargetEnv, glsl,
-    hlsl, normalise, parse_define, parse_standard, read_bytes, stamp,
+    hlsl, normalise, parse_define, parse_standard, read_bytes, stamp, walk,
 };

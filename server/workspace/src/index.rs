@@ -5,10 +5,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::disk::{self, Stamp, stamp};
+use crate::walk::{IGNORE_FILES, walk};
 use crate::{Db, Language};
 
 /// Bounds the search when the workspace is something like a home folder.
@@ -27,20 +27,6 @@ pub fn is_source(path: &Path) -> bool {
     Language::of_path(path).is_some_and(|it| !matches!(it, Language::SpirvAssembly | Language::SpirvBinary))
 }
 
-/// Everything below a folder in order of names, but for what is hidden, what Git ignores, and other tools' stores.
-pub fn walk(folder: &Path) -> ignore::Walk {
-    let is_store = |entry: &DirEntry| {
-        entry.file_type().is_some_and(|kind| kind.is_dir())
-            && (entry.file_name() == "node_modules" || entry.path().join("CACHEDIR.TAG").exists())
-    };
-    WalkBuilder::new(folder)
-        .require_git(false)
-        .git_global(false)
-        .sort_by_file_name(Ord::cmp)
-        .filter_entry(move |entry| entry.depth() == 0 || !is_store(entry))
-        .build()
-}
-
 /// The shaders in the workspace, with the headers that are not named as such.
 pub fn workspace_files(db: &dyn Db) -> &[PathBuf] {
     &db.index().tree().files
@@ -57,7 +43,7 @@ pub struct Index {
 struct Tree {
     files: Vec<PathBuf>,
     by_name: FxHashMap<String, Vec<usize>>,
-    /// Each folder and `.gitignore`: while these stay, so do the files.
+    /// Each folder and ignore file: while these stay, so do the files.
     witnesses: Vec<(PathBuf, Stamp)>,
 }
 
@@ -129,8 +115,8 @@ impl Tree {
         let mut tree = Tree::default();
         for entry in roots.iter().flat_map(|root| walk(root).take(MOST_ENTRIES)).flatten() {
             if entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                let rules = entry.path().join(".gitignore");
-                tree.witnesses.extend(stamp(&rules).map(|stamp| (rules, Some(stamp))));
+                let rules = IGNORE_FILES.iter().map(|name| entry.path().join(name));
+                tree.witnesses.extend(rules.filter_map(|path| stamp(&path).map(|stamp| (path, Some(stamp)))));
                 tree.witnesses.push((entry.path().to_owned(), stamp(entry.path())));
             } else if may_be_included(entry.path()) {
                 tree.files.push(entry.into_path());

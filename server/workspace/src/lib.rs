@@ -20,6 +20,7 @@ mod program;
 mod sections;
 pub mod sksl;
 mod source_options;
+mod walk;
 pub mod wesl;
 
 pub use aliases::normalise;
@@ -34,3 +35,4 @@ pub use sections::{other_stages_text, stage_roots};
 pub use source_options::{
     BufferLayout, Effect, HostPreset, Language, Level, SourceOptions, Stage, TargetEnv, parse_define, parse_standard,
 };
+pub use walk::walk;
