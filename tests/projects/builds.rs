@@ -14,6 +14,16 @@ fn a_depfile_lists_what_was_read() {
     assert_eq!(project.run("compile --emit spvasm --depfile a.d a.frag").status, 2);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_depfile_keeps_a_name_that_is_not_utf_8() {
+    let project = Project::new(&[]);
+    let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9.frag");
+    std::fs::write(project.path("").join(name), shader("", "1.5")).unwrap();
+    assert!(project.command("compile -o a.spv --depfile a.d").arg(name).status().unwrap().success());
+    assert_eq!(project.read("a.d"), b"a.spv: caf\xe9.frag\n");
+}
+
 #[test]
 fn preprocessed_text_compiles_to_the_same() {
     let top = "#extension GL_EXT_control_flow_attributes : require\n#include \"v.glsl\" // gone\n#include \"v.glsl\"";

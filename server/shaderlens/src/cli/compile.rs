@@ -48,7 +48,7 @@ pub fn run(arguments: &Compile) -> Result<Status, Fault> {
         let mut inputs: Vec<&Path> =
             files.chain(configuration).map(|it| it.strip_prefix(&session.root).unwrap_or(it)).collect();
         inputs.sort();
-        output::to_file(path, depfile::rule(target, inputs.into_iter()).as_bytes())?;
+        output::to_file(path, &depfile::rule(target, inputs.into_iter()))?;
     }
     // The process ends here, and freeing the database first would only take time.
     std::mem::forget(session);

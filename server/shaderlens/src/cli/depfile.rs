@@ -2,11 +2,26 @@
 
 use std::path::Path;
 
-pub fn rule<'a>(target: &Path, inputs: impl Iterator<Item = &'a Path>) -> String {
-    format!("{}:{}\n", escaped(target), inputs.map(|path| format!(" {}", escaped(path))).collect::<String>())
+/// Bytes, since a name need not be UTF-8.
+pub fn rule<'a>(target: &Path, inputs: impl Iterator<Item = &'a Path>) -> Vec<u8> {
+    let mut rule = Vec::new();
+    push_escaped(&mut rule, target);
+    rule.push(b':');
+    for input in inputs {
+        rule.push(b' ');
+        push_escaped(&mut rule, input);
+    }
+    rule.push(b'\n');
+    rule
 }
 
-fn escaped(path: &Path) -> String {
-    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    path.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$")
+fn push_escaped(rule: &mut Vec<u8>, path: &Path) {
+    for &byte in path.as_os_str().as_encoded_bytes() {
+        match byte {
+            b' ' | b'#' => rule.extend([b'\\', byte]),
+            b'$' => rule.extend(b"$$"),
+            b'\\' if cfg!(windows) => rule.push(b'/'),
+            _ => rule.push(byte),
+        }
+    }
 }

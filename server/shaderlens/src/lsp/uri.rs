@@ -2,14 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode};
 
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// The path of a `file:` URI.
 pub fn to_path(uri: &str) -> Option<PathBuf> {
-    path_text(uri, cfg!(windows)).map(|text| ide::normalise(Path::new(&text)))
+    let bytes = path_bytes(uri, cfg!(windows))?;
+    // There, a name need not be UTF-8.
+    #[cfg(unix)]
+    let path = <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes);
+    #[cfg(not(unix))]
+    let path = String::from_utf8_lossy(&bytes).into_owned();
+    Some(ide::normalise(Path::new(&path)))
 }
 
 /// The path by which the database knows a document. One that is not a file, such as an unsaved
@@ -30,34 +36,34 @@ pub fn is_listing(uri: &str) -> bool {
 }
 
 pub fn from_path(path: &Path) -> String {
-    uri_text(&path.to_string_lossy(), cfg!(windows))
+    uri_text(path.as_os_str().as_encoded_bytes(), cfg!(windows))
 }
 
-fn path_text(uri: &str, is_windows: bool) -> Option<String> {
+fn path_bytes(uri: &str, is_windows: bool) -> Option<Vec<u8>> {
     let (_, rest) = uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
     let (host, path) = match rest.strip_prefix("//") {
         Some(rest) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
         None => ("", rest),
     };
-    let path = percent_decode_str(path).decode_utf8_lossy();
-    Some(match (host, path.as_bytes()) {
+    let path = Vec::from_iter(percent_decode_str(path));
+    Some(match (host, &path[..]) {
         // VS Code writes `c%3A`, and others `C:`.
         ("" | "localhost", [b'/', drive, b':', ..]) if is_windows => {
-            format!("{}{}", char::from(drive.to_ascii_uppercase()), &path[2..])
+            [&[drive.to_ascii_uppercase()], &path[2..]].concat()
         }
-        ("" | "localhost", _) => path.into_owned(),
-        _ => format!("//{host}{path}"),
+        ("" | "localhost", _) => path,
+        _ => [b"//", host.as_bytes(), &path].concat(),
     })
 }
 
-fn uri_text(path: &str, is_windows: bool) -> String {
-    let path = if is_windows { path.replace('\\', "/") } else { path.to_owned() };
-    let lead = match path.as_bytes() {
+fn uri_text(path: &[u8], is_windows: bool) -> String {
+    let path = Vec::from_iter(path.iter().map(|&byte| if is_windows && byte == b'\\' { b'/' } else { byte }));
+    let lead = match path[..] {
         [b'/', b'/', ..] => "",
         [b'/', ..] => "//",
         _ => "///",
     };
-    format!("file:{lead}{}", utf8_percent_encode(&path, ESCAPED_IN_PATHS))
+    format!("file:{lead}{}", percent_encode(&path, ESCAPED_IN_PATHS))
 }
 
 #[cfg(test)]
@@ -67,15 +73,23 @@ mod tests {
     #[test]
     fn every_spelling_of_a_windows_path_is_one_file() {
         for uri in ["file:///c%3A/a%20b/%C3%A9.frag", "file:///C:/a b/é.frag", "FILE:/c:/a%20b/é.frag"] {
-            assert_eq!(path_text(uri, true).as_deref(), Some("C:/a b/é.frag"));
+            assert_eq!(path_bytes(uri, true), Some("C:/a b/é.frag".into()));
         }
-        assert_eq!(uri_text(r"C:\a b\é.frag", true), "file:///C:/a%20b/%C3%A9.frag");
+        assert_eq!(uri_text(r"C:\a b\é.frag".as_bytes(), true), "file:///C:/a%20b/%C3%A9.frag");
     }
 
     #[test]
     fn a_network_share_keeps_its_host() {
-        assert_eq!(path_text("file://nas/art/a.frag", true).as_deref(), Some("//nas/art/a.frag"));
-        assert_eq!(uri_text(r"\\nas\art\a.frag", true), "file://nas/art/a.frag");
+        assert_eq!(path_bytes("file://nas/art/a.frag", true), Some("//nas/art/a.frag".into()));
+        assert_eq!(uri_text(br"\\nas\art\a.frag", true), "file://nas/art/a.frag");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_name_that_is_not_utf_8_keeps_its_bytes() {
+        let path = to_path("file:///caf%e9/a.frag").unwrap();
+        assert_eq!(path.as_os_str().as_encoded_bytes(), b"/caf\xe9/a.frag");
+        assert_eq!(from_path(&path), "file:///caf%E9/a.frag");
     }
 
     #[test]
