@@ -151,6 +151,17 @@ mod links {
     }
 
     #[test]
+    fn output_goes_through_a_link_whose_target_is_missing() {
+        let project = Project::new(&[("a.frag", &shader("", "1.5")), ("out/x", "")]);
+        for (name, target) in [("a.spv", "out/b.spv"), ("out/b.spv", "c.spv"), ("loop.spv", "loop.spv")] {
+            link(&project, name, target);
+        }
+        project.output("compile a.frag -o a.spv");
+        assert!(project.path("a.spv").is_symlink() && project.path("out/c.spv").is_file());
+        assert_eq!(project.run("compile a.frag -o loop.spv").status, 2);
+    }
+
+    #[test]
     fn a_linked_file_keeps_its_own_neighbours_while_its_target_is_open() {
         let (header, text) = ("#include \"value.glsl\"\n", including(&["own/k.glsl"]));
         let other = HEADER.replace("0.75", "2.5");

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Fault;
 
@@ -48,7 +48,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         // Renaming over a device or a pipe would remove it.
         return fs::write(path, bytes);
     }
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let target = path.canonicalize().or_else(|_| end_of_links(path))?;
     let folder = target.parent().unwrap_or(&target);
     // `make_in` gives the permissions of any new file; a plain temporary file is private.
     let mut temporary =
@@ -58,4 +58,12 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         temporary.as_file().set_permissions(metadata.permissions())?;
     }
     temporary.persist(&target).map(drop).map_err(|error| error.error)
+}
+
+/// For a file that is yet to be made. A link to it must stay a link.
+fn end_of_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let mut chain = std::iter::successors(Some(std::path::absolute(path)?), next).take(MOST_LINKS);
+    chain.find(|path| !path.is_symlink()).ok_or_else(|| io::Error::other("its links form a loop"))
 }
