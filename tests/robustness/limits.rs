@@ -183,6 +183,17 @@ fn inlining_and_unrolling_stop_and_the_module_is_still_valid() {
 }
 
 #[test]
+fn endless_input() {
+    let project = shader("hlsl", "#include \"/proc/self/pagemap\"", "");
+    for arguments in ["check - </dev/zero", "fmt - </dev/zero"] {
+        let outcome = capped(&project, arguments);
+        assert!(outcome.status == 2 && outcome.stderr.contains("larger than"), "{outcome:?}");
+    }
+    #[cfg(target_os = "linux")]
+    assert_eq!(capped(&project, "check a.hlsl").status, 0);
+}
+
+#[test]
 fn includes_that_are_too_deep_too_large_or_no_files() {
     let project = shader("hlsl", "#include \"0.h\"", "");
     (0..300).for_each(|index| project.write(&format!("{index}.h"), format!("#include \"{}.h\"\n", index + 1)));

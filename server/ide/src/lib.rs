@@ -70,5 +70,5 @@ pub use workspace::configuration::is_configuration;
 pub use workspace::index::Index;
 pub use workspace::{
     BufferLayout, Diagnostic, Effect, File, HostPreset, Input, Language, SourceOptions, Stage, Stamp, TargetEnv, glsl,
-    hlsl, normalise, parse_define, parse_standard, read_bytes, stamp, walk,
+    hlsl, normalise, parse_define, parse_standard, read_bytes, read_standard_input, stamp, walk,
 };

@@ -1,7 +1,8 @@
 //! Reading users' files.
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -67,9 +68,25 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
         return Err("it is not a regular file".into());
     }
     if metadata.len() > MAX_FILE_BYTES {
-        return Err(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20));
+        return Err(too_large());
     }
-    std::fs::read(path).map_err(describe)
+    // Nor might a file of `/proc`, which gives its length as 0.
+    let file = File::open(path).map_err(describe)?;
+    let length = file.metadata().map_err(describe)?.len().min(MAX_FILE_BYTES);
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(length).read_to_end(&mut bytes).map_err(describe)?;
+    Ok(bytes)
+}
+
+/// As [`read_bytes`], within the same limit.
+pub fn read_standard_input() -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    std::io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn too_large() -> String {
+    format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)
 }
 
 pub(crate) const NOT_FOUND: &str = "there is no such file";

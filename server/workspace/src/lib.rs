@@ -28,7 +28,7 @@ pub use configuration::options;
 pub use database::{Database, Db, File, Folder, Input};
 pub use detect::{Settings, lacks_its_top, language, settings, states_version};
 pub use diagnostic::Diagnostic;
-pub use disk::{FolderEntry, Stamp, read_bytes, read_text, stamp};
+pub use disk::{FolderEntry, Stamp, read_bytes, read_standard_input, read_text, stamp};
 pub use index::workspace_files;
 pub use program::{Item, Surroundings, included_files, items, outline, preprocessed};
 pub use sections::{other_stages_text, stage_roots};

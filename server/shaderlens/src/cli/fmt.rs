@@ -1,6 +1,5 @@
 //! `shaderlens fmt`.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use ide::format::{self, Edit};
@@ -36,7 +35,8 @@ fn sources_in(folder: &Path, host: &Host) -> Vec<Result<PathBuf, Fault>> {
 fn format_file(path: &Path, arguments: &Fmt, host: &Host) -> Result<Status, Fault> {
     let is_stdin = path == "-";
     let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-    let bytes = read(path).map_err(|error| Fault::bad_call(format!("cannot read {name}: {error}")))?;
+    let bytes = if is_stdin { ide::read_standard_input() } else { ide::read_bytes(path) };
+    let bytes = bytes.map_err(|reason| Fault::bad_call(format!("cannot read {name}: {reason}")))?;
     let refusal = |reason: &str| Fault::bad_call(format!("cannot format {name}: {reason}"));
     let language =
         match arguments.language.or_else(|| host.language_of_path(&ide::normalise(&std::path::absolute(path).ok()?))) {
@@ -82,15 +82,6 @@ fn warn_of_unbalanced(name: &str, text: &str, language: Language) {
         let [first, last] = [part.start, part.end].map(|offset| source.position(offset, Encoding::Utf8).line + 1);
         output::to_stderr(&format!("{name}: left lines {first} to {last} alone, as their brackets do not balance\n"));
     }
-}
-
-fn read(path: &Path) -> Result<Vec<u8>, String> {
-    if path != "-" {
-        return ide::read_bytes(path);
-    }
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-    Ok(bytes)
 }
 
 fn language_of_contents(bytes: &[u8]) -> Language {

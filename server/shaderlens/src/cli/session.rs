@@ -1,6 +1,5 @@
 //! What `check` and `compile` share: the options in force, and opening their inputs.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -91,9 +90,8 @@ impl Session {
 
     pub fn open(&mut self, path: &Path) -> Result<Input, Fault> {
         let input = if path == "-" {
-            let (name, mut bytes) = ("<stdin>".to_owned(), Vec::new());
-            let unreadable = |error| Fault::bad_call(format!("cannot read standard input: {error}"));
-            std::io::stdin().read_to_end(&mut bytes).map_err(unreadable)?;
+            let unreadable = |reason| Fault::bad_call(format!("cannot read standard input: {reason}"));
+            let (name, bytes) = ("<stdin>".to_owned(), ide::read_standard_input().map_err(unreadable)?);
             Input { file: self.host.set_bytes(&self.root.join(&name), &bytes), name }
         } else {
             Input { file: self.host.file(&self.root.join(path)), name: path.display().to_string() }
