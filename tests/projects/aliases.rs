@@ -107,15 +107,17 @@ mod links {
 
     #[test]
     fn a_link_that_is_turned_elsewhere_is_noticed() {
-        let text = including(&["linked/../k.glsl"]);
-        let mut client =
-            Client::new(&[("one/k.glsl", HEADER), ("one/src/x", ""), ("two/k.glsl", ""), ("two/src/x", "")]);
-        link(&client.project, "linked", "one/src");
-        client.open("a.frag", &text);
-        client.await_diagnostics("a.frag", 0);
-        client.project.write("two/src/newer", "");
-        link(&client.project, "linked", "two/src");
-        assert_eq!(client.await_diagnostics("a.frag", 1)[0]["code"], "unknown-name");
+        for (path, targets) in [("linked/../k.glsl", ["one/src", "two/src"]), ("two/k.glsl", ["two", "one"])] {
+            let mut client = Client::new(&[("one/k.glsl", HEADER), ("one/src/x", ""), ("two/k.glsl", "")]);
+            link(&client.project, "linked", targets[0]);
+            client.open("linked/k.glsl", HEADER);
+            client.open("a.frag", &including(&[path]));
+            client.await_diagnostics("a.frag", 0);
+            // The watcher goes by the times of the targets.
+            client.project.write(&format!("{}/newer", targets[1]), "");
+            link(&client.project, "linked", targets[1]);
+            assert_eq!(client.await_diagnostics("a.frag", 1)[0]["code"], "unknown-name");
+        }
     }
 
     #[test]

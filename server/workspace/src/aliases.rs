@@ -1,8 +1,10 @@
 //! One file can have several paths: through symbolic links, and in any letter case on some file systems.
 //!
-//! A [`File`](crate::File) keeps the path that it was asked for by, since its name and its neighbours give it meaning.
+//! A [`File`] keeps the path that it was asked for by, since its name and its neighbours give it meaning.
 
 use std::path::{Component, Path, PathBuf};
+
+use crate::{Db, File};
 
 /// With no link in it, and in its true case. `None` if nothing is there.
 pub(crate) fn real_path(path: &Path) -> Option<PathBuf> {
@@ -14,12 +16,17 @@ pub fn normalise(path: &Path) -> PathBuf {
     normalise_by(path, &real_path)
 }
 
+/// The same for queries. It asks the disk once, and a change to a link wakes them.
+pub(crate) fn normalise_in(db: &dyn Db, path: &Path) -> PathBuf {
+    normalise_by(path, &|path| db.real_path(path).map(Path::to_owned))
+}
+
 /// The same, by spelling alone.
 pub(crate) fn normalise_spelling(path: &Path) -> PathBuf {
     normalise_by(path, &|_| None)
 }
 
-pub(crate) fn normalise_by(path: &Path, real_path: &dyn Fn(&Path) -> Option<PathBuf>) -> PathBuf {
+fn normalise_by(path: &Path, real_path: &dyn Fn(&Path) -> Option<PathBuf>) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {
@@ -40,12 +47,28 @@ pub(crate) fn normalise_by(path: &Path, real_path: &dyn Fn(&Path) -> Option<Path
     normal
 }
 
-/// Whether two paths lead to one file with the same neighbours, so that either would include the same things.
-pub(crate) fn are_interchangeable(a: &Path, b: &Path) -> bool {
-    let place = |path: &Path| real_path(path).zip(path.parent().and_then(real_path));
-    are_namesakes(a, b) && place(a).is_some_and(|first| Some(first) == place(b))
+impl File {
+    /// Whether the other is the same file with the same text, by whatever path.
+    pub fn is_alias_of(self, db: &dyn Db, other: File) -> bool {
+        self == other
+            || (self.source(db).len() == other.source(db).len()
+                && lead_to_one(db, self.path(db), other.path(db))
+                && self.source(db).text() == other.source(db).text())
+    }
+
+    /// Itself, or the document that it is open as. That must have the same neighbours, to include the same things.
+    pub(crate) fn as_opened(self, db: &dyn Db) -> File {
+        let (own, open) = (self.path(db), self.open_namesakes(db));
+        let is_interchangeable = |other: &Path| {
+            lead_to_one(db, own, other) && own.parent().zip(other.parent()).is_some_and(|(a, b)| lead_to_one(db, a, b))
+        };
+        if open.contains(&self) {
+            return self;
+        }
+        open.iter().copied().find(|other| is_interchangeable(other.path(db))).unwrap_or(self)
+    }
 }
 
-pub(crate) fn are_namesakes(a: &Path, b: &Path) -> bool {
-    a.file_name().zip(b.file_name()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
+fn lead_to_one(db: &dyn Db, a: &Path, b: &Path) -> bool {
+    db.real_path(a).is_some_and(|real| db.real_path(b) == Some(real))
 }

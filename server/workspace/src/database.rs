@@ -34,9 +34,9 @@ pub struct File {
     /// Its text comes with shaderlens, and its path is only a name.
     #[returns(copy)]
     pub is_built_in: bool,
-    /// It is open under another path, whose text counts where this one is included.
-    #[returns(copy)]
-    pub(crate) open_as: Option<File>,
+    /// The open files that have its name in any letter case. They may be this one by another path.
+    #[returns(deref)]
+    pub(crate) open_namesakes: Vec<File>,
     /// What the user chose in the editor. It overrides all else.
     #[default]
     #[returns(copy)]
@@ -50,15 +50,6 @@ impl File {
     /// The text, which is empty for a file that cannot be read.
     pub fn source(self, db: &dyn Db) -> Source {
         self.whole(db).contents(db).clone().unwrap_or_else(|_| Source::new(""))
-    }
-
-    /// Whether the other is the same file with the same text, by whatever path.
-    pub fn is_alias_of(self, db: &dyn Db, other: File) -> bool {
-        let real_path = |file: File| db.real_path(file.path(db));
-        self == other
-            || (self.source(db).len() == other.source(db).len()
-                && real_path(self).is_some_and(|path| Some(path) == real_path(other))
-                && self.source(db).text() == other.source(db).text())
     }
 
     /// Itself, or what it is a view of.
@@ -161,10 +152,13 @@ struct Files {
 }
 
 impl Files {
-    fn open_as(&self, path: &Path) -> Option<File> {
-        let mut others = self.open.iter().filter(|_| !self.open.contains_key(path));
-        others.find(|(other, _)| aliases::are_interchangeable(path, other)).map(|(_, &file)| file)
+    fn open_namesakes(&self, path: &Path) -> Vec<File> {
+        self.open.iter().filter(|(other, _)| are_namesakes(path, other)).map(|(_, &file)| file).collect()
     }
+}
+
+fn are_namesakes(a: &Path, b: &Path) -> bool {
+    a.file_name().zip(b.file_name()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
 }
 
 /// A clone is a snapshot. A change waits until every clone is dropped, and cancels their queries.
@@ -225,22 +219,19 @@ impl Database {
         }
         self.set_binary(file, None);
         if self.files().open.insert(file.path(self).to_owned(), file).is_none() {
-            self.renew_aliases_of(file);
+            self.tell_namesakes_of(file);
         }
         file
     }
 
     /// For a file that was opened or closed.
-    fn renew_aliases_of(&mut self, file: File) {
-        let mut namesakes = Vec::from_iter(self.files().by_path.values().copied());
-        namesakes.retain(|other| aliases::are_namesakes(other.path(self), file.path(self)));
-        namesakes.into_iter().for_each(|other| _ = self.renew_open_as(other));
-    }
-
-    /// Returns whether it changed.
-    fn renew_open_as(&mut self, file: File) -> bool {
-        let open_as = Some(self.files().open_as(file.path(self))).filter(|&now| now != file.open_as(self));
-        open_as.map(|open_as| file.set_open_as(self).to(open_as)).is_some()
+    fn tell_namesakes_of(&mut self, file: File) {
+        let (mut all, open) = {
+            let files = self.files();
+            (Vec::from_iter(files.by_path.values().copied()), files.open_namesakes(file.path(self)))
+        };
+        all.retain(|other| are_namesakes(other.path(self), file.path(self)));
+        all.into_iter().for_each(|other| _ = other.set_open_namesakes(self).to(open.clone()));
     }
 
     /// As [`Database::set_text`], for bytes that may be text or a module.
@@ -285,7 +276,7 @@ impl Database {
 
     fn reload_file(&mut self, file: File) -> bool {
         if self.files().open.remove(file.path(self)).is_some() {
-            self.renew_aliases_of(file);
+            self.tell_namesakes_of(file);
         }
         let (text, binary) = split(disk::read(file.path(self)));
         let contents = match (text, file.contents(self)) {
@@ -293,9 +284,7 @@ impl Database {
             (Ok(text), Err(_)) => Some(Ok(Source::new(&text))),
             (Err(reason), old) => (old.as_ref().err() != Some(&reason)).then_some(Err(reason)),
         };
-        contents.map(|contents| file.set_contents(self).to(contents)).is_some()
-            | self.set_binary(file, binary)
-            | self.renew_open_as(file)
+        contents.map(|contents| file.set_contents(self).to(contents)).is_some() | self.set_binary(file, binary)
     }
 
     /// All that was ever asked about, what is missing too.
@@ -309,24 +298,19 @@ impl Database {
     }
 
     fn file_or(&self, path: &Path, load: fn(&Path) -> Result<Contents, String>) -> File {
-        let path = normalised(self, path);
+        let path = aliases::normalise_in(self, path);
         let mut files = self.files();
         if let Some(&file) = files.by_path.get(&path) {
             return file;
         }
         let (text, binary) = split(load(&path));
         let source = text.map(|text| Source::new(&text));
-        let (id, open_as) = (FileId(files.by_id.len() as u32), files.open_as(&path));
-        let file = File::new(self, id, path.clone(), source, binary, None, None, false, open_as);
+        let (id, namesakes) = (FileId(files.by_id.len() as u32), files.open_namesakes(&path));
+        let file = File::new(self, id, path.clone(), source, binary, None, None, false, namesakes);
         files.by_id.push(file);
         files.by_path.insert(path, file);
         file
     }
-}
-
-/// [`aliases::normalise`] for queries. It asks the disk once, and a change to a link wakes them.
-pub(crate) fn normalised(db: &dyn Db, path: &Path) -> PathBuf {
-    aliases::normalise_by(path, &|path| db.real_path(path).map(Path::to_owned))
 }
 
 fn split(contents: Result<Contents, String>) -> (Result<String, String>, Option<Arc<[u8]>>) {
@@ -348,7 +332,7 @@ impl Db for Database {
 
     fn view(&self, file: File, stage: Stage) -> File {
         let (id, path) = (file.id(self), file.path(self).to_owned());
-        let make = || File::new(self, id, path, Err(String::new()), None, None, Some((file, stage)), false, None);
+        let make = || File::new(self, id, path, Err(String::new()), None, None, Some((file, stage)), false, Vec::new());
         *self.files().views.entry((file, stage)).or_insert_with(make)
     }
 
@@ -356,19 +340,19 @@ impl Db for Database {
         let Files { by_id, built_in, .. } = &mut *self.files();
         *built_in.entry((name.to_owned(), text.to_owned())).or_insert_with(|| {
             let (id, path) = (FileId(by_id.len() as u32), PathBuf::from(format!("<built-in>/{name}")));
-            *by_id.push_mut(File::new(self, id, path, Ok(Source::new(text)), None, None, None, true, None))
+            *by_id.push_mut(File::new(self, id, path, Ok(Source::new(text)), None, None, None, true, Vec::new()))
         })
     }
 
     fn folder(&self, path: &Path) -> Folder {
         let read = |path: &PathBuf| Folder::new(self, path.clone(), disk::list(path));
-        let path = normalised(self, path);
+        let path = aliases::normalise_in(self, path);
         *self.files().folders.entry(path).or_insert_with_key(read)
     }
 
     fn build(&self, path: &Path) -> Build {
         let read = |path: &PathBuf| Build::new(self, path.clone(), compile_commands::read(path));
-        let path = normalised(self, path);
+        let path = aliases::normalise_in(self, path);
         *self.files().builds.entry(path).or_insert_with_key(read)
     }
 

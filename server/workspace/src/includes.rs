@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use syntax::codes::MISSING_INCLUDE;
 use syntax::preprocess::{FileId, Found, Includer, Missing};
 
-use crate::database::normalised;
+use crate::aliases::normalise_in;
 use crate::{Db, File, HostPreset, SourceOptions, disk, hosts};
 
 pub(crate) struct Resolver<'db> {
@@ -90,8 +90,7 @@ impl Resolver<'_> {
     }
 
     fn read(&self, place: &Path, written: &str) -> Option<Result<Found, Missing>> {
-        let named = self.db.file(place);
-        let file = named.open_as(self.db).unwrap_or(named);
+        let file = self.db.file(place).as_opened(self.db);
         match file.contents(self.db) {
             Ok(_) => Some(Ok(self.found(file))),
             Err(reason) if reason == disk::NOT_FOUND => None,
@@ -132,7 +131,7 @@ impl Includer for Resolver<'_> {
         if let Some(outcome) = self.supplied_by_host(&path) {
             return outcome;
         }
-        let other_case = places.iter().find_map(|place| self.in_any_case(&normalised(self.db, place)));
+        let other_case = places.iter().find_map(|place| self.in_any_case(&normalise_in(self.db, place)));
         let found = other_case.or_else(|| self.search(from, &path)).and_then(|place| {
             let true_spelling = differs_in_case(Path::new(&path), &place).then(|| respelled(&path, &place));
             Some(self.read(&place, written)?.map(|found| Found { true_spelling, ..found }))
