@@ -1,6 +1,6 @@
 //! The way a file was saved, named or compiled changes nothing.
 
-use crate::support::{FRAGMENT, Project, WGSL, finish};
+use crate::support::{ASSEMBLY, FRAGMENT, Project, WGSL, finish};
 
 const SHADERS: [(&str, &str); 5] = [
     ("a.frag", FRAGMENT),
@@ -46,6 +46,15 @@ fn line_ends_and_encodings_change_neither_code_nor_diagnostics() {
             project.write(name, &bytes);
             assert_eq!(project.check(name), expected, "{}", bytes.escape_ascii());
         }
+    }
+}
+
+#[test]
+fn assembly_keeps_its_version_however_it_is_saved() {
+    let project = Project::new(&[]);
+    for line_break in ["\n", "\r\n", "\r"] {
+        project.write("a.spvasm", ASSEMBLY.replace('\n', line_break));
+        assert!(project.output("compile a.spvasm --emit spvasm").contains("; Version: 1.0\n"), "{line_break:?}");
     }
 }
 

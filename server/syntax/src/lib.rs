@@ -9,6 +9,7 @@ pub mod codes;
 pub mod format;
 mod items;
 mod lexer;
+pub mod lines;
 pub mod literal;
 pub mod parser;
 pub mod preprocess;

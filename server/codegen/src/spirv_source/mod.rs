@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use ir::{Assembly, Module, ReadError, Version};
+use syntax::lines::lines;
 use syntax::preprocess::{FileId, FileRange};
 use syntax::{Severity, Source, TextRange};
 use workspace::{Db, Diagnostic, File, Language, TargetEnv};
@@ -110,6 +111,6 @@ fn newest_version(target: TargetEnv) -> Version {
 /// The comment by which a listing states its version, if it has one above its first instruction.
 fn version_line(text: &str) -> Option<Range<usize>> {
     let start = text.find("; Version: 1.")?;
-    let is_header = text[..start].lines().map(str::trim).all(|line| line.is_empty() || line.starts_with(';'));
-    is_header.then(|| start..start + text[start..].lines().next().map_or(0, str::len))
+    let is_header = lines(&text[..start]).map(str::trim).all(|line| line.is_empty() || line.starts_with(';'));
+    is_header.then(|| start..start + lines(&text[start..]).next().map_or(0, str::len))
 }

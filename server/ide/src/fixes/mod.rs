@@ -138,6 +138,6 @@ fn silence(program: &Program<'_>, diagnostic: &Diagnostic) -> Change {
     (format!("Allow `{}` on this line", diagnostic.code.name), TextRange::new(start, start), comment)
 }
 
-fn line_break(program: &Program<'_>) -> &'static str {
-    if program.text.string.contains("\r\n") { "\r\n" } else { "\n" }
+fn line_break<'a>(program: &Program<'a>) -> &'a str {
+    syntax::lines::line_breaks(&program.text.string).next().unwrap_or("\n")
 }

@@ -2,6 +2,7 @@
 
 use sema::model::{Details, EntityId, Kind, Text, WordKind};
 use syntax::TextRange;
+use syntax::lines::{line_breaks, lines};
 
 use super::{Program, is_builtin};
 
@@ -12,7 +13,7 @@ fn comments_above(text: &Text, offset: u32) -> &[TextRange] {
     let adjoins = |comment: &&TextRange| {
         let gap = text.slice(TextRange::new(comment.end, std::mem::replace(&mut next, comment.start)));
         let before = text.slice(TextRange::new(text.line_start(comment.start), comment.start));
-        gap.trim().is_empty() && gap.matches('\n').count() <= 1 && before.trim().is_empty()
+        gap.trim().is_empty() && line_breaks(gap).count() <= 1 && before.trim().is_empty()
     };
     &text.comments[end - text.comments[..end].iter().rev().take_while(adjoins).count()..end]
 }
@@ -29,7 +30,7 @@ fn comment_after(text: &Text, offset: u32) -> &[TextRange] {
 }
 
 fn prose(text: &Text, comments: &[TextRange]) -> Option<String> {
-    let lines = comments.iter().flat_map(|&comment| text.slice(comment).trim_end_matches("*/").lines()).map(|line| {
+    let lines = comments.iter().flat_map(|&comment| lines(text.slice(comment).trim_end_matches("*/"))).map(|line| {
         let line = line.trim().trim_start_matches(['/', '*', '!', '<']);
         line.strip_prefix(' ').unwrap_or(line).trim_end()
     });

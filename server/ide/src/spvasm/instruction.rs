@@ -70,7 +70,7 @@ impl<'a> Instruction<'a> {
     /// Some of its words on one line, cut short if they are very long.
     pub fn spell(self, words: impl Iterator<Item = &'a Token>) -> String {
         let mut line = String::new();
-        for word in words.flat_map(|word| self.text.spelling(&word.range).lines()) {
+        for word in words.flat_map(|word| syntax::lines::lines(self.text.spelling(&word.range))) {
             line.extend([if line.is_empty() { "" } else { " " }, word]);
             if line.len() > MAX_SHOWN_BYTES {
                 line.truncate(line.floor_char_boundary(MAX_SHOWN_BYTES));

@@ -10,6 +10,8 @@ pub struct Case {
     preamble: String,
     questions: Vec<String>,
     folder: TempDir,
+    /// What the shaders' lines end in. Answers always have LF.
+    line_break: &'static str,
     pub host: Host,
     /// Each with its name and its text.
     pub files: Vec<(File, String, String)>,
@@ -18,15 +20,20 @@ pub struct Case {
 
 impl Case {
     pub fn all(fixture: &str) -> impl Iterator<Item = Case> {
-        fixture.split("=== ").skip(1).map(Case::new)
+        Case::all_saved_with(fixture, "\n")
     }
 
-    fn new(text: &str) -> Case {
+    pub fn all_saved_with(fixture: &str, line_break: &'static str) -> impl Iterator<Item = Case> {
+        fixture.split("=== ").skip(1).map(move |text| Case::new(text, line_break))
+    }
+
+    fn new(text: &str, line_break: &'static str) -> Case {
         let (preamble, _) = text.split_once("\n? ").unwrap_or_else(|| panic!("no question in {text}"));
         let mut case = Case {
             preamble: format!("=== {preamble}\n"),
             questions: text.lines().filter_map(|line| line.strip_prefix("? ")).map(str::to_owned).collect(),
             folder: tempfile::tempdir().unwrap(),
+            line_break,
             host: Host::new(SourceOptions::default()),
             files: Vec::new(),
             cursors: BTreeMap::new(),
@@ -34,7 +41,9 @@ impl Case {
         case.host.set_index(ide::Index::new(vec![case.folder.path().to_owned()]).into());
         for file in preamble.split("\n--- ").skip(1) {
             let (name, marked) = file.split_once('\n').unwrap_or((file, ""));
-            case.add(name, &format!("{marked}\n"));
+            // TOML has no lone CR.
+            let line_break = if name.ends_with(".toml") { "\n" } else { line_break };
+            case.add(name, &format!("{marked}\n").replace('\n', line_break));
         }
         case
     }
@@ -79,6 +88,11 @@ impl Case {
         &self.file(at.file).2[at.range.start as usize..at.range.end as usize]
     }
 
+    /// A break of another kind than the files' own stays visible.
+    fn with_lf(&self, text: &str) -> String {
+        Vec::from_iter(text.split(self.line_break).map(|line| line.replace(['\r', '\n'], "␤"))).join("\n")
+    }
+
     /// The lines that have marks, each mark under its line.
     pub fn marked(&self, mut marks: Vec<(FileRange, String)>) -> String {
         marks.sort_by_key(|(at, _)| (self.name(at.file), at.range.start));
@@ -93,7 +107,8 @@ impl Case {
             if last.replace((at.file, start.line)) != Some((at.file, start.line)) {
                 result += &format!("  {line}\n");
             }
-            let carets = "^".repeat(self.text(at).lines().next().map_or(1, |first| first.chars().count()));
+            let carets =
+                "^".repeat(self.with_lf(self.text(at)).lines().next().map_or(1, |first| first.chars().count()));
             result += format!("//{}{carets} {note}", " ".repeat(start.column as usize)).trim_end();
             result += "\n";
         }
@@ -108,7 +123,8 @@ impl Case {
             for TextEdit { at, new_text } in edits.iter().rev().filter(|edit| edit.at.file == self.host.id(*file)) {
                 new.replace_range(at.range.start as usize..at.range.end as usize, new_text);
             }
-            for (sign, text, other) in [('-', old, &new), ('+', &new, old)] {
+            let (old, new) = (self.with_lf(old), self.with_lf(&new));
+            for (sign, text, other) in [('-', &old, &new), ('+', &new, &old)] {
                 let changed = text.lines().enumerate().filter(|(_, line)| !other.lines().any(|other| other == *line));
                 result.extend(changed.map(|(index, line)| format!("{name}:{} {sign} {line}\n", index + 1)));
             }

@@ -58,6 +58,11 @@ fn check(language: &str) {
         let answered: Vec<String> = Case::all(&text).map(|case| case.answered()).collect();
         assert!(!answered.is_empty(), "{} has no cases", path.display());
         expect_test::expect_file![path].assert_eq(&answered.join("\n"));
+        for line_break in ["\r\n", "\r"] {
+            for (case, expected) in Case::all_saved_with(&text, line_break).zip(&answered) {
+                assert_eq!(case.answered(), *expected, "with {line_break:?}");
+            }
+        }
     }
 }
 

@@ -274,7 +274,7 @@ impl<'a> Assembler<'a> {
     fn string(&mut self, token: usize, words: &mut Vec<u32>) -> Fallible<()> {
         let word = self.word(token);
         let Some(contents) = lex::unquote(word) else {
-            let line = word.lines().next().unwrap_or_default();
+            let line = word.split(['\r', '\n']).next().unwrap_or_default();
             let start = self.tokens[token].range.start;
             let message = format!("expected a string in double quotes, found `{line}`");
             return Err(AssemblyError { range: start..start + line.len(), message });

@@ -74,7 +74,8 @@ pub fn assemble(text: &str, version: Option<Version>) -> Assembly {
 }
 
 fn version_comment(text: &str) -> Option<Version> {
-    let mut header = text.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with(';'));
+    let mut header =
+        text.split(['\r', '\n']).map(str::trim).take_while(|line| line.is_empty() || line.starts_with(';'));
     let minor = header.find_map(|line| line.strip_prefix("; Version: 1."))?;
     minor.parse().ok().map(|minor| Version::new(1, minor)).filter(|&version| version <= Version::V1_6)
 }

@@ -1,6 +1,7 @@
 //! The smallest edits between two texts that differ only in white space.
 
 use crate::TextRange;
+use crate::lines::split_line;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {
@@ -49,11 +50,6 @@ fn push_lines(edits: &mut Vec<Edit>, mut at: usize, mut old: &str, mut new: &str
     let surplus = old.rfind(['\r', '\n']).map_or(0, |last| last + 1);
     push_difference(edits, at, &old[..surplus], "");
     push_difference(edits, at + surplus, &old[surplus..], new);
-}
-
-fn split_line(text: &str) -> Option<(&str, &str)> {
-    let end = text.find(['\r', '\n'])?;
-    Some(text.split_at(end + if text[end..].starts_with("\r\n") { 2 } else { 1 }))
 }
 
 fn push_difference(edits: &mut Vec<Edit>, at: usize, old: &str, new: &str) {

@@ -3,6 +3,7 @@
 use super::layout::{Gap, Layout, Margin};
 use super::scan::BYTE_ORDER_MARK;
 use super::{Indent, Kind, Lexeme};
+use crate::lines::line_breaks;
 
 pub(super) fn render(layout: &Layout) -> String {
     let (text, lexemes) = (layout.outline.text, &layout.outline.lexemes);
@@ -39,14 +40,6 @@ pub(super) fn render(layout: &Layout) -> String {
         out.push_str(line_breaks(rest).chain(line_breaks(text)).next().unwrap_or("\n"));
     }
     out
-}
-
-fn line_breaks(text: &str) -> impl Iterator<Item = &str> {
-    text.match_indices(['\r', '\n']).filter_map(|(at, found)| match found {
-        "\r" if text[at..].starts_with("\r\n") => Some("\r\n"),
-        "\n" if text[..at].ends_with('\r') => None,
-        _ => Some(found),
-    })
 }
 
 fn spelled(margin: Margin, indent: Indent) -> String {

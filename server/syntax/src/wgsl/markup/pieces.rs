@@ -3,6 +3,7 @@
 use memchr::{memchr_iter, memmem};
 
 use crate::TextRange;
+use crate::lines::split_line;
 use crate::wgsl::lexer::{block_comment_length, is_line_break};
 
 /// Whether reading it is worth the time. Plain WGSL costs only a few fast searches.
@@ -143,7 +144,8 @@ impl<'a> Pieces<'a> {
         let gap = TextRange::new(self.range(index).end, self.range(index + 1).start);
         let text = self.slice(gap);
         // A comment that spans lines must stay whole.
-        text.find('\n').filter(|&at| !text[..at].contains("/*")).map_or(gap.end, |at| gap.start + at as u32 + 1)
+        let split = split_line(text).filter(|(line, _)| !line.contains("/*"));
+        gap.end - split.map_or(0, |(_, rest)| rest.len() as u32)
     }
 
     /// The piece after the bracket that closes this one.
