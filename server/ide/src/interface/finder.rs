@@ -1,5 +1,7 @@
 //! Finds the source of what reflection knows only by name.
 
+use std::cell::RefCell;
+
 use codegen::spirv_source::AssembledText;
 use rustc_hash::FxHashMap;
 use sema::model::{Entity, Kind, LexemeKind, Node, Role};
@@ -8,7 +10,7 @@ use syntax::preprocess::FileRange;
 
 use crate::program::{Program, is_function};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Direction {
     In,
     Out,
@@ -28,7 +30,12 @@ pub(super) struct Finder<'a> {
     by_name: FxHashMap<String, Vec<Declared>>,
     program: Option<Program<'a>>,
     assembly: Option<&'a AssembledText>,
+    /// For each entry point, by the place of its name.
+    signatures: RefCell<FxHashMap<(FileRange, Direction), Words>>,
 }
+
+/// Where each is first written, by its lower case.
+type Words = FxHashMap<String, FileRange>;
 
 impl<'a> Finder<'a> {
     pub fn of_program(program: &Program<'a>) -> Finder<'a> {
@@ -38,11 +45,13 @@ impl<'a> Finder<'a> {
             .into_iter()
             .flatten()
             .for_each(|it| by_name.entry(it.entity.name.clone()).or_default().push(it));
-        Finder { top: program.place(TextRange::new(0, 0)), by_name, program: Some(*program), assembly: None }
+        let (top, signatures) = (program.place(TextRange::new(0, 0)), RefCell::default());
+        Finder { top, by_name, program: Some(*program), assembly: None, signatures }
     }
 
     pub fn of_assembly(assembly: &'a AssembledText) -> Finder<'a> {
-        Finder { top: assembly.at(&(0..0)), by_name: FxHashMap::default(), program: None, assembly: Some(assembly) }
+        let (by_name, signatures) = Default::default();
+        Finder { top: assembly.at(&(0..0)), by_name, program: None, assembly: Some(assembly), signatures }
     }
 
     /// The first that `rank` puts highest, among those that it takes at all.
@@ -82,8 +91,13 @@ impl<'a> Finder<'a> {
     }
 
     fn in_signature(&self, entry: &Declared, name: &str, direction: Direction) -> Option<FileRange> {
-        let program = self.program?;
-        let result = entry.entity.ty.map(|ty| program.model.ty(ty).name);
+        let mut signatures = self.signatures.borrow_mut();
+        let words = signatures.entry((entry.name, direction)).or_insert_with(|| self.signature(entry, direction));
+        words.get(&name.to_ascii_lowercase()).copied()
+    }
+
+    fn signature(&self, entry: &Declared, direction: Direction) -> Words {
+        let result = entry.entity.ty.zip(self.program).map(|(ty, program)| program.model.ty(ty).name);
         let signature = self.words(entry.whole, "{");
         let structs = signature
             .iter()
@@ -94,11 +108,14 @@ impl<'a> Finder<'a> {
         if direction == Direction::Out {
             scopes.rotate_right(1);
         }
-        // A semantic's index is 0 whether it is written or not.
-        let is_it = |word: &str| {
-            [Some(word), word.strip_suffix('0')].into_iter().flatten().any(|it| it.eq_ignore_ascii_case(name))
-        };
-        scopes.concat().into_iter().find(|(word, _)| is_it(word)).map(|(_, at)| at)
+        let mut words = Words::default();
+        for (word, at) in scopes.concat() {
+            // A semantic's index is 0 whether it is written or not.
+            for spelling in [Some(word), word.strip_suffix('0')].into_iter().flatten() {
+                words.entry(spelling.to_ascii_lowercase()).or_insert(at);
+            }
+        }
+        words
     }
 
     /// Those within `at`, up to the punctuation `end`.
