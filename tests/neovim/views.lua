@@ -151,6 +151,12 @@ local filetypes = call(function()
   return { detect("a.rtcf", ""), detect("a.cl", "kernel void f() {}"), detect("a.cl", "(defun f ())") }
 end)
 assert(vim.deep_equal(filetypes, { "sksl", "opencl", "lisp" }), vim.inspect(filetypes))
+local in_capitals = call(function()
+  return vim.tbl_map(function(name)
+    return vim.filetype.match({ filename = name }) or "none"
+  end, { "SKY.FRAG", "sky.HLSL", "sky.WGSL", "sky.RS" })
+end)
+assert(vim.deep_equal(in_capitals, { "glsl", "hlsl", "wgsl", "none" }), vim.inspect(in_capitals))
 
 editor.type(":only<CR>:help shaderlens-listing<CR>")
 await("the help", function()

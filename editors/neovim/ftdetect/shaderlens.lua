@@ -6,6 +6,15 @@ local function opencl_or_lisp(_, buffer)
   return (start:find("^%s*[;(]") or start:find("^%s*#[|+!-]")) and "lisp" or "opencl"
 end
 
+---Neovim matches extensions in their own letter case only.
+---@param path string
+---@param buffer? integer
+---@return string?
+local function as_in_lower_case(path, buffer)
+  local filetype = vim.filetype.match({ filename = path:lower(), buf = buffer })
+  return vim.list_contains(vim.lsp.config.shaderlens.filetypes or {}, filetype) and filetype or nil
+end
+
 -- Neovim knows the other shader extensions.
 vim.filetype.add({
   extension = {
@@ -27,4 +36,5 @@ vim.filetype.add({
     clh = "opencl",
     spvasm = "spvasm",
   },
+  pattern = { [".*%.%u+"] = { as_in_lower_case, { priority = -math.huge } } },
 })

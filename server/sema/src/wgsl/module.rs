@@ -51,7 +51,7 @@ pub fn has_directives(db: &dyn Db, file: File) -> bool {
 /// Whether it is a module that goes through naga_oil or a crate's WESL linker, and so is meant for wgpu.
 #[salsa::tracked(returns(copy))]
 pub fn is_for_wgpu(db: &dyn Db, file: File) -> bool {
-    let is_module = !is_plain(db, file) || file.path(db).extension().is_some_and(|extension| extension == "wesl");
+    let is_module = !is_plain(db, file) || wesl::is_named_as_wesl(file.path(db));
     is_module && (has_directives(db, file) || wesl::is_in_crate(db, file))
 }
 

@@ -10,7 +10,7 @@ mod packages;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub use namespace::{Namespace, Route, Step, first_segments, route};
+pub use namespace::{Namespace, Route, Step, first_segments, is_named_as_wesl, route};
 pub use packages::is_in_crate;
 use rustc_hash::FxHashSet;
 use syntax::preprocess::FileRange;

@@ -10,12 +10,16 @@ use crate::database::Folder;
 use crate::{Db, File, options};
 
 /// In order of preference.
-const EXTENSIONS: [&str; 2] = ["wesl", "wgsl"];
+const EXTENSIONS: [&str; 4] = ["wesl", "wgsl", "WESL", "WGSL"];
 /// What a package's own module may be called inside its root.
 const ROOT_MODULES: [&str; 2] = ["package", "lib"];
 
 pub(super) fn is_module(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|it| extension == *it))
+    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it)))
+}
+
+pub fn is_named_as_wesl(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wesl"))
 }
 
 /// Unlike the contents, it outlives an edit.
@@ -127,7 +131,7 @@ fn defined(db: &dyn Db, path: Symbol, from: File) -> Option<Namespace> {
 #[salsa::tracked(returns(copy))]
 fn is_for_naga_oil(db: &dyn Db, file: File) -> bool {
     let markup = markup(db, file);
-    markup.has_directives || (markup.imports.is_empty() && file.path(db).extension().is_none_or(|it| it != "wesl"))
+    markup.has_directives || (markup.imports.is_empty() && !is_named_as_wesl(file.path(db)))
 }
 
 /// A path from Bevy's `assets` folder, or from a folder above the file.
