@@ -77,7 +77,7 @@ pub struct Build {
 
 /// Where a path leads.
 #[salsa::input(debug)]
-pub struct Route {
+pub struct PathTarget {
     #[returns(deref)]
     path: PathBuf,
     real_path: Option<PathBuf>,
@@ -89,7 +89,7 @@ pub enum Input {
     File(File),
     Folder(Folder),
     Build(Build),
-    Route(Route),
+    PathTarget(PathTarget),
 }
 
 impl Input {
@@ -98,7 +98,7 @@ impl Input {
             Input::File(file) => file.path(db),
             Input::Folder(folder) => folder.path(db),
             Input::Build(build) => build.path(db),
-            Input::Route(route) => route.path(db),
+            Input::PathTarget(target) => target.path(db),
         }
     }
 }
@@ -146,7 +146,7 @@ struct Files {
     built_in: FxHashMap<(String, String), File>,
     folders: FxHashMap<PathBuf, Folder>,
     builds: FxHashMap<PathBuf, Build>,
-    routes: FxHashMap<PathBuf, Route>,
+    targets: FxHashMap<PathBuf, PathTarget>,
     /// The files whose text overrides the disk's.
     open: BTreeMap<PathBuf, File>,
 }
@@ -267,9 +267,9 @@ impl Database {
                 let commands = Some(compile_commands::read(build.path(self))).filter(|now| now != build.commands(self));
                 commands.map(|commands| build.set_commands(self).to(commands)).is_some()
             }
-            Input::Route(route) => {
-                let real_path = Some(aliases::real_path(route.path(self))).filter(|now| now != route.real_path(self));
-                real_path.map(|real_path| route.set_real_path(self).to(real_path)).is_some()
+            Input::PathTarget(target) => {
+                let real_path = Some(aliases::real_path(target.path(self))).filter(|now| now != target.real_path(self));
+                real_path.map(|real_path| target.set_real_path(self).to(real_path)).is_some()
             }
         }
     }
@@ -289,11 +289,11 @@ impl Database {
 
     /// All that was ever asked about, what is missing too.
     pub fn inputs(&self) -> Vec<Input> {
-        let Files { by_path, folders, builds, routes, .. } = &*self.files();
+        let Files { by_path, folders, builds, targets, .. } = &*self.files();
         let mut inputs = Vec::from_iter(by_path.values().copied().map(Input::File));
         inputs.extend(folders.values().copied().map(Input::Folder));
         inputs.extend(builds.values().copied().map(Input::Build));
-        inputs.extend(routes.values().copied().map(Input::Route));
+        inputs.extend(targets.values().copied().map(Input::PathTarget));
         inputs
     }
 
@@ -357,9 +357,9 @@ impl Db for Database {
     }
 
     fn real_path(&self, path: &Path) -> Option<&Path> {
-        let follow = |path: &PathBuf| Route::new(self, path.clone(), aliases::real_path(path));
-        let route = *self.files().routes.entry(path.to_owned()).or_insert_with_key(follow);
-        route.real_path(self).as_deref()
+        let follow = |path: &PathBuf| PathTarget::new(self, path.clone(), aliases::real_path(path));
+        let target = *self.files().targets.entry(path.to_owned()).or_insert_with_key(follow);
+        target.real_path(self).as_deref()
     }
 
     fn flags(&self) -> &SourceOptions {

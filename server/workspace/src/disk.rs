@@ -70,7 +70,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     if metadata.len() > MAX_FILE_BYTES {
         return Err(too_large());
     }
-    // Nor might a file of `/proc`, which gives its length as 0.
+    // No more than the stated length is read, since a file of `/proc` states 0 and may never end.
     let file = File::open(path).map_err(describe)?;
     let length = file.metadata().map_err(describe)?.len().min(MAX_FILE_BYTES);
     let mut bytes = Vec::with_capacity(length as usize);
