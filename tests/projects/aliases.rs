@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::{result, shader};
-use crate::support::Project;
 use crate::support::client::Client;
 
 const HEADER: &str = "#pragma once\nconst float K = 0.75;\n";
@@ -60,6 +59,7 @@ fn rename_reaches_a_shader_that_spells_the_header_otherwise() {
 mod links {
     use super::super::{NONE, findings};
     use super::*;
+    use crate::support::Project;
 
     /// It replaces a link that is there in one step.
     fn link(project: &Project, name: &str, target: &str) {
