@@ -49,6 +49,16 @@ fn mistyped_operands_are_named() {
 }
 
 #[test]
+fn a_label_or_a_function_is_no_operand() {
+    let body = "%pair = OpCompositeConstruct %v2 %half %half  %a = OpVectorTimesScalar %v2 %pair %main
+                %b = OpVectorTimesScalar %v2 %pair %entry  OpReturn";
+    assert_eq!(
+        findings(body),
+        ["spirv-type at `%main`: %main is not a value", "spirv-type at `%entry`: %entry is not a value"]
+    );
+}
+
+#[test]
 fn matrix_image_and_atomic_operands_are_checked() {
     let body = "%v = OpVariable %pointer Function  %pair = OpCompositeConstruct %v2 %half %half
                 %a = OpMatrixTimesVector %v2 %pair %pair  %b = OpImageSampleImplicitLod %v2 %one %pair

@@ -28,7 +28,7 @@ impl Verifier<'_> {
         let signature = self.signature(function);
         self.record(&function.def, signature);
         for inst in function.body() {
-            let outcome = self.instruction(inst, function.def.ty);
+            let outcome = self.instruction(inst, function.def.ty).and_then(|()| self.names_no_code(inst));
             self.record(inst, outcome);
         }
     }
@@ -125,6 +125,26 @@ impl Verifier<'_> {
             Op::ExtInst => self.extended(inst),
             _ => self.operation(inst).unwrap_or_else(|| self.arithmetic(inst)),
         }
+    }
+
+    /// Whatever its own rules leave unchecked. The optimiser removes a block or a function that is only named so.
+    fn names_no_code(&self, inst: &Inst) -> Check {
+        let takes_labels = inst.is_terminator() || matches!(inst.op, Op::Phi | Op::SelectionMerge | Op::LoopMerge);
+        if takes_labels || inst.is_extended() || inst.op == Op::Line {
+            return Ok(());
+        }
+        let takes_functions = || {
+            inst.op == Op::FunctionCall
+                || inst.op as u32 >= grammar::FIRST_VENDOR_OPCODE
+                || grammar::describe(inst.op).name.contains("Kernel")
+        };
+        let mut outcome = Ok(());
+        inst.for_each_id(|id| {
+            if self.op_of(id) == Op::Label || (self.op_of(id) == Op::Function && !takes_functions()) {
+                outcome = fault(true, id, "is not a value");
+            }
+        });
+        outcome
     }
 
     /// `None` for an untyped pointer.
