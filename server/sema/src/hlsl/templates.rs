@@ -237,6 +237,9 @@ fn select(
     }
     let (special, general): (Vec<_>, Vec<_>) =
         of_definitions(found).into_iter().partition(|template| deduction::pattern_of(c, template).is_some());
+    if let (Some(template), []) = (special.first(), &general[..]) {
+        c.report(codes::INVALID_TYPE, used, format!("`{}` is specialised, but has no general form", template.name));
+    }
     // Defaults may come with the first declaration, and the members with a later one.
     let with_defaults = general
         .iter()
