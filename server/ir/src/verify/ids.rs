@@ -27,6 +27,9 @@ impl Verifier<'_> {
         for inst in [&module.execution_modes, &module.names, &module.annotations, &module.trailer].into_iter().flatten()
         {
             self.check_uses(inst, &scopes, |_| None);
+            if matches!(inst.op, Op::DecorateId | Op::MemberDecorateIdEXT | Op::ExecutionModeId) {
+                self.check_extra_operands(inst, &scopes);
+            }
         }
         for (index, inst) in module.globals.iter().enumerate() {
             if inst.op == Op::TypeForwardPointer
@@ -61,6 +64,15 @@ impl Verifier<'_> {
             }
         }
         self.check_completeness();
+    }
+
+    /// Only the target of a decoration may be a function's own.
+    fn check_extra_operands(&mut self, inst: &Inst, scopes: &[Scope]) {
+        inst.for_each_id(|id| {
+            if id != inst.arg(0) && matches!(scopes.get(id as usize), Some(Scope::Function(_))) {
+                self.report_id(Rule::UndefinedId, inst.position, id, "belongs to a function");
+            }
+        });
     }
 
     /// An extended instruction that computes nothing. It may stand anywhere, and name any id.

@@ -59,6 +59,18 @@ fn a_label_or_a_function_is_no_operand() {
 }
 
 #[test]
+fn a_decoration_takes_no_value_of_a_function() {
+    let decorated = |operand: &str| {
+        let preamble = PREAMBLE.replace("%void =", &format!("OpDecorateId %sum UniformId {operand}  %void ="));
+        let body = "%sum = OpIAdd %int %one %one  %other = OpIAdd %int %one %one  OpReturn  OpFunctionEnd";
+        let found = assemble(&(preamble + body), None).verify();
+        Vec::from_iter(found.into_iter().map(|it| it.message))
+    };
+    assert_eq!(decorated("%one"), [""; 0]);
+    assert_eq!(decorated("%other"), ["%other belongs to a function"]);
+}
+
+#[test]
 fn matrix_image_and_atomic_operands_are_checked() {
     let body = "%v = OpVariable %pointer Function  %pair = OpCompositeConstruct %v2 %half %half
                 %a = OpMatrixTimesVector %v2 %pair %pair  %b = OpImageSampleImplicitLod %v2 %one %pair
