@@ -122,7 +122,7 @@ impl Text {
     pub fn next_line_start(&self, offset: u32) -> u32 {
         let end = self.line_end(offset);
         let rest = self.string.get(end as usize..).unwrap_or_default();
-        end + if rest.starts_with("\r\n") { 2 } else { u32::from(!rest.is_empty()) }
+        end + syntax::lines::line_breaks(rest).next().map_or(0, str::len) as u32
     }
 }
 

@@ -7,7 +7,7 @@ use syntax::Symbol;
 use super::packages::{self, Package};
 use super::{defined, first_segment, markup};
 use crate::database::Folder;
-use crate::{Db, File, options};
+use crate::{Db, File, detect, options};
 
 /// In order of preference.
 const EXTENSIONS: [&str; 4] = ["wesl", "wgsl", "WESL", "WGSL"];
@@ -19,7 +19,7 @@ pub(super) fn is_module(path: &Path) -> bool {
 }
 
 pub fn is_named_as_wesl(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wesl"))
+    detect::extension(path).as_deref() == Some("wesl")
 }
 
 /// Unlike the contents, it outlives an edit.
