@@ -57,7 +57,6 @@ fn rename_reaches_a_shader_that_spells_the_header_otherwise() {
 
 #[cfg(unix)]
 mod links {
-    use super::super::{NONE, findings};
     use super::*;
     use crate::support::Project;
 
@@ -74,7 +73,7 @@ mod links {
             link(&project, name, target);
         }
         assert_eq!(result(&project, "linked/a.frag"), "0.75");
-        assert_eq!(findings(&project, "."), NONE);
+        assert_eq!(project.check("."), (0, vec![]));
     }
 
     #[test]
