@@ -66,6 +66,7 @@ fn malformed_messages_get_errors_and_the_server_goes_on() {
         (&b"Content-Length: 5\r\n\r\n{oops"[..], -32700),
         (b"Content-Length: 2\r\n\r\n\xff\xfe", -32700),
         (b"Content-Length: many\r\n\r\n{}", -32700),
+        (b"Content-Length: 9000000000\r\n\r\n{}", -32700),
         (b"Content-Length: 3\r\n\r\n{\"too\": \"short\"}", -32700),
         (b"content-length: 2\r\nContent-Type: text/plain\r\n\r\n[]", -32600),
         (b"Content-Length: 2\n\n{}", -32600),

@@ -10,14 +10,16 @@ use std::thread::JoinHandle;
 use parking_lot::Mutex;
 
 const LENGTH_HEADER: &str = "content-length:";
+const LONGEST_HEADER: usize = 4 << 10;
+/// Room for the largest file, with its escapes.
+const LONGEST_BODY: u64 = 1 << 30;
 const BYTES_WITH_HEADER: usize = 16 << 10;
 
 /// The next message's body, or why there is none. `None` at the end of the input.
 pub fn read_frame(input: &mut impl BufRead) -> Option<Result<Vec<u8>, &'static str>> {
     let (mut length, mut saw_header, mut line) = (None, false, Vec::new());
     loop {
-        line.clear();
-        input.read_until(b'\n', &mut line).ok().filter(|&count| count > 0)?;
+        read_end_of_line(input, &mut line)?;
         let header = String::from_utf8_lossy(line.trim_ascii()).to_ascii_lowercase();
         if header.is_empty() && saw_header {
             break;
@@ -29,10 +31,23 @@ pub fn read_frame(input: &mut impl BufRead) -> Option<Result<Vec<u8>, &'static s
         }
     }
     let Some(length) = length else { return Some(Err("the message has no valid Content-Length header")) };
+    if length > LONGEST_BODY {
+        return Some(Err("the message's Content-Length is over the limit of 1 GiB"));
+    }
     // The length is not trusted with more than a modest allocation.
     let mut body = Vec::with_capacity(length.min(1 << 20) as usize);
     input.take(length).read_to_end(&mut body).ok()?;
     (body.len() as u64 == length).then_some(Ok(body))
+}
+
+/// Of a long line it keeps only as much as can be a header.
+fn read_end_of_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> Option<()> {
+    line.clear();
+    while !line.ends_with(b"\n") {
+        line.drain(..line.len().saturating_sub(LONGEST_HEADER));
+        input.take(LONGEST_HEADER as u64).read_until(b'\n', line).ok().filter(|&count| count > 0)?;
+    }
+    Some(())
 }
 
 /// The way to the client.
@@ -104,6 +119,19 @@ pub fn start_writer(stream: impl Write + Send + 'static) -> io::Result<(Client, 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_header_is_found_after_any_amount_of_rubbish_which_is_not_kept() {
+        let after_rubbish =
+            |count| io::BufReader::new(io::repeat(b'x').take(count).chain(&b"Content-Length: 2\n\n{}"[..]));
+        for before_boundary in 0..20 {
+            let mut input = after_rubbish(3 * LONGEST_HEADER as u64 - before_boundary);
+            assert_eq!(read_frame(&mut input), Some(Ok(b"{}".to_vec())));
+        }
+        let mut line = Vec::new();
+        assert_eq!(read_end_of_line(&mut after_rubbish(1 << 20), &mut line), Some(()));
+        assert!(line.capacity() <= 4 * LONGEST_HEADER, "{}", line.capacity());
+    }
 
     #[test]
     fn a_direct_message_neither_overtakes_nor_waits_for_those_that_are_queued() {
