@@ -123,6 +123,8 @@ fn the_target_gives_the_version_of_a_text_that_states_none() {
     let listing = |arguments| project.output(&format!("compile --emit spvasm {arguments}"));
     assert!(listing("bare.spvasm --target-env vulkan1.0").contains("; Version: 1.0"));
     assert!(listing("stated.spvasm --target-env vulkan1.3").contains("; Version: 1.3"));
+    project.write("mentioned.spvasm", headed("; It was ; Version: 1.3"));
+    assert!(listing("mentioned.spvasm --target-env vulkan1.0").contains("; Version: 1.0"));
     let (status, found) = project.check("stated.spvasm --target-env vulkan1.0");
     assert_eq!((status, &found[0]["code"], &found[0]["line"]), (0, &json!("spirv-version"), &json!(2)));
 }

@@ -1,13 +1,13 @@
 //! What the assembler, the reader and the verifier find, as diagnostics.
 
-use ir::assemble::{Token, TokenKind};
+use ir::assemble::{Token, TokenKind, version_comment};
 use ir::{Finding, NO_POSITION, Rule};
 use rustc_hash::FxHashMap;
 use syntax::preprocess::FileRange;
 use syntax::{Code, TextRange};
 use workspace::Diagnostic;
 
-use super::{AssembledText, Content, SpirvSource, newest_version, version_line};
+use super::{AssembledText, Content, SpirvSource, newest_version};
 
 pub mod codes {
     //! What is reported of SPIR-V alone.
@@ -63,7 +63,7 @@ pub(super) fn diagnostics(source: &SpirvSource) -> Vec<Diagnostic> {
     if let Some((target, module)) = source.target.zip(source.module())
         && module.version > newest_version(target)
     {
-        let at = source.text().and_then(|text| Some(text.at(&version_line(&text.text)?)));
+        let at = source.text().and_then(|text| Some(text.at(&version_comment(&text.text)?)));
         let (version, newest) = (module.version, newest_version(target));
         let message = format!("this module is SPIR-V {version}, and {target} takes nothing newer than {newest}");
         diagnostics.push(Diagnostic::new(codes::VERSION, at.unwrap_or(start), message));

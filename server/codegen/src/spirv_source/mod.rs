@@ -9,8 +9,8 @@ mod program;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use ir::assemble::version_comment;
 use ir::{Assembly, Module, ReadError, Version};
-use syntax::lines::lines;
 use syntax::preprocess::{FileId, FileRange};
 use syntax::{Severity, Source, TextRange};
 use workspace::{Db, Diagnostic, File, Language, TargetEnv};
@@ -97,7 +97,7 @@ impl SpirvSource {
             Input::Binary(bytes) => Content::Binary(ir::read(bytes)),
             Input::Text(source) => {
                 let text = source.text();
-                let version = self.target.filter(|_| version_line(&text).is_none()).map(newest_version);
+                let version = self.target.filter(|_| version_comment(&text).is_none()).map(newest_version);
                 Content::Text(AssembledText { file: self.file, assembly: ir::assemble(&text, version), text })
             }
         })
@@ -106,11 +106,4 @@ impl SpirvSource {
 
 fn newest_version(target: TargetEnv) -> Version {
     Version::new(1, target.spirv_minor_version())
-}
-
-/// The comment by which a listing states its version, if it has one above its first instruction.
-fn version_line(text: &str) -> Option<Range<usize>> {
-    let start = text.find("; Version: 1.")?;
-    let is_header = lines(&text[..start]).map(str::trim).all(|line| line.is_empty() || line.starts_with(';'));
-    is_header.then(|| start..start + lines(&text[start..]).next().map_or(0, str::len))
 }

@@ -11,6 +11,8 @@ use crate::grammar::OperandKind;
 use crate::verify::verify_with_names;
 use crate::{Finding, Id, Module, Position, Version};
 
+const VERSION_PREFIX: &str = "; Version: 1.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
     Opcode(Op),
@@ -70,14 +72,28 @@ pub struct Assembly {
 /// Assembles `text`, going on after errors. Without a `version`, it is that of a
 /// `; Version: 1.x` comment at the top, or else 1.6.
 pub fn assemble(text: &str, version: Option<Version>) -> Assembly {
-    encode::assemble(text, version.or_else(|| version_comment(text)).unwrap_or(Version::V1_6))
+    encode::assemble(text, version.or_else(|| stated_version(text)).unwrap_or(Version::V1_6))
 }
 
-fn version_comment(text: &str) -> Option<Version> {
-    let mut header =
-        text.split(['\r', '\n']).map(str::trim).take_while(|line| line.is_empty() || line.starts_with(';'));
-    let minor = header.find_map(|line| line.strip_prefix("; Version: 1."))?;
-    minor.parse().ok().map(|minor| Version::new(1, minor)).filter(|&version| version <= Version::V1_6)
+/// The comment by which a listing states its version, if it has one above its first instruction.
+pub fn version_comment(text: &str) -> Option<Range<usize>> {
+    let mut start = 0;
+    for line in text.split(['\r', '\n']) {
+        let comment = line.trim_start();
+        if comment.starts_with(VERSION_PREFIX) {
+            return Some(start + line.len() - comment.len()..start + line.trim_end().len());
+        }
+        if !comment.is_empty() && !comment.starts_with(';') {
+            break;
+        }
+        start += line.len() + 1;
+    }
+    None
+}
+
+fn stated_version(text: &str) -> Option<Version> {
+    let minor = text[version_comment(text)?].strip_prefix(VERSION_PREFIX)?.parse().ok()?;
+    Some(Version::new(1, minor)).filter(|&version| version <= Version::V1_6)
 }
 
 impl Assembly {
