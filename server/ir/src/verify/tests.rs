@@ -49,12 +49,13 @@ fn mistyped_operands_are_named() {
 }
 
 #[test]
-fn a_label_or_a_function_is_no_operand() {
+fn a_label_a_function_a_type_or_a_set_is_no_operand() {
     let body = "%pair = OpCompositeConstruct %v2 %half %half  %a = OpVectorTimesScalar %v2 %pair %main
-                %b = OpVectorTimesScalar %v2 %pair %entry  OpReturn";
+                %b = OpVectorTimesScalar %v2 %pair %entry  %c = OpVectorTimesScalar %v2 %pair %float
+                OpControlBarrier %one %glsl %one  OpReturn";
     assert_eq!(
         findings(body),
-        ["spirv-type at `%main`: %main is not a value", "spirv-type at `%entry`: %entry is not a value"]
+        ["main", "entry", "float", "glsl"].map(|name| format!("spirv-type at `%{name}`: %{name} is not a value"))
     );
 }
 

@@ -28,7 +28,7 @@ impl Verifier<'_> {
         let signature = self.signature(function);
         self.record(&function.def, signature);
         for inst in function.body() {
-            let outcome = self.instruction(inst, function.def.ty).and_then(|()| self.names_no_code(inst));
+            let outcome = self.instruction(inst, function.def.ty).and_then(|()| self.takes_values(inst));
             self.record(inst, outcome);
         }
     }
@@ -128,19 +128,21 @@ impl Verifier<'_> {
     }
 
     /// Whatever its own rules leave unchecked. The optimiser removes a block or a function that is only named so.
-    fn names_no_code(&self, inst: &Inst) -> Check {
+    fn takes_values(&self, inst: &Inst) -> Check {
         let takes_labels = inst.is_terminator() || matches!(inst.op, Op::Phi | Op::SelectionMerge | Op::LoopMerge);
         if takes_labels || inst.is_extended() || inst.op == Op::Line {
             return Ok(());
         }
-        let takes_functions = || {
-            inst.op == Op::FunctionCall
-                || inst.op as u32 >= grammar::FIRST_VENDOR_OPCODE
-                || grammar::describe(inst.op).name.contains("Kernel")
+        let is_right = |id| match self.op_of(id) {
+            Op::Label => false,
+            // The grammar does not say which of their operands are types or functions.
+            _ if inst.op as u32 >= grammar::FIRST_VENDOR_OPCODE => true,
+            Op::Function => inst.op == Op::FunctionCall || grammar::describe(inst.op).name.contains("Kernel"),
+            _ => self.type_of(id).is_ok(),
         };
         let mut outcome = Ok(());
         inst.for_each_id(|id| {
-            if self.op_of(id) == Op::Label || (self.op_of(id) == Op::Function && !takes_functions()) {
+            if !is_right(id) {
                 outcome = fault(true, id, "is not a value");
             }
         });
