@@ -15,17 +15,17 @@ use crate::wgsl::{queries, vocabulary};
 
 /// That of a struct, and then those of its members.
 pub(super) fn placements(ty: Ty) -> (Placement, Vec<Placement>) {
-    let (layout, members) = (ty.layout(), ty.members());
-    let ends = members.iter().skip(1).map(|next| next.offset).chain([layout.size]);
-    let placed: Vec<Placement> = (members.iter().zip(ends))
-        .map(|(member, end)| {
-            let (offset, size) = (member.offset, member.ty.layout().size);
-            let padding = if size == 0 { 0 } else { end.saturating_sub(offset).saturating_sub(size) };
-            Placement { offset: Some(offset), size, align: member.layout.align, padding, ..Placement::default() }
-        })
-        .collect();
+    let (layout, placed) = (ty.layout(), Vec::from_iter((0..ty.members().len()).map(|at| member_placement(ty, at))));
     let padding = placed.iter().map(|member| member.padding).sum();
     (Placement { size: layout.size, align: layout.align, padding, ..Placement::default() }, placed)
+}
+
+fn member_placement(owner: Ty, index: usize) -> Placement {
+    let member = &owner.members()[index];
+    let end = owner.members().get(index + 1).map_or(owner.layout().size, |next| next.offset);
+    let (offset, size) = (member.offset, member.ty.layout().size);
+    let padding = if size == 0 { 0 } else { end.saturating_sub(offset).saturating_sub(size) };
+    Placement { offset: Some(offset), size, align: member.layout.align, padding, ..Placement::default() }
 }
 
 fn slots(numbers: &[(&'static str, Option<u32>)]) -> Vec<Slot> {
@@ -109,7 +109,7 @@ impl Analysis<'_> {
             Target::Global(key) => self.describe_global(self.global(key)?),
             Target::Member(owner, index) => {
                 let member = owner.members().get(index as usize)?;
-                let placement = self.has_layout(owner).then(|| placements(owner).1.swap_remove(index as usize));
+                let placement = self.has_layout(owner).then(|| member_placement(owner, index as usize));
                 Details { placements: Vec::from_iter(placement), ..field(member.name.as_str(), member.ty, member.io) }
             }
             Target::Swizzle(letters, ty) => code(format!("{letters}: {ty}")),
