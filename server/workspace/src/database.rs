@@ -358,7 +358,10 @@ impl Db for Database {
 
     fn real_path(&self, path: &Path) -> Option<&Path> {
         let follow = |path: &PathBuf| PathTarget::new(self, path.clone(), aliases::real_path(path));
-        let target = *self.files().targets.entry(path.to_owned()).or_insert_with_key(follow);
+        let targets = &mut self.files().targets;
+        // Each edit asks this of many paths, and `entry` would copy them all.
+        let known = targets.get(path).copied();
+        let target = known.unwrap_or_else(|| *targets.entry(path.to_owned()).or_insert_with_key(follow));
         target.real_path(self).as_deref()
     }
 
