@@ -27,7 +27,7 @@ impl Verifier<'_> {
         for inst in [&module.execution_modes, &module.names, &module.annotations, &module.trailer].into_iter().flatten()
         {
             self.check_uses(inst, &scopes, |_| None);
-            if matches!(inst.op, Op::DecorateId | Op::MemberDecorateIdEXT | Op::ExecutionModeId) {
+            if inst.op != Op::GroupDecorate && !inst.is_extended() {
                 self.check_extra_operands(inst, &scopes);
             }
         }
@@ -66,12 +66,14 @@ impl Verifier<'_> {
         self.check_completeness();
     }
 
-    /// Only the target of a decoration may be a function's own.
+    /// Of a decoration or an execution mode, only the target may be a function or a function's own.
     fn check_extra_operands(&mut self, inst: &Inst, scopes: &[Scope]) {
-        inst.for_each_id(|id| {
-            if id != inst.arg(0) && matches!(scopes.get(id as usize), Some(Scope::Function(_))) {
-                self.report_id(Rule::UndefinedId, inst.position, id, "belongs to a function");
-            }
+        let mut is_target = true;
+        inst.for_each_id(|id| match scopes.get(id as usize) {
+            _ if std::mem::take(&mut is_target) => {}
+            Some(Scope::Function(_)) => self.report_id(Rule::UndefinedId, inst.position, id, "belongs to a function"),
+            _ if self.op_of(id) == Op::Function => self.report_id(Rule::Type, inst.position, id, "is not a value"),
+            _ => {}
         });
     }
 

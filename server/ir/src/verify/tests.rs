@@ -61,14 +61,18 @@ fn a_label_a_function_a_type_or_a_set_is_no_operand() {
 
 #[test]
 fn a_decoration_takes_no_value_of_a_function() {
-    let decorated = |operand: &str| {
-        let preamble = PREAMBLE.replace("%void =", &format!("OpDecorateId %sum UniformId {operand}  %void ="));
+    let decorated = |start: &str, operand: &str| {
+        let preamble = PREAMBLE.replace("%void =", &format!("{start} UniformId {operand}  %void ="));
         let body = "%sum = OpIAdd %int %one %one  %other = OpIAdd %int %one %one  OpReturn  OpFunctionEnd";
         let found = assemble(&(preamble + body), None).verify();
         Vec::from_iter(found.into_iter().map(|it| it.message))
     };
-    assert_eq!(decorated("%one"), [""; 0]);
-    assert_eq!(decorated("%other"), ["%other belongs to a function"]);
+    assert_eq!(decorated("OpDecorateId %sum", "%one"), [""; 0]);
+    for start in ["OpDecorateId %sum", "OpDecorate %sum", "OpMemberDecorate %v2 0"] {
+        assert_eq!(decorated(start, "%other"), ["%other belongs to a function"]);
+        assert_eq!(decorated(start, "%sum"), ["%sum belongs to a function"]);
+        assert_eq!(decorated(start, "%main"), ["%main is not a value"]);
+    }
 }
 
 #[test]
