@@ -4,7 +4,7 @@ use spirv::{Op, StorageClass};
 
 use super::types::{Check, fault};
 use super::{Rule, Verifier};
-use crate::{Inst, NumberType};
+use crate::{Id, Inst, NumberType};
 
 impl Verifier<'_> {
     pub(super) fn check_declarations(&mut self) {
@@ -78,15 +78,25 @@ impl Verifier<'_> {
                 fault(is_local(inst), inst.id, "has the Function storage class, outside a function")?;
                 self.variable(inst)
             }
-            Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString => {
-                let members = self.definitions.get(first).filter(|ty| ty.op == Op::TypeStruct).map(|ty| ty.args.len());
-                fault(
-                    members.is_none_or(|count| inst.arg(1) as usize >= count),
-                    first,
-                    "is not a struct with this member",
-                )
+            Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => {
+                self.has_member(first, inst.arg(1))
             }
+            Op::GroupDecorate | Op::GroupMemberDecorate => self.group_application(inst),
             _ => Ok(()),
+        }
+    }
+
+    fn has_member(&self, ty: Id, index: u32) -> Check {
+        let members = self.definitions.get(ty).filter(|ty| ty.op == Op::TypeStruct).map(|ty| ty.args.len());
+        fault(members.is_none_or(|count| index as usize >= count), ty, "is not a struct with this member")
+    }
+
+    fn group_application(&self, inst: &Inst) -> Check {
+        let (is_group, targets) = (|id| self.op_of(id) == Op::DecorationGroup, inst.args_from(1));
+        fault(!is_group(inst.arg(0)), inst.arg(0), "is not a decoration group")?;
+        match inst.op {
+            Op::GroupDecorate => targets.iter().try_for_each(|&id| fault(is_group(id), id, "is itself a group")),
+            _ => targets.chunks_exact(2).try_for_each(|pair| self.has_member(pair[0], pair[1])),
         }
     }
 

@@ -59,14 +59,26 @@ fn a_label_a_function_a_type_or_a_set_is_no_operand() {
     );
 }
 
+fn complaints_about(annotations: &str) -> Vec<String> {
+    let preamble = PREAMBLE.replace("%void =", &format!("{annotations}  %void ="));
+    let body = "%sum = OpIAdd %int %one %one  %other = OpIAdd %int %one %one  OpReturn  OpFunctionEnd";
+    let assembly = assemble(&(preamble + body), None);
+    assert_eq!(assembly.errors, []);
+    assembly.verify().into_iter().map(|it| it.message).collect()
+}
+
+#[test]
+fn only_a_group_is_applied_and_only_to_what_it_can_decorate() {
+    let applied = |application| complaints_about(&format!("%group = OpDecorationGroup  {application}"));
+    assert_eq!(applied("OpGroupDecorate %group %sum %main"), [""; 0]);
+    assert_eq!(applied("OpGroupDecorate %int %sum"), ["%int is not a decoration group"]);
+    assert_eq!(applied("OpGroupDecorate %group %group"), ["%group is itself a group"]);
+    assert_eq!(applied("OpGroupMemberDecorate %group %v2 0"), ["%v2 is not a struct with this member"]);
+}
+
 #[test]
 fn a_decoration_takes_no_value_of_a_function() {
-    let decorated = |start: &str, operand: &str| {
-        let preamble = PREAMBLE.replace("%void =", &format!("{start} UniformId {operand}  %void ="));
-        let body = "%sum = OpIAdd %int %one %one  %other = OpIAdd %int %one %one  OpReturn  OpFunctionEnd";
-        let found = assemble(&(preamble + body), None).verify();
-        Vec::from_iter(found.into_iter().map(|it| it.message))
-    };
+    let decorated = |start: &str, operand: &str| complaints_about(&format!("{start} UniformId {operand}"));
     assert_eq!(decorated("OpDecorateId %sum", "%one"), [""; 0]);
     for start in ["OpDecorateId %sum", "OpDecorate %sum", "OpMemberDecorate %v2 0"] {
         assert_eq!(decorated(start, "%other"), ["%other belongs to a function"]);
