@@ -125,6 +125,24 @@ fn templates() {
     assert_exceeds("hlsl", endless, "x = f<0>(x);", "instances");
     let deepening = "template <typename T> struct Box { T m; };\ntemplate <typename T> struct S { S<Box<T> > m; };";
     assert_exceeds("hlsl", deepening, "S<float> s;", "limit-exceeded");
+    let branching = "template <typename T> struct Box {};\ntemplate <typename T> struct Bag {};
+                     template <typename T> struct S { S<Box<T> > a; S<Bag<T> > b; };";
+    assert_exceeds("hlsl", branching, "S<float> s;", "without end");
+}
+
+#[test]
+fn names_of_instances_that_double() {
+    let pair = "template <typename A, typename B> struct Pair {};\n";
+    let aliases = format!("{pair}typedef float T0;\n{}", lines(60, "typedef Pair<T$, T$> T@;"));
+    let class = format!("{pair}template <typename T> struct S {{ S<Pair<T, T> > m; }};");
+    let function = format!("{pair}template <typename T> void f(T a) {{ Pair<T, T> b; f(b); }}");
+    let unclosed = "template <typename T> struct Open {
+                    template <typename U> struct Box {};
+                    Open<Box<int> > a; Open<Box<bool> > b;";
+    for (globals, statement) in [(&*aliases, ""), (&class, "S<int> s;"), (&function, "f(x);")] {
+        assert_exceeds("hlsl", globals, statement, "bytes long");
+    }
+    assert_exceeds("hlsl", unclosed, "", "`}`");
 }
 
 #[test]

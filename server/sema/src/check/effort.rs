@@ -12,6 +12,7 @@ pub(crate) const MOST_SURPLUS: usize = if cfg!(test) { 1 << 16 } else { 1 << 22 
 const FOR_EACH_TOKEN: usize = 4;
 pub(super) const OF_A_FRAME: usize = 16;
 pub(super) const SCALARS_FOR_AN_EXPRESSION: usize = 8;
+pub(super) const BYTES_FOR_AN_EXPRESSION: usize = 32;
 
 pub(super) struct Effort {
     spent: usize,

@@ -16,12 +16,14 @@ use crate::types::Ty;
 /// How many instances of templates one declaration may need, and how deep they may depend on each other.
 const MOST_INSTANCES: usize = 4096;
 const MAX_INSTANCE_DEPTH: u32 = 256;
+/// In bytes. An argument that is used twice doubles it with each step.
+const LONGEST_INSTANCE_NAME: usize = 1 << 16;
 
 /// What one run of the checker has made of templates and classes.
 #[derive(Default)]
 pub(crate) struct Instances {
-    /// What private scopes declare, by name.
-    pub(super) definitions: FxHashMap<Symbol, Vec<Definition>>,
+    /// What private scopes declare, by the scope's path and the name.
+    pub(super) definitions: FxHashMap<(Symbol, Symbol), Vec<Definition>>,
     /// By the path of its scope. One that is being made is incomplete.
     pub types: FxHashMap<Symbol, Ty>,
     /// The classes whose methods nothing has asked for yet, by path.
@@ -33,6 +35,8 @@ pub(crate) struct Instances {
     pub(super) problems: Vec<(Anchor, Problem)>,
     depth: u32,
     count: usize,
+    /// A limit was passed. Templates that branch would pass it again at every leaf.
+    is_runaway: bool,
     /// A template is being read with unknown arguments, so nothing that it uses is needed.
     pub is_in_pattern: bool,
 }
@@ -102,7 +106,9 @@ impl<'a> Checker<'a> {
             return None;
         }
         self.instances.count += 1;
-        if self.instances.depth >= MAX_INSTANCE_DEPTH || self.instances.count > MOST_INSTANCES * 16 {
+        self.instances.is_runaway |=
+            self.instances.depth >= MAX_INSTANCE_DEPTH || self.instances.count > MOST_INSTANCES * 16;
+        if self.instances.is_runaway {
             let message = format!("templates are instantiated over {MAX_INSTANCE_DEPTH} deep here, or without end");
             self.report(syntax::codes::LIMIT_EXCEEDED, used, message);
             return None;
@@ -111,6 +117,17 @@ impl<'a> Checker<'a> {
         let result = self.reading(at, scope, |checker| checker.apart(check));
         self.instances.depth -= 1;
         Some(result)
+    }
+
+    /// Whether an instance may have a name this long. If not, the item has an error.
+    pub fn admits_instance_name(&mut self, length: usize, used: TokenRange) -> bool {
+        if length > LONGEST_INSTANCE_NAME {
+            let message = format!("with its template arguments, this name is over {LONGEST_INSTANCE_NAME} bytes long");
+            self.report(syntax::codes::LIMIT_EXCEEDED, used, message);
+            self.instances.is_runaway = true;
+            return false;
+        }
+        self.affords(length / effort::BYTES_FOR_AN_EXPRESSION)
     }
 
     /// Reports what is wrong in the template in `item`, where it stands.

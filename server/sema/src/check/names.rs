@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
         let asked = if is_unlisted { self.program.definitions(name, false) } else { Vec::new() };
         let known = self.environment.names.get(&name).filter(|_| asked.is_empty()).into_iter().flat_map(Earlier::iter);
         let own = self.declared.definitions.iter().filter(|definition| definition.name == name);
-        let private = self.instances.definitions.get(&name).into_iter().flatten();
+        let private = self.instances.definitions.get(&(path, name)).into_iter().flatten();
         known.chain(asked).chain(own).chain(private).filter(|definition| definition.scope == path).cloned().collect()
     }
 
@@ -231,7 +231,7 @@ impl<'a> Checker<'a> {
         if !self.is_at_file_scope() {
             self.bind(definition.name, definition.at, Meaning::Defined(definition.kind));
         } else if self.scope.is_some_and(|scope| scope.is_private) {
-            self.instances.definitions.entry(definition.name).or_default().push(definition);
+            self.instances.definitions.entry((definition.scope, definition.name)).or_default().push(definition);
         } else {
             self.declared.definitions.push(definition);
         }

@@ -185,7 +185,7 @@ fn function_instance(
 ) -> Option<Signature> {
     let (arguments, bindings) = templates::complete(c, template, deduced, used).ok()?;
     let node = ScopeNode {
-        path: templates::instance_path(c, template, &arguments),
+        path: templates::instance_path(c, template, &arguments, used)?,
         bindings,
         is_private: true,
         ..ScopeNode::new(template.scope, template.name)

@@ -210,19 +210,27 @@ fn fit(c: &mut Checker<'_>, parameter: &tree::TemplateParameter, given: Option<A
     }
 }
 
-/// Such as `a::Box<int, 2>`.
-pub(super) fn instance_path(c: &Checker<'_>, template: &Template, arguments: &[Argument]) -> Symbol {
-    let spell = |argument: &Argument| match argument {
-        Argument::Type(ty) => functions::unique_name(c, *ty),
-        Argument::Value(known) => {
-            known.as_integer().map_or_else(|| known.lanes[0].0.to_string(), |number| number.to_string())
+/// Such as `a::Box<int, 2>`. `None`, once reported, if it is too long.
+pub(super) fn instance_path(
+    c: &mut Checker<'_>,
+    template: &Template,
+    arguments: &[Argument],
+    used: TokenRange,
+) -> Option<Symbol> {
+    let mut path = format!("{}<", qualified(template.scope, template.name));
+    for (index, argument) in arguments.iter().enumerate() {
+        path += if index == 0 { "" } else { ", " };
+        path += &match argument {
+            Argument::Type(ty) => functions::unique_name(c, *ty),
+            Argument::Value(known) => {
+                known.as_integer().map_or_else(|| known.lanes[0].0.to_string(), |number| number.to_string())
+            }
+        };
+        if !c.admits_instance_name(path.len(), used) {
+            return None;
         }
-    };
-    Symbol::new(&format!(
-        "{}<{}>",
-        qualified(template.scope, template.name),
-        arguments.iter().map(spell).collect::<Vec<_>>().join(", ")
-    ))
+    }
+    Some(Symbol::new(&(path + ">")))
 }
 
 /// The template to use, whether the general one or a specialisation, and the scope of its instance.
@@ -268,7 +276,7 @@ fn select(
             (defined.clone(), names.collect())
         }
     };
-    let path = instance_path(c, &template, &arguments);
+    let path = instance_path(c, &template, &arguments, used)?;
     let node = ScopeNode {
         path,
         arguments: Some(arguments),
