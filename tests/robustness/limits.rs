@@ -143,6 +143,12 @@ fn names_of_instances_that_double() {
         assert_exceeds("hlsl", globals, statement, "bytes long");
     }
     assert_exceeds("hlsl", unclosed, "", "`}`");
+    let (long, members) = ("B".repeat(200), lines(1000, "struct M@ {};"));
+    let wide = format!(
+        "template <typename T> struct {long} {{}};
+                        template <typename T> struct S {{ S<{long}<T> > m; {members} }};"
+    );
+    assert_exceeds("hlsl", &wide, "S<int> s;", "without end");
 }
 
 #[test]

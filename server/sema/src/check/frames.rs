@@ -33,12 +33,28 @@ pub(crate) struct Instances {
     required: FxHashSet<Symbol>,
     pub(super) functions: Vec<Function>,
     pub(super) problems: Vec<(Anchor, Problem)>,
+    /// What is wrong in instances that only patterns have used so far, by path.
+    untold: FxHashMap<Symbol, (ItemKey, Vec<Problem>)>,
     depth: u32,
     count: usize,
     /// A limit was passed. Templates that branch would pass it again at every leaf.
     is_runaway: bool,
     /// A template is being read with unknown arguments, so nothing that it uses is needed.
     pub is_in_pattern: bool,
+}
+
+impl Instances {
+    /// Whether the instance in hand is part of what passed a limit, and so not worth finishing.
+    pub fn is_abandoned(&self) -> bool {
+        self.is_runaway && self.depth > 0
+    }
+
+    /// Keeps them for [`Checker::use_instance`], since an instance is made only once.
+    pub fn note_problems(&mut self, path: Symbol, item: ItemKey, problems: Vec<Problem>) {
+        if !problems.is_empty() {
+            self.untold.entry(path).or_insert((item, Vec::new())).1.extend(problems);
+        }
+    }
 }
 
 /// The exact values of the expressions that are literals with no type of their own yet. `None` for a choice
@@ -135,6 +151,15 @@ impl<'a> Checker<'a> {
         for mut problem in problems.into_iter().filter(|_| !self.instances.is_in_pattern) {
             problem.related(used, "in the instance that this needs");
             self.instances.problems.push((Anchor { item, tokens: problem.at }, problem));
+        }
+    }
+
+    /// The first use outside a pattern reports what is wrong in the instance.
+    pub fn use_instance(&mut self, path: Symbol, used: TokenRange) {
+        if !self.instances.is_in_pattern
+            && let Some((item, problems)) = self.instances.untold.remove(&path)
+        {
+            self.report_foreign(item, problems, self.anchor(used));
         }
     }
 

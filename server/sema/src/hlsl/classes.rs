@@ -122,6 +122,7 @@ pub(super) fn lay_out(c: &mut Checker<'_>, class: &tree::Class, node: ScopeNode,
         }
         for member in members {
             match &member.kind {
+                _ if c.instances.is_abandoned() => break,
                 DeclarationKind::Variables { ty, declarators } if member.is_field() => {
                     fields.declare(c, member, ty, declarators)
                 }
@@ -130,6 +131,9 @@ pub(super) fn lay_out(c: &mut Checker<'_>, class: &tree::Class, node: ScopeNode,
             }
         }
     });
+    if c.instances.is_abandoned() {
+        return Ty::error();
+    }
     let name = Symbol::new(paths::display(scope));
     let ty = Ty::new(TyKind::Struct(Struct {
         scope: Some(scope),

@@ -296,6 +296,7 @@ fn instantiate(c: &mut Checker<'_>, template: &Template, node: ScopeNode, used: 
         None => c.declared_in(path, template.name).pop().map(|definition| definition.kind),
     };
     if let Some(known) = known(c) {
+        c.use_instance(path, used);
         return Some(known);
     }
     let was_in_pattern = std::mem::take(&mut c.instances.is_in_pattern);
@@ -308,7 +309,8 @@ fn instantiate(c: &mut Checker<'_>, template: &Template, node: ScopeNode, used: 
         None => c.as_members(node.intern(), |c| c.declaration(declaration, &mut Vec::new())),
     });
     c.instances.is_in_pattern = was_in_pattern;
-    c.report_foreign(item, made?.1.problems, c.anchor(used));
+    c.instances.note_problems(path, item, made?.1.problems);
+    c.use_instance(path, used);
     known(c)
 }
 
@@ -331,8 +333,9 @@ pub(super) fn finish(c: &mut Checker<'_>, scope: Scope) {
         let was_in_pattern = std::mem::take(&mut c.instances.is_in_pattern);
         let made = c.instantiating(at, scope.parent, used, |c| classes::add_methods(c, &class, ty));
         c.instances.is_in_pattern = was_in_pattern;
-        c.report_foreign(at.item, made.map(|(_, body)| body.problems).unwrap_or_default(), c.anchor(used));
+        c.instances.note_problems(scope.path, at.item, made.map(|(_, body)| body.problems).unwrap_or_default());
     }
+    c.use_instance(scope.path, used);
 }
 
 fn instance(
