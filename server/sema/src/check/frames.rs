@@ -119,6 +119,7 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Self) -> R,
     ) -> Option<(R, Body)> {
         if self.is_exhausted() {
+            self.instances.is_runaway = true;
             return None;
         }
         self.instances.count += 1;

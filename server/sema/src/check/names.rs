@@ -8,6 +8,7 @@ use syntax::tree::Name;
 use syntax::{Anchor, Symbol, TokenRange};
 
 use super::Checker;
+use super::effort::BYTES_FOR_AN_EXPRESSION;
 use crate::builtins::{Api, Availability, BuiltinVariable};
 use crate::codes;
 use crate::constant::Value;
@@ -231,6 +232,8 @@ impl<'a> Checker<'a> {
         if !self.is_at_file_scope() {
             self.bind(definition.name, definition.at, Meaning::Defined(definition.kind));
         } else if self.scope.is_some_and(|scope| scope.is_private) {
+            // Its whole name starts with the scope's, which template arguments can make long.
+            self.effort.spend(definition.scope.as_str().len() / BYTES_FOR_AN_EXPRESSION);
             self.instances.definitions.entry((definition.scope, definition.name)).or_default().push(definition);
         } else {
             self.declared.definitions.push(definition);
