@@ -128,6 +128,9 @@ fn templates() {
     let branching = "template <typename T> struct Box {};\ntemplate <typename T> struct Bag {};
                      template <typename T> struct S { S<Box<T> > a; S<Bag<T> > b; };";
     assert_exceeds("hlsl", branching, "S<float> s;", "without end");
+    let (long, members) = ("B".repeat(200), lines(1000, "struct M@ {};"));
+    let wide = format!("template <typename T> struct S {{ S<{long}<T> > m; {members} }};");
+    assert_exceeds("hlsl", &format!("template <typename T> struct {long} {{}};\n{wide}"), "S<int> s;", "without end");
 }
 
 #[test]
@@ -136,19 +139,11 @@ fn names_of_instances_that_double() {
     let aliases = format!("{pair}typedef float T0;\n{}", lines(60, "typedef Pair<T$, T$> T@;"));
     let class = format!("{pair}template <typename T> struct S {{ S<Pair<T, T> > m; }};");
     let function = format!("{pair}template <typename T> void f(T a) {{ Pair<T, T> b; f(b); }}");
-    let unclosed = "template <typename T> struct Open {
-                    template <typename U> struct Box {};
-                    Open<Box<int> > a; Open<Box<bool> > b;";
-    for (globals, statement) in [(&*aliases, ""), (&class, "S<int> s;"), (&function, "f(x);")] {
+    // A missing brace gives this shape.
+    let member = "template <typename T> struct S { template <typename U> struct Box {}; S<Box<T> > m; };";
+    for (globals, statement) in [(&*aliases, ""), (&class, "S<int> s;"), (&function, "f(x);"), (member, "S<int> s;")] {
         assert_exceeds("hlsl", globals, statement, "bytes long");
     }
-    assert_exceeds("hlsl", unclosed, "", "`}`");
-    let (long, members) = ("B".repeat(200), lines(1000, "struct M@ {};"));
-    let wide = format!(
-        "template <typename T> struct {long} {{}};
-                        template <typename T> struct S {{ S<{long}<T> > m; {members} }};"
-    );
-    assert_exceeds("hlsl", &wide, "S<int> s;", "without end");
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::definitions::{Definition, DefinitionKind, Template};
 use crate::hir::{ExprId, Purpose};
 use crate::qualifiers::Flags;
 use crate::scope::{Argument, Scope, ScopeNode, path_of, qualified};
-use crate::types::Ty;
+use crate::types::{Ty, TyKind};
 
 pub(super) type Bindings = Vec<(Symbol, Argument)>;
 
@@ -233,6 +233,20 @@ pub(super) fn instance_path(
     Some(Symbol::new(&(path + ">")))
 }
 
+/// What a pattern declares depends on the parameters, so it is as little known as they are.
+fn lies_in_pattern(scope: Scope) -> bool {
+    scope.outwards().any(|scope| scope.bindings.iter().any(|(_, it)| *it == Argument::Type(Ty::error())))
+}
+
+fn is_unknown(ty: Ty) -> bool {
+    match ty.kind() {
+        TyKind::Array(element, _) => is_unknown(*element),
+        TyKind::Object(object) => is_unknown(object.element),
+        TyKind::Struct(class) => class.scope.is_some_and(lies_in_pattern),
+        _ => ty.is_error(),
+    }
+}
+
 /// The template to use, whether the general one or a specialisation, and the scope of its instance.
 fn select(
     c: &mut Checker<'_>,
@@ -240,7 +254,7 @@ fn select(
     given: Vec<Argument>,
     used: TokenRange,
 ) -> Option<(Arc<Template>, ScopeNode)> {
-    if given.contains(&Argument::Type(Ty::error())) {
+    if given.iter().any(|argument| matches!(*argument, Argument::Type(ty) if is_unknown(ty))) {
         return None;
     }
     let (special, general): (Vec<_>, Vec<_>) =
@@ -252,6 +266,9 @@ fn select(
     let with_defaults = general
         .iter()
         .max_by_key(|template| template.written.parameters.iter().filter(|p| p.default.is_some()).count())?;
+    if with_defaults.scope.is_some_and(lies_in_pattern) {
+        return None;
+    }
     let given: Vec<_> = given.into_iter().map(Some).collect();
     let arguments = complete(c, with_defaults, &given, used)
         .map_err(|message| _ = c.report(codes::INVALID_TYPE, used, message))
