@@ -22,6 +22,7 @@ pub mod layout;
 pub mod lints;
 pub mod model;
 pub mod modes;
+mod name_index;
 pub mod objects;
 pub mod opencl;
 pub mod qualifiers;

@@ -7,6 +7,7 @@ use syntax::Symbol;
 
 use crate::constant::Spec;
 use crate::intern::{Interned, Table};
+use crate::name_index::NameIndex;
 use crate::objects::{Object, ObjectKind};
 use crate::opencl::types::{Picture, Pointer, Record};
 use crate::qualifiers::{Flags, Qualifiers};
@@ -204,9 +205,11 @@ pub struct Struct {
     pub(crate) weight: u32,
     /// Each once, so that a question about them is quick for a long struct.
     pub(crate) member_types: Vec<Ty>,
+    pub(crate) member_names: NameIndex,
     /// Where its methods and static members are declared, if it can have any.
     pub scope: Option<Scope>,
     pub bit_fields: Vec<BitField>,
+    pub(crate) bit_field_names: NameIndex,
     /// False while only its name is declared.
     pub is_complete: bool,
     pub record: Record,
@@ -234,11 +237,13 @@ impl Struct {
         Struct {
             name,
             member_types: members.iter().map(|member| member.ty).filter(|&ty| seen.insert(ty)).collect(),
+            member_names: NameIndex::of(members.iter().map(|member| member.name)),
             members,
             is_block: false,
             weight,
             scope: None,
             bit_fields: Vec::new(),
+            bit_field_names: NameIndex::default(),
             is_complete: true,
             record: Record::default(),
         }

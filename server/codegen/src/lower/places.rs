@@ -300,8 +300,9 @@ impl Lowerer<'_> {
         }
         let Some(structure) = place.ty.as_struct() else { return };
         let (member, layout) = (&structure.members[index as usize], place.form.layout);
-        let offset =
-            layout.filter(|_| place.align.is_some()).map_or(0, |layout| layout.offsets(structure)[index as usize]);
+        let offset = layout.filter(|_| place.align.is_some()).map_or(0, |layout| {
+            self.offsets.entry((place.ty, layout)).or_insert_with(|| layout.offsets(structure))[index as usize]
+        });
         place.form.layout = layout.map(|layout| layout.of_member(member));
         place.form.block = None;
         place.flags |= member.qualifiers.flags;

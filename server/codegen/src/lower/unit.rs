@@ -8,6 +8,7 @@ use sema::constant::{Lane, Spec};
 use sema::entry_points::EntryPoint;
 use sema::hir::Body;
 use sema::interface::Interface;
+use sema::layout::Layout;
 use sema::qualifiers::ImageFormat;
 use sema::types::{Scalar, Ty};
 use spirv::{Capability, Decoration};
@@ -70,6 +71,8 @@ pub(super) struct Lowerer<'a> {
     pub callees: Vec<Callee>,
     failure: Option<Failure>,
     pub types: FxHashMap<(Ty, Form), Id>,
+    /// Those of the members of each struct that is reached through an address.
+    pub offsets: FxHashMap<(Ty, Layout), Vec<u32>>,
     pub specs: FxHashMap<Spec, Id>,
     /// The variables that hold constants of the body, by where their lanes lie.
     pub tables: FxHashMap<(*const Lane, Ty), Id>,
@@ -119,6 +122,7 @@ impl<'a> Lowerer<'a> {
             callees: Vec::new(),
             failure: None,
             types: FxHashMap::default(),
+            offsets: FxHashMap::default(),
             specs: FxHashMap::default(),
             tables: FxHashMap::default(),
             locals: body.locals.iter().map(|_| None).collect(),

@@ -158,7 +158,7 @@ impl Checker<'_> {
         let help = match ty.kind() {
             TyKind::Error => return self.error(range),
             TyKind::Numeric(vector) if !vector.is_matrix() => return self.swizzle(base, *vector, name, range),
-            TyKind::Struct(structure) => match structure.members.iter().position(|member| member.name == name.text) {
+            TyKind::Struct(structure) => match structure.member_names.places(name.text).next() {
                 Some(index) => {
                     self.refer(name.token, Target::Member(ty, index as u32));
                     if let Some(variable) = self.rules.member_variable(self, base, index, range) {

@@ -1,5 +1,6 @@
 //! From types as they are written to interned types.
 
+use rustc_hash::FxHashMap;
 use syntax::tree::{self, BaseType, DeclarationKind, Dimension, Name, TypeSpec};
 use syntax::{Symbol, TokenRange};
 
@@ -132,6 +133,16 @@ impl Checker<'_> {
         }
     }
 
+    /// Reports a name that is taken, and takes any other.
+    pub fn repeats_member(&mut self, taken: &mut FxHashMap<Symbol, Name>, name: Name) -> bool {
+        let earlier = taken.get(&name.text).copied();
+        match earlier {
+            Some(earlier) => self.report_redefinition(name, self.anchor(earlier.range())),
+            None => _ = taken.insert(name.text, name),
+        }
+        earlier.is_some()
+    }
+
     /// The members of a struct or block whose name is at `owner`, and where each is named.
     pub fn members(
         &mut self,
@@ -139,7 +150,7 @@ impl Checker<'_> {
         site: Site,
         owner: TokenRange,
     ) -> (Vec<Member>, Vec<Name>) {
-        let (mut members, mut names) = (Vec::new(), Vec::<Name>::new());
+        let (mut members, mut names, mut taken) = (Vec::new(), Vec::new(), FxHashMap::default());
         if written.is_empty() {
             self.report(codes::INVALID_DECLARATION, owner, "this needs at least one member".into());
         }
@@ -174,8 +185,7 @@ impl Checker<'_> {
                     let at = self.tree[*initialiser].range;
                     self.report(codes::INVALID_DECLARATION, at, "a member cannot have an initialiser".into());
                 }
-                if let Some(earlier) = names.iter().find(|earlier| earlier.text == name.text) {
-                    self.report_redefinition(*name, self.anchor(earlier.range()));
+                if self.repeats_member(&mut taken, *name) {
                     continue;
                 }
                 if site != Site::BuiltinMember {

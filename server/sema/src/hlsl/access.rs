@@ -32,9 +32,9 @@ impl Field {
 /// The members that lead to the base that has a field, and that field.
 pub(super) fn find_field(ty: Ty, name: Symbol) -> Option<(Vec<u32>, Field)> {
     let class = ty.as_struct()?;
-    let bits = class.bit_fields.iter().position(|field| field.name == name).map(|index| Field::Bits(index as u32));
-    let own = || class.members.iter().zip(0..).skip(class.bases().count()).find(|(member, _)| member.name == name);
-    match bits.or_else(|| own().map(|(_, index)| Field::Member(index))) {
+    let bits = class.bit_field_names.places(name).next().map(|index| Field::Bits(index as u32));
+    let own = || class.member_names.places(name).find(|&index| index >= class.bases().count());
+    match bits.or_else(|| own().map(|index| Field::Member(index as u32))) {
         Some(field) => Some((Vec::new(), field)),
         None => class.bases().find_map(|(index, base)| {
             find_field(base, name).map(|(path, field)| ([vec![index], path].concat(), field))

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use syntax::tree::{self, BaseType, DeclarationKind, Declarator, ExprKind as Written, Name};
 use syntax::{Symbol, TokenRange};
 
@@ -11,6 +12,7 @@ use super::{declarations, functions, paths, templates, types, variables};
 use crate::check::{Checker, Meaning};
 use crate::codes;
 use crate::definitions::{Definition, DefinitionKind, Signature};
+use crate::name_index::NameIndex;
 use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::scope::{Scope, ScopeNode, path_of};
 use crate::types::{BitField, Bits, Member, Struct, Ty, TyKind};
@@ -137,6 +139,7 @@ pub(super) fn lay_out(c: &mut Checker<'_>, class: &tree::Class, node: ScopeNode,
     let name = Symbol::new(paths::display(scope));
     let ty = Ty::new(TyKind::Struct(Struct {
         scope: Some(scope),
+        bit_field_names: NameIndex::of(fields.bit_fields.iter().map(|field| field.name)),
         bit_fields: fields.bit_fields,
         ..Struct::new(name, fields.members)
     }));
@@ -187,6 +190,7 @@ struct Fields {
     members: Vec<Member>,
     bit_fields: Vec<BitField>,
     names: Vec<(Name, Field)>,
+    taken: FxHashMap<Symbol, Name>,
     /// How many bits of the last member are taken, if more bit-fields may join it.
     used_bits: Option<u32>,
 }
@@ -236,8 +240,7 @@ impl Fields {
                     "a member cannot have an initialiser".into(),
                 );
             }
-            if let Some((earlier, _)) = self.names.iter().find(|(earlier, _)| earlier.text == name.text) {
-                c.report_redefinition(name, c.anchor(earlier.range()));
+            if (name.text != "" || declarator.width.is_none()) && c.repeats_member(&mut self.taken, name) {
                 continue;
             }
             c.check_unreserved(name);

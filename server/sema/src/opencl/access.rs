@@ -1,22 +1,21 @@
 //! Members, components and elements.
 
-use syntax::TokenRange;
 use syntax::tree::{self, BinaryOp, Name};
+use syntax::{Symbol, TokenRange};
 
 use super::{expressions, operators, places, records};
 use crate::check::Checker;
 use crate::codes;
 use crate::hir::{ExprId, ExprKind, Operation, Swizzle, Target};
 use crate::suggestion::suggestion;
-use crate::types::Ty;
+use crate::types::{Struct, Ty};
 
 /// The indices that lead to a member, through structs and unions that have no name.
 fn path_to(owner: Ty, name: Name) -> Option<Vec<usize>> {
-    owner.as_struct()?.members.iter().enumerate().find_map(|(index, member)| match member.name {
-        own if own == name.text => Some(vec![index]),
-        own if own == "" => Some([vec![index], path_to(member.ty, name)?].concat()),
-        _ => None,
-    })
+    let Struct { members, member_names, .. } = owner.as_struct()?;
+    let through = |index: usize| Some([vec![index], path_to(members[index].ty, name)?].concat());
+    let own = member_names.places(name.text).next().map(|index| vec![index]);
+    own.or_else(|| member_names.places(Symbol::empty()).find_map(through))
 }
 
 /// `None` once it is reported that there is none.

@@ -1,5 +1,9 @@
 //! Where things lie in memory. The rules are the same in every address space.
 
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use crate::model::Placement;
 use crate::qualifiers::Slot;
 use crate::types::{Scalar, Struct, Ty, TyKind};
@@ -27,24 +31,44 @@ fn measure(ty: Ty) -> (u64, u64) {
             let (size, alignment) = measure(*element);
             (size.saturating_mul(length.known().unwrap_or(0).into()), alignment)
         }
-        TyKind::Struct(structure) => place_members(structure, |_| {}),
+        TyKind::Struct(structure) => placed(structure).extent,
         TyKind::Void | TyKind::Error => (1, 1),
         _ => (POINTER_SIZE, POINTER_SIZE),
     }
 }
 
+struct Placed {
+    offsets: Vec<u64>,
+    /// The size and the alignment.
+    extent: (u64, u64),
+    is_held_as_bytes: bool,
+}
+
+/// Every use of a member asks. The answer is kept as long as the type is, which is for good.
+fn placed(structure: &'static Struct) -> &'static Placed {
+    static BY_ADDRESS: Mutex<FxHashMap<usize, &'static Placed>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+    let (all, address) =
+        (|| BY_ADDRESS.lock().unwrap_or_else(PoisonError::into_inner), std::ptr::from_ref(structure).addr());
+    let known = all().get(&address).copied();
+    known.unwrap_or_else(|| {
+        // Its members may be structs, so the lock is not held.
+        let new = place_members(structure);
+        *all().entry(address).or_insert_with(|| Box::leak(Box::new(new)))
+    })
+}
+
+/// For one that is not yet a type.
 pub(super) fn size_of_struct(structure: &Struct) -> u64 {
-    place_members(structure, |_| {}).0
+    place_members(structure).extent.0
 }
 
-pub fn offsets(structure: &Struct) -> Vec<u64> {
-    let mut offsets = Vec::with_capacity(structure.members.len());
-    place_members(structure, |offset| offsets.push(offset));
-    offsets
+pub fn offsets(structure: &'static Struct) -> &'static [u64] {
+    &placed(structure).offsets
 }
 
-fn place_members(structure: &Struct, mut place: impl FnMut(u64)) -> (u64, u64) {
-    let record = structure.record;
+fn place_members(structure: &Struct) -> Placed {
+    let (record, mut offsets) = (structure.record, Vec::with_capacity(structure.members.len()));
+    let mut is_held_as_bytes = record.is_union || structure.members.is_empty();
     let (mut end, mut alignment) = (0u64, u64::from(record.alignment).max(1));
     let aligned = |offset: u64, alignment| offset.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
     for member in &structure.members {
@@ -52,10 +76,11 @@ fn place_members(structure: &Struct, mut place: impl FnMut(u64)) -> (u64, u64) {
         let least = if record.is_packed { 1 } else { natural };
         let own = least.max(member.qualifiers.get(Slot::Align).unwrap_or(1).into());
         let offset = if record.is_union { 0 } else { aligned(end, own) };
-        place(offset);
+        offsets.push(offset);
+        is_held_as_bytes |= size == 0 || least < natural;
         (end, alignment) = (end.max(offset.saturating_add(size)), alignment.max(own));
     }
-    (aligned(end, alignment), alignment)
+    Placed { offsets, extent: (aligned(end, alignment), alignment), is_held_as_bytes }
 }
 
 /// That of a struct, and then those of its members.
@@ -70,7 +95,7 @@ pub(super) fn placements(ty: Ty) -> Vec<Placement> {
         padding: if structure.record.is_union { 0 } else { padding as u32 },
     };
     let ends = starts.iter().skip(1).chain([&size]);
-    let members = structure.members.iter().zip(&starts).zip(ends);
+    let members = structure.members.iter().zip(starts).zip(ends);
     let members = members
         .map(|((member, &start), end)| place(member.ty, Some(start), end.saturating_sub(start + size_of(member.ty))));
     let used: u64 = structure.members.iter().map(|member| size_of(member.ty)).sum();
@@ -80,11 +105,7 @@ pub(super) fn placements(ty: Ty) -> Vec<Placement> {
 /// Whether SPIR-V has no struct like it, so that it is held as plain bytes: its members overlap, are out of
 /// alignment, or take no room.
 pub fn is_held_as_bytes(ty: Ty) -> bool {
-    ty.as_struct().is_some_and(|structure| {
-        let is_empty = structure.members.is_empty() || structure.members.iter().any(|it| size_of(it.ty) == 0);
-        let is_unaligned = structure.record.is_packed && structure.members.iter().any(|it| align_of(it.ty) > 1);
-        structure.record.is_union || is_unaligned || is_empty
-    })
+    ty.as_struct().is_some_and(|structure| placed(structure).is_held_as_bytes)
 }
 
 /// Whether a uniform buffer can hold it at this offset, where arrays and structs take multiples of 16 bytes.
@@ -96,7 +117,7 @@ pub(super) fn suits_uniform_buffer(ty: Ty, offset: u64) -> bool {
         TyKind::Array(element, _) => is_whole(*element) && suits_uniform_buffer(*element, 0),
         TyKind::Struct(structure) => {
             let mut members = structure.members.iter().zip(offsets(structure));
-            is_whole(ty) && !is_held_as_bytes(ty) && members.all(|(member, at)| suits_uniform_buffer(member.ty, at))
+            is_whole(ty) && !is_held_as_bytes(ty) && members.all(|(member, &at)| suits_uniform_buffer(member.ty, at))
         }
         _ => true,
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use syntax::c::{self, Base};
 use syntax::tree::{self, DeclarationKind, Name};
 use syntax::{Anchor, Symbol, TokenRange};
@@ -121,7 +122,7 @@ fn members(
     written: &[tree::Declaration],
     is_packed: bool,
 ) -> (Vec<Member>, Vec<Option<Name>>) {
-    let (mut members, mut names) = (Vec::new(), Vec::<Option<Name>>::new());
+    let (mut members, mut names, mut taken) = (Vec::new(), Vec::new(), FxHashMap::default());
     for (position, declaration) in written.iter().enumerate() {
         let DeclarationKind::C(declaration) = &declaration.kind else {
             checker.declaration(declaration, &mut Vec::new());
@@ -151,8 +152,7 @@ fn members(
                 let message = "a member lies where its struct does, and has no address space of its own".to_owned();
                 checker.report(codes::INVALID_QUALIFIER, name.range(), message);
             }
-            if let Some(earlier) = names.iter().flatten().find(|earlier| earlier.text == name.text) {
-                checker.report_redefinition(name, checker.anchor(earlier.range()));
+            if checker.repeats_member(&mut taken, name) {
                 continue;
             }
             let mut qualifiers = Qualifiers::of(Storage::Private, member.flags - Flags::SPACES);

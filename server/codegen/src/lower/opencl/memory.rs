@@ -39,7 +39,7 @@ impl Emitter<'_> {
             (spot.ty, index, rest) = match spot.ty.kind() {
                 TyKind::Struct(structure) => {
                     let (at, starts) = (rest.known()? as u64, offsets(structure));
-                    let member = starts.iter().rposition(|&start| start <= at)?;
+                    let member = starts.partition_point(|&start| start <= at).checked_sub(1)?;
                     let (ty, within) = (held(structure.members[member].ty), at - starts[member]);
                     (within < size_of(ty)).then(|| (ty, self.word(member as i64), Offset::default().plus(within)))?
                 }

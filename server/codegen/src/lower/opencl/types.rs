@@ -47,7 +47,9 @@ pub(super) fn held(ty: Ty) -> Ty {
 /// The members, elements or components of a held type, each held and with its offset.
 pub(super) fn parts(ty: Ty) -> Vec<(Ty, u64)> {
     match (ty.as_struct(), ty.element()) {
-        (Some(structure), _) => structure.members.iter().map(|it| held(it.ty)).zip(offsets(structure)).collect(),
+        (Some(structure), _) => {
+            structure.members.iter().map(|it| held(it.ty)).zip(offsets(structure).iter().copied()).collect()
+        }
         (_, Some((element, length))) => {
             let stride = size_of(element);
             (0..u64::from(length.known().unwrap_or(0))).map(|index| (element, index * stride)).collect()
@@ -90,7 +92,7 @@ impl Emitter<'_> {
                 self.b.type_array(element, length, is_laid_out.then_some(stride))
             }
             TyKind::Struct(structure) => {
-                let member = |(member, offset): (&sema::types::Member, u64)| {
+                let member = |(member, &offset): (&sema::types::Member, &u64)| {
                     self.member(member.name.as_str(), member.ty, is_laid_out.then_some(offset as u32))
                 };
                 let members: Vec<Member> = structure.members.iter().zip(offsets(structure)).map(member).collect();

@@ -66,7 +66,7 @@ impl Checker<'_> {
             return self.swizzle(base, name);
         }
         let members = base.ty.members();
-        if let Some(index) = members.iter().position(|member| member.name == name.text) {
+        if let Some(index) = base.ty.member_named(name.text) {
             self.refer(name.token, Target::Member(base.ty, index as u32));
             return base.part(members[index].ty, Some(index));
         }

@@ -13,6 +13,7 @@ pub use texture::{Dimension, Texture, TextureClass, texel_of_format};
 
 use super::checked::Io;
 use crate::intern::{Interned, Table};
+use crate::name_index::NameIndex;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Ty {
@@ -74,6 +75,7 @@ pub struct Struct {
     pub is_incomplete: bool,
     /// Its members in the branches that are switched off.
     pub omitted: Vec<Symbol>,
+    member_names: NameIndex,
     facts: Facts,
 }
 
@@ -189,7 +191,8 @@ impl Ty {
             depth: members.iter().map(|member| member.ty.depth()).max().unwrap_or(0) + 1,
             layout: memory::place(&mut members),
         };
-        Ty::Struct(STRUCTS.intern(Struct { name, item, members, is_incomplete, omitted, facts }))
+        let member_names = NameIndex::of(members.iter().map(|member| member.name));
+        Ty::Struct(STRUCTS.intern(Struct { name, item, members, is_incomplete, omitted, member_names, facts }))
     }
 
     /// What `frexp` or `modf` makes of a value of this type.
@@ -278,6 +281,10 @@ impl Ty {
             Ty::Array(array) | Ty::BindingArray(array) => Some((array.element, array.count)),
             _ => None,
         }
+    }
+
+    pub fn member_named(self, name: Symbol) -> Option<usize> {
+        if let Ty::Struct(definition) = self { definition.member_names.places(name).next() } else { None }
     }
 
     pub fn members(self) -> &'static [Member] {
