@@ -1,5 +1,7 @@
 //! Who calls whom: what the entry points reach, recursion, and functions that are never defined.
 
+use std::hash::Hash;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{Anchor, Problem, Symbol, TokenRange};
 use workspace::{Db, File, Item, items};
@@ -8,6 +10,7 @@ use crate::dialect::Latitude;
 use crate::entry_points::entry_points;
 use crate::hir::{Body, ExprKind};
 use crate::queries::{Routine, functions, heads, own_bodies, usages};
+use crate::reach::facts_reached;
 use crate::{codes, features};
 
 /// How much of a cycle an error spells out.
@@ -49,15 +52,15 @@ pub fn calls(db: &dyn Db, file: File) -> Calls {
         }
     }
     // A call may be on another object than `this`. Assuming the worst only costs a copy.
-    let methods: Vec<&Routine> =
-        calls.nodes.iter().map(|(_, routine)| routine).filter(|routine| routine.writes_receiver.is_some()).collect();
-    let mut pending: Vec<Symbol> =
-        methods.iter().filter(|method| method.writes_receiver == Some(true)).filter_map(|method| method.key).collect();
+    let methods = || calls.nodes.iter().filter_map(|(_, it)| Some((it.key?, it.writes_receiver?, &it.calls)));
+    let mut callers: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
+    for (method, _, callees) in methods() {
+        callees.iter().for_each(|&callee| callers.entry(callee).or_default().push(method));
+    }
+    let mut pending = Vec::from_iter(methods().filter(|&(_, writes, _)| writes).map(|(method, ..)| method));
     while let Some(writer) = pending.pop() {
-        if calls.writers.insert(writer) {
-            pending
-                .extend(methods.iter().filter(|method| method.calls.contains(&writer)).filter_map(|method| method.key));
-        }
+        calls.writers.insert(writer);
+        pending.extend(callers.remove(&writer).unwrap_or_default());
     }
     calls
 }
@@ -75,8 +78,26 @@ impl Calls {
         !self.writers.contains(&method)
     }
 
-    pub(crate) fn is_called(&self, key: Symbol) -> bool {
-        self.nodes.iter().any(|(_, routine)| routine.calls.contains(&key))
+    /// The keys of the functions that anything calls.
+    pub(crate) fn called(&self) -> FxHashSet<Symbol> {
+        self.nodes.iter().flat_map(|(_, routine)| &routine.calls).copied().collect()
+    }
+
+    /// For each list of roots, the facts of what [`Calls::reached_from`] gives.
+    pub(crate) fn facts_reached<'a, Fact: Copy + Eq + Hash, Facts: IntoIterator<Item = Fact>>(
+        &'a self,
+        roots: &[Vec<Symbol>],
+        facts_of: impl Fn(Code, &'a Routine) -> Facts,
+    ) -> Vec<Vec<Fact>> {
+        let defined =
+            |keys: &[Symbol]| Vec::from_iter(keys.iter().filter_map(|key| self.definitions.get(key).copied()));
+        // One more node leads to the initialisers.
+        let callees = self.nodes.iter().map(|(_, routine)| defined(&routine.calls));
+        let edges = Vec::from_iter(callees.chain([self.initialisers.clone()]));
+        let starts = Vec::from_iter(roots.iter().map(|keys| [defined(keys), vec![self.nodes.len()]].concat()));
+        facts_reached(&edges, &starts, |node| {
+            self.nodes.get(node).into_iter().flat_map(|(code, routine)| facts_of(*code, routine))
+        })
     }
 
     /// The functions with these keys, the initialisers, and all that those call.

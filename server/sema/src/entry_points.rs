@@ -48,6 +48,12 @@ pub struct Wrapper {
 }
 
 impl EntryPoint {
+    /// The keys of the functions that the pipeline calls.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = Symbol> {
+        let patch = self.wrapper.as_ref().and_then(|wrapper| wrapper.patch.as_ref());
+        std::iter::once(self.function.key).chain(patch.map(|(function, ..)| function.key))
+    }
+
     /// Whether its inputs and outputs are its own, so that the program may have other entry points.
     pub fn has_own_interface(&self) -> bool {
         self.wrapper.as_ref().is_some_and(|wrapper| !wrapper.has_globals)

@@ -45,7 +45,7 @@ pub struct Body {
     pub(crate) surplus: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct StageUse {
     pub name: &'static str,
     pub stages: &'static [Stage],

@@ -27,6 +27,7 @@ pub mod objects;
 pub mod opencl;
 pub mod qualifiers;
 pub mod queries;
+mod reach;
 mod report;
 pub mod scope;
 pub mod sksl;

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use syntax::{Anchor, Problem, Severity, Symbol};
 use workspace::hlsl::{Options, stage_of_name};
 use workspace::{Db, File, Stage};
 
+use super::demands::{Demand, Demands};
 use super::stages;
-use crate::call_graph::{Calls, calls};
+use crate::call_graph::calls;
 use crate::definitions::Signature;
 use crate::entry_points::{EntryPoint, EntryPoints};
 use crate::qualifiers::{Semantic, Storage};
@@ -26,28 +28,43 @@ pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
     };
     let has_main = functions.iter().any(|function| function.name == "main");
     let wanted = options.entry_point.or((options.stage.is_some() && has_main).then(|| Symbol::new("main")));
-    let mut points = EntryPoints::default();
+    let for_patches: FxHashSet<Symbol> =
+        functions.iter().filter_map(|hull| Some(hull.attribute("patchconstantfunc")?.text)).collect();
+    let may_be_root = |function: &Signature| {
+        wanted.is_some_and(|name| is_named(function, name))
+            || function.name == "main"
+            || !function.attributes.is_empty()
+            || for_patches.contains(&function.name)
+            || has_semantics(function)
+    };
+    let demands = &Demands::find(calls, functions.iter().filter(|it| may_be_root(it)).map(|it| it.key).collect());
+    // One entry point may call another, but then the other's name says what it is.
+    let called = calls.called();
+    let is_helper = |function: &Signature| {
+        for_patches.contains(&function.name)
+            || (called.contains(&function.key) && stage_of_name(function.name.as_str()).is_none())
+    };
+    let (mut points, mut names) = (EntryPoints::default(), FxHashSet::default());
     for &function in &functions {
         let is_attributed = function.attribute("shader").is_some();
         let (stage, is_certain) = match wanted {
             _ if options.is_library && !is_attributed => continue,
             Some(name) if !options.is_library && (!is_named(function, name) || !points.found.is_empty()) => continue,
             Some(_) if !options.is_library => {
-                (options.stage.or_else(|| stage_of(function, &options, calls)).or(Some(Stage::Fragment)), true)
+                (options.stage.or_else(|| stage_of(function, &options, demands)).or(Some(Stage::Fragment)), true)
             }
             _ if is_attributed
-                || (stage_of_attributes(function, &options, calls).is_some()
-                    && !is_helper(function, &functions, calls)) =>
+                || (stage_of_attributes(function, &options, demands).is_some() && !is_helper(function)) =>
             {
-                (stage_of(function, &options, calls), is_attributed)
+                (stage_of(function, &options, demands), is_attributed)
             }
-            _ if function.name == "main" => (stage_of(function, &options, calls).or(Some(Stage::Fragment)), true),
-            _ if !has_semantics(function) || is_helper(function, &functions, calls) => continue,
+            _ if function.name == "main" => (stage_of(function, &options, demands).or(Some(Stage::Fragment)), true),
+            _ if !has_semantics(function) || is_helper(function) => continue,
             // `SkyPS.hlsl` is its `main`, whatever else its headers hold.
             _ if has_main && options.likely_stage.is_some() && stage_of_name(function.name.as_str()).is_none() => {
                 continue;
             }
-            _ => (stage_of(function, &options, calls), false),
+            _ => (stage_of(function, &options, demands), false),
         };
         let Some(stage) =
             stage.filter(|&stage| options.is_library || options.stage.is_none_or(|wanted| wanted == stage))
@@ -55,17 +72,17 @@ pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
             points.problems.extend(unknown_stage(function));
             continue;
         };
-        let (wrapper, problems) = stages::wrapper(db, file, function, stage, &functions);
+        let (wrapper, problems) = stages::wrapper(db, file, function, stage, &functions, demands);
         // What only looks like an entry point may be a helper that nothing calls yet.
-        let is_doubtful = !is_certain && stage_of_attributes(function, &options, calls).is_none();
+        let is_doubtful = !is_certain && stage_of_attributes(function, &options, demands).is_none();
         if (is_doubtful && problems.iter().any(|(_, problem)| problem.code.severity == Severity::Error))
-            || points.found.iter().any(|earlier| earlier.function.name == function.name)
+            || !names.insert(function.name)
         {
             continue;
         }
         points.problems.extend(problems.into_iter().map(|(at, problem)| (Some(at), problem)));
-        points.roots.extend(std::iter::once(function.key).chain(wrapper.patch.as_ref().map(|(patch, ..)| patch.key)));
-        points.found.push(EntryPoint { function: function.clone(), stage, wrapper: Some(wrapper) });
+        let entry = points.found.push_mut(EntryPoint { function: function.clone(), stage, wrapper: Some(wrapper) });
+        points.roots.extend(entry.roots());
     }
     let is_exported = |function: &&&Arc<Signature>| {
         function.qualifiers.storage == Storage::Output || (options.is_library && options.model.1 == 15)
@@ -99,14 +116,10 @@ fn named_stage(name: Symbol) -> Option<Stage> {
     })
 }
 
-fn stage_of_attributes(function: &Signature, options: &Options, calls: &Calls) -> Option<Stage> {
+fn stage_of_attributes(function: &Signature, options: &Options, demands: &Demands) -> Option<Stage> {
     let has = |name| function.attribute(name).is_some();
-    let dispatches = || {
-        calls
-            .reached_from(&[function.key])
-            .iter()
-            .any(|(_, routine)| routine.stage_uses.iter().any(|used| used.stages == [Stage::Task]))
-    };
+    let dispatches =
+        || demands.of(function.key).iter().any(|it| matches!(it, Demand::Use(used) if used.stages == [Stage::Task]));
     Some(match () {
         _ if has("patchconstantfunc") || has("outputcontrolpoints") => Stage::TessControl,
         _ if has("domain") => Stage::TessEval,
@@ -119,7 +132,7 @@ fn stage_of_attributes(function: &Signature, options: &Options, calls: &Calls) -
     })
 }
 
-fn stage_of(function: &Signature, options: &Options, calls: &Calls) -> Option<Stage> {
+fn stage_of(function: &Signature, options: &Options, demands: &Demands) -> Option<Stage> {
     if let Some(attribute) = function.attribute("shader") {
         return named_stage(attribute.text);
     }
@@ -152,7 +165,7 @@ fn stage_of(function: &Signature, options: &Options, calls: &Calls) -> Option<St
     let by_name =
         || stage_of_name(function.name.as_str()).filter(|stage| matches!(stage, Stage::Vertex | Stage::Fragment));
     let by_other_file = by_file.filter(|stage| !matches!(stage, Stage::Vertex | Stage::Fragment));
-    stage_of_attributes(function, options, calls)
+    stage_of_attributes(function, options, demands)
         .or(by_other_file)
         .or(by_semantics)
         .or(by_file)
@@ -175,12 +188,4 @@ fn has_semantics(function: &Signature) -> bool {
         semantics(parameter.ty, parameter.qualifiers.as_ref().and_then(|qualifiers| qualifiers.semantic), &mut found);
     }
     !found.is_empty()
-}
-
-/// One entry point may call another, but then the other's name says what it is.
-fn is_helper(function: &Signature, all: &[&Arc<Signature>], calls: &Calls) -> bool {
-    let is_for_patch = all
-        .iter()
-        .any(|hull| hull.attribute("patchconstantfunc").is_some_and(|attribute| attribute.text == function.name));
-    is_for_patch || (calls.is_called(function.key) && stage_of_name(function.name.as_str()).is_none())
 }

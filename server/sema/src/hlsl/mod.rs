@@ -11,6 +11,7 @@ mod constructors;
 mod conversions;
 mod declarations;
 mod deduction;
+mod demands;
 mod discovery;
 mod expressions;
 mod functions;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use syntax::{Anchor, Code, Problem, Symbol, TokenRange};
 use workspace::{Db, File, Stage, items};
 
+use super::demands::{Demand, Demands};
 use super::varyings::{Side, Varyings};
 use crate::call_graph::calls;
 use crate::definitions::{Parameter, Passing, Signature};
@@ -32,6 +33,7 @@ pub(super) fn wrapper(
     function: &Signature,
     stage: Stage,
     functions: &[&Arc<Signature>],
+    demands: &Demands,
 ) -> (Wrapper, Vec<(Anchor, Problem)>) {
     let mut builder = Builder {
         db,
@@ -49,7 +51,7 @@ pub(super) fn wrapper(
         builder.patch_function(functions);
     }
     builder.finish_varyings();
-    builder.check_uses();
+    builder.check_uses(demands);
     if function.qualifiers.has(Flags::FAULTY) {
         builder.problems.retain(|(at, _)| *at != function.at);
     }
@@ -436,7 +438,7 @@ impl Builder<'_> {
     }
 
     /// Checks what the entry point reaches against its stage.
-    fn check_uses(&mut self) {
+    fn check_uses(&mut self, demands: &Demands) {
         let (db, stage) = (self.db, self.stage);
         let size = |axis| self.wrapper.modes.value(Aspect::WorkgroupSize(axis)).unwrap_or(1);
         let group = match () {
@@ -448,20 +450,21 @@ impl Builder<'_> {
         let roots: Vec<Symbol> = std::iter::once(self.function.key)
             .chain(self.wrapper.patch.as_ref().map(|(patch, ..)| patch.key))
             .collect();
-        for (code, routine) in calls(db, self.file).reached_from(&roots) {
-            self.wrapper.is_ordered |= routine.is_ordered && stage == Stage::Fragment;
-            for used in &routine.stage_uses {
-                if let Some(mode) = group.filter(|_| used.is_derivative) {
-                    self.wrapper.has_derivatives = true;
-                    self.mode(Aspect::Switch, mode, None);
-                }
-                let fits = if used.is_derivative { self.wrapper.has_derivatives } else { used.stages.contains(&stage) };
-                for (item, body) in if fits { Vec::new() } else { code.bodies(db, items(db, self.file)) } {
-                    for (_, tokens) in body.stage_uses.iter().filter(|(other, _)| other == used) {
-                        self.report_use(used, Anchor { item, tokens: *tokens });
-                    }
-                }
+        let mut misfits = Vec::new();
+        for &demand in roots.iter().flat_map(|&root| demands.of(root)) {
+            let Demand::Use(used) = demand else {
+                self.wrapper.is_ordered = stage == Stage::Fragment;
+                continue;
+            };
+            if let Some(mode) = group.filter(|_| used.is_derivative) {
+                self.wrapper.has_derivatives = true;
+                self.mode(Aspect::Switch, mode, None);
             }
+            let fits = if used.is_derivative { self.wrapper.has_derivatives } else { used.stages.contains(&stage) };
+            misfits.extend((!fits).then_some(used));
+        }
+        if !misfits.is_empty() {
+            self.report_uses(&roots, &misfits);
         }
         if self.wrapper.is_ordered {
             let reads = |name| {
@@ -476,6 +479,18 @@ impl Builder<'_> {
                 _ => "PixelInterlockOrderedEXT",
             };
             self.mode(Aspect::Interlock, mode, None);
+        }
+    }
+
+    fn report_uses(&mut self, roots: &[Symbol], misfits: &[StageUse]) {
+        for (code, routine) in calls(self.db, self.file).reached_from(roots) {
+            for used in routine.stage_uses.iter().filter(|used| misfits.contains(used)) {
+                for (item, body) in code.bodies(self.db, items(self.db, self.file)) {
+                    for (_, tokens) in body.stage_uses.iter().filter(|(other, _)| other == used) {
+                        self.report_use(used, Anchor { item, tokens: *tokens });
+                    }
+                }
+            }
         }
     }
 

@@ -12,7 +12,7 @@ use super::module::Module;
 use super::queries::{Item, body, global, head_cuts, items, named};
 use super::report::redefinition;
 use super::types::Space;
-use super::uses::{call_cuts, entry_points, imported_items, reached, uses};
+use super::uses::{call_cuts, entry_points, facts_reached, imported_items, uses};
 use crate::codes;
 
 impl Global {
@@ -60,8 +60,9 @@ pub fn program_problems<'db>(db: &'db dyn Db, root: Module<'db>) -> Vec<(ItemKey
             problems.push(clash(INVALID_ATTRIBUTE, declared, earlier, format!("has the id {id}")));
         }
     }
+    let mut concerns = concerns_of_entry_points(db, root);
     for entry in entry_points(db, root) {
-        let reached = reached(db, root, [entry]);
+        let reached = concerns.remove(&entry).unwrap_or_default();
         stage_problems(db, global(db, entry), &reached, &mut problems);
         resource_problems(db, global(db, entry), &reached, &mut problems);
     }
@@ -69,6 +70,19 @@ pub fn program_problems<'db>(db: &'db dyn Db, root: Module<'db>) -> Vec<(ItemKey
     let mut seen = FxHashSet::default();
     problems.retain(|(key, problem)| seen.insert((*key, problem.at, problem.code)));
     problems
+}
+
+/// Of what each reaches: the variables, and the functions that its stage may not run.
+fn concerns_of_entry_points<'db>(db: &'db dyn Db, root: Module<'db>) -> FxHashMap<Item<'db>, Vec<Item<'db>>> {
+    let mut by_stage: FxHashMap<Option<Stage>, Vec<Item<'db>>> = FxHashMap::default();
+    entry_points(db, root).for_each(|entry| by_stage.entry(global(db, entry).stage()).or_default().push(entry));
+    let of_stage = |(stage, entries): (Option<Stage>, Vec<Item<'db>>)| {
+        let is_misfit = |item| stage.is_some_and(|stage| !uses(db, item).stages.contains(stage));
+        let concern = |item| (global(db, item).storage().is_some() || is_misfit(item)).then_some(item);
+        let reached = facts_reached(db, root, &entries, concern);
+        entries.into_iter().zip(reached)
+    };
+    by_stage.into_iter().flat_map(of_stage).collect()
 }
 
 fn excess_of_constants(db: &dyn Db, root: Module<'_>) -> Option<(ItemKey, Problem)> {

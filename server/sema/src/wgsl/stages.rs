@@ -10,14 +10,25 @@ use super::module::root;
 use super::queries::{Item, global};
 use super::report::place;
 use super::types::{Member, Scalar, Space, TextureClass, Ty};
-use super::uses::{entry_points, reached, uses};
+use super::uses::{entry_points, facts_reached, uses};
 use crate::stages::api::Api;
 use crate::stages::shader::{Declaration, Field, Interpolation, Kind, Method, Resource, Shader, Varying};
 use crate::{qualifiers, types as shared};
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Mention<'db> {
+    Variable(Item<'db>),
+    Member(Ty, u32),
+}
+
 pub(crate) fn shaders(db: &dyn Db, file: File) -> Vec<Shader> {
     let draws = |&item: &Item<'_>| matches!(global(db, item).stage(), Some(Stage::Vertex | Stage::Fragment));
-    entry_points(db, root(db, file)).filter(draws).filter_map(|item| shader(db, item)).collect()
+    let (root, entries) = (root(db, file), Vec::from_iter(entry_points(db, root(db, file)).filter(draws)));
+    let mentions = facts_reached(db, root, &entries, |item| {
+        let members = uses(db, item).members.iter().map(|&(ty, index)| Mention::Member(ty, index));
+        members.chain(global(db, item).storage().map(|_| Mention::Variable(item)))
+    });
+    entries.into_iter().zip(mentions).filter_map(|(item, mentions)| shader(db, item, &mentions)).collect()
 }
 
 pub(crate) fn locate(db: &dyn Db, file: File, anchor: Anchor) -> Option<FileRange> {
@@ -25,13 +36,19 @@ pub(crate) fn locate(db: &dyn Db, file: File, anchor: Anchor) -> Option<FileRang
     Some(place(db, root(db, file), anchor.item, &problem)?.at)
 }
 
-fn shader<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Shader> {
-    let (function, reached) = (global(db, item), reached(db, item.module(db), [item]));
+fn shader<'db>(db: &'db dyn Db, item: Item<'db>, mentions: &[Mention<'db>]) -> Option<Shader> {
+    let function = global(db, item);
     let signature = function.signature()?;
     let inputs = signature.parameters.iter().flat_map(|parameter| {
         varyings(declaration(parameter.name, parameter.ty, function.item, parameter.token), parameter.ty, parameter.io)
     });
-    let members = reached.iter().flat_map(|&item| &uses(db, item).members).copied().collect();
+    let (mut variables, mut members) = (Vec::new(), FxHashSet::default());
+    for &mention in mentions {
+        match mention {
+            Mention::Variable(item) => variables.push(global(db, item)),
+            Mention::Member(ty, index) => _ = members.insert((ty, index)),
+        }
+    }
     Some(Shader {
         name: function.item.name,
         stage: signature.stage?,
@@ -39,7 +56,7 @@ fn shader<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Shader> {
         at: function.anchor().into(),
         inputs: inputs.collect(),
         outputs: varyings(whole(function), function.ty, signature.result_io),
-        resources: reached.iter().filter_map(|&item| resource(global(db, item), &members)).collect(),
+        resources: variables.into_iter().filter_map(|variable| resource(variable, &members)).collect(),
     })
 }
 

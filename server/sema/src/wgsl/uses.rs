@@ -1,5 +1,7 @@
 //! Which declarations use which. It holds no positions, so most edits leave it as it was.
 
+use std::hash::Hash;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::wgsl::TokenKind;
 use syntax::{ItemKey, Symbol};
@@ -11,6 +13,7 @@ use super::module::{Module, is_plain};
 use super::queries::{Item, body, global, items, named, parts, scope};
 use super::types::Ty;
 use crate::model::Access;
+use crate::reach;
 
 #[derive(PartialEq, Eq)]
 pub struct Uses {
@@ -120,6 +123,21 @@ pub fn reached<'db>(
     let mut reached = Vec::from_iter(seen);
     directory.sort(&mut reached);
     reached
+}
+
+/// For each root, the facts of what [`reached`] gives, in its order.
+pub fn facts_reached<'db, Fact: Copy + Eq + Hash, Facts: IntoIterator<Item = Fact>>(
+    db: &'db dyn Db,
+    module: Module<'db>,
+    roots: &[Item<'db>],
+    facts_of: impl Fn(Item<'db>) -> Facts,
+) -> Vec<Vec<Fact>> {
+    let (directory, all) = (Directory::of(db, module), reached(db, module, roots.iter().copied()));
+    let numbers: FxHashMap<Item<'db>, usize> = all.iter().copied().zip(0..).collect();
+    let number = |item| numbers.get(&item).copied();
+    let edges = Vec::from_iter(all.iter().map(|&it| directory.all(&uses(db, it).globals).filter_map(number).collect()));
+    let starts = Vec::from_iter(roots.iter().map(|&root| Vec::from_iter(number(root))));
+    reach::facts_reached(&edges, &starts, |node| facts_of(all[node]))
 }
 
 /// The root, and then each other module that has some of the items.

@@ -53,11 +53,20 @@ pub(super) struct Describer<'db> {
 }
 
 impl<'db> Describer<'db> {
-    /// `functions` are the keys of those that the pipeline calls.
-    pub fn new(db: &'db dyn Db, root: File, functions: &[Symbol]) -> Describer<'db> {
-        let (of_each, reached) = (mentions_of_each(db, root), calls(db, root).reached_from(functions));
-        let mentions = reached.iter().flat_map(|(code, _)| &*of_each[code.item]).copied().collect();
-        Describer { db, root, dialect: features(db, root).dialect(), mentions }
+    /// One for each entry point, which is given by the keys of the functions that the pipeline calls.
+    pub fn of_each(
+        db: &'db dyn Db,
+        root: File,
+        functions: &[Vec<Symbol>],
+    ) -> impl Iterator<Item = Describer<'db>> + use<'db> {
+        let (of_each, dialect) = (mentions_of_each(db, root), features(db, root).dialect());
+        let reached = calls(db, root).facts_reached(functions, |code, _| of_each[code.item].iter().copied());
+        reached.into_iter().map(move |mentions| Describer {
+            db,
+            root,
+            dialect,
+            mentions: FxHashSet::from_iter(mentions),
+        })
     }
 
     pub fn declaration(&self, name: Symbol, ty: Ty, at: Place, is_used: bool) -> Declaration {

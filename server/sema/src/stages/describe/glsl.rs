@@ -14,7 +14,7 @@ use crate::stages::shader::{Declaration, Kind, Rate, Shader, Varying};
 
 pub(super) fn shader(db: &dyn Db, root: File) -> Option<Shader> {
     let (main, interface) = (entry_points(db, root).found.first()?, interface(db, root));
-    let describer = Describer::new(db, root, &[main.function.key]);
+    let describer = Describer::of_each(db, root, &[vec![main.function.key]]).next()?;
     let side = |storage| {
         let own =
             interface.variables.iter().filter(|it| it.qualifiers.storage == storage && it.declared.builtin.is_none());

@@ -17,14 +17,18 @@ use crate::types::Ty;
 
 pub(super) fn shaders(db: &dyn Db, root: File) -> Vec<Shader> {
     let draws = |entry: &&EntryPoint| entry.stage != Stage::Compute && !entry.stage.is_ray_tracing();
-    entry_points(db, root).found.iter().filter(draws).filter_map(|entry| shader(db, root, entry)).collect()
+    let entries = Vec::from_iter(entry_points(db, root).found.iter().filter(draws));
+    if entries.is_empty() {
+        return Vec::new();
+    }
+    let describers = Describer::of_each(db, root, &Vec::from_iter(entries.iter().map(|it| it.roots().collect())));
+    entries.into_iter().zip(describers).filter_map(|(entry, describer)| shader(db, root, entry, describer)).collect()
 }
 
-fn shader(db: &dyn Db, root: File, entry: &EntryPoint) -> Option<Shader> {
+fn shader(db: &dyn Db, root: File, entry: &EntryPoint, describer: Describer<'_>) -> Option<Shader> {
     let wrapper = entry.wrapper.as_ref()?;
     let patch = wrapper.patch.iter().map(|(function, connections, _)| (function, connections));
     let functions: Vec<_> = std::iter::once((&entry.function, &wrapper.main)).chain(patch).collect();
-    let describer = Describer::new(db, root, &functions.iter().map(|(function, _)| function.key).collect::<Vec<_>>());
     let mut walk = Walk { describer: &describer, wrapper, stage: entry.stage, found: BTreeMap::new() };
     functions.iter().for_each(|(function, connections)| walk.function(function, connections));
     let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
