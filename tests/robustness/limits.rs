@@ -228,3 +228,44 @@ fn includes_that_are_too_deep_too_large_or_no_files() {
         assert_refused(&project, "a.hlsl", reason);
     }
 }
+
+#[test]
+fn long_names() {
+    for extension in ["frag", "hlsl", "sksl", "cl", "wgsl"] {
+        let keyword = if extension == "wgsl" { "let" } else { "float" };
+        let declaration = |length| format!("{keyword} {0} = x; x *= {0};", "n".repeat(length));
+        let outcome = capped(&shader(extension, "", &declaration(4096)), &format!("compile -o out.spv a.{extension}"));
+        assert_eq!(outcome.status, 0, "{extension}: {outcome:?}");
+        assert_exceeds(extension, "", &declaration(4097), "over 4096 bytes");
+        assert_exceeds(extension, "", &format!("x = 0.{};", "1".repeat(4096)), "over 4096 bytes");
+    }
+    let name = "N".repeat(4000);
+    let namespaces = format!("namespace {name} {{ ").repeat(200) + &lines(DEEP, "void f@() {}") + &"}".repeat(200);
+    assert_exceeds("hlsl", &namespaces, "", "namespaces around it");
+    let members = lines(8000, "static const int c@ = 1; void f@() {}");
+    let classes = lines(200, &format!("struct {name}@ {{")) + &members + &"};".repeat(200);
+    assert_exceeds("hlsl", &classes, "", "expand too much");
+    let aliased = format!("typedef struct {name} {{ int m; }} A;\n#define TEN A, A, A, A, A, A, A, A, A, A\n");
+    for extension in ["hlsl", "cl"] {
+        assert_exceeds(extension, &(aliased.clone() + &lines(4000, "void f@(TEN);")), "", "expand too much");
+    }
+    let string = format!("#define S \"{}\"\n", name.repeat(250));
+    assert_exceeds("cl", &(string.clone() + &lines(DEEP, "#line @ S")), "", "too much text");
+    assert_exceeds("cl", &string, &format!("printf({});", "S ".repeat(DEEP)), "expands to over");
+}
+
+#[test]
+fn overloads_that_differ_late_in_a_long_list_of_types_stay_apart() {
+    let name = "N".repeat(2000);
+    let overload = |ty: &str, result| format!("float f({name} a, {ty} b) {{ return {result}; }}\n");
+    let globals = format!("struct {name} {{ int m; }};\n{}{}", overload("int", "2.0"), overload("bool", "5.0"));
+    let project = shader("frag", &globals, &format!("x = f({name}(0), 1) + f({name}(0), true);"));
+    assert!(project.output("compile -O --emit spvasm a.frag").contains("OpConstant %float 7"));
+}
+
+#[test]
+fn a_message_that_quotes_a_long_name_keeps_both_its_ends() {
+    let (_, found) = shader("frag", "", &format!("x = a{}z;", "n".repeat(4000))).check("a.frag");
+    let message = found[0]["message"].as_str().unwrap();
+    assert!(message.len() < 2010 && message.contains("`ann") && message.ends_with("nnz`"), "{message}");
+}

@@ -1,5 +1,8 @@
 //! Namespaces, classes and instances of templates: where a name is declared, if not at file scope.
 
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use syntax::Symbol;
 
 use crate::constant::Const;
@@ -63,8 +66,15 @@ impl ScopeNode {
 impl Scope {
     /// The namespace with a path such as `a::b`.
     pub(crate) fn namespace(path: Symbol) -> Option<Scope> {
-        let names = path.as_str().split("::").filter(|name| !name.is_empty());
-        names.fold(None, |parent, name| Some(ScopeNode::new(parent, Symbol::new(name)).intern()))
+        // Every item asks, and finding one takes the square of its depth.
+        static FOUND: Mutex<FxHashMap<Symbol, Option<Scope>>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+        if path == Symbol::empty() {
+            return None;
+        }
+        *FOUND.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_insert_with(|| {
+            let names = path.as_str().split("::").filter(|name| !name.is_empty());
+            names.fold(None, |parent, name| Some(ScopeNode::new(parent, Symbol::new(name)).intern()))
+        })
     }
 
     /// Itself, and then each scope around it.

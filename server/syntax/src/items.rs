@@ -355,7 +355,9 @@ impl Collector {
         {
             let names = [item.namespace].into_iter().chain(names.iter().map(|name| name.text));
             let path: Vec<_> = names.map(Symbol::as_str).filter(|name| !name.is_empty()).collect();
-            self.namespaces.push((Symbol::new(&path.join("::")), self.items.len()));
+            // The checker reports one that is too long.
+            let path = Some(path.join("::")).filter(|path| path.len() <= crate::LONGEST_WORD);
+            self.namespaces.push((path.map_or(item.namespace, |path| Symbol::new(&path)), self.items.len()));
             self.cut = None;
         }
         // Only a struct can hold what looks like a function.

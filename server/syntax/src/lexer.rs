@@ -4,7 +4,7 @@
 //! above it. Where it ends depends only on the text from its start, so lexing can resume at any chunk.
 //! The ends have no meaning to the language: they only decide how much an edit costs.
 
-use crate::{Symbol, TextRange, Token, TokenKind};
+use crate::{LONGEST_WORD, Symbol, TextRange, Token, TokenKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Lexeme {
@@ -41,6 +41,9 @@ pub(crate) fn lex_chunk(text: &str) -> LexedChunk {
             }
             Scanned::Token(kind) => {
                 let text = if kind.spelling().is_empty() { unspliced(&text[start..lexer.at]) } else { Symbol::empty() };
+                let is_overlong =
+                    matches!(kind, TokenKind::Word | TokenKind::Number) && text.as_str().len() > LONGEST_WORD;
+                let kind = if is_overlong { TokenKind::Invalid } else { kind };
                 let token = Token { kind, text, starts_line: lexemes.len() == line_start, after_space };
                 lexemes.push(Lexeme { token, range: TextRange::new(start as u32, lexer.at as u32) });
                 after_space = false;

@@ -26,3 +26,12 @@ pub use problem::{Anchor, Code, Problem, Severity};
 pub use source::{Encoding, Position, Source, TextRange};
 pub use symbol::Symbol;
 pub use token::{Token, TokenKind, TokenRange};
+
+/// In bytes, of a name or a number. A name is copied into each key and message that it is part of.
+pub const LONGEST_WORD: usize = 4096;
+
+/// What is wrong with an invalid token, if that is its length.
+fn overlong_word(text: &str) -> Option<String> {
+    let is_word = text.starts_with(|first: char| first.is_alphanumeric() || matches!(first, '_' | '.'));
+    (is_word && text.len() > LONGEST_WORD).then(|| format!("this name or number is over {LONGEST_WORD} bytes long"))
+}

@@ -2,6 +2,9 @@
 
 use crate::{ItemKey, TokenRange};
 
+const LONGEST_MESSAGE: usize = 2000;
+const LONGEST_LABEL: usize = 500;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     Error,
@@ -53,18 +56,26 @@ pub struct Problem {
     pub related: Vec<(Anchor, String)>,
 }
 
+/// A few tokens can stand for a name of any length, and each of many problems may quote it.
+fn shortened(text: String, most: usize) -> String {
+    if text.len() <= most {
+        return text;
+    }
+    [&text[..text.floor_char_boundary(most / 2)], "…", &text[text.ceil_char_boundary(text.len() - most / 2)..]].concat()
+}
+
 impl Problem {
     pub fn new(code: &'static Code, at: TokenRange, message: String) -> Problem {
-        Problem { code, message, at, help: None, related: Vec::new() }
+        Problem { code, message: shortened(message, LONGEST_MESSAGE), at, help: None, related: Vec::new() }
     }
 
     pub fn help(&mut self, help: String) -> &mut Problem {
-        self.help = Some(help);
+        self.help = Some(shortened(help, LONGEST_MESSAGE));
         self
     }
 
     pub fn related(&mut self, place: Anchor, message: &str) -> &mut Problem {
-        self.related.push((place, message.to_owned()));
+        self.related.push((place, shortened(message.to_owned(), LONGEST_LABEL)));
         self
     }
 }

@@ -13,6 +13,7 @@ use crate::Failure;
 pub(super) const MOST_IN_A_UNIT: usize = (1 << 22) - 1;
 const FOR_ANY_PROGRAM: usize = 1 << 23;
 const FOR_EACH_TOKEN: usize = 16;
+const BYTES_FOR_AN_INSTRUCTION: usize = 32;
 
 /// In instructions, near enough.
 pub(super) struct Budget {
@@ -32,6 +33,7 @@ impl Budget {
         if self.counted.insert(unit) {
             self.spent += unit.bound as usize + unit.annotations.len() + unit.names.len();
             self.spent += unit.insts().map(Inst::bulk).sum::<usize>();
+            self.spent += unit.symbols.iter().map(|(_, key)| key.len() / BYTES_FOR_AN_INSTRUCTION).sum::<usize>();
         }
         if self.spent <= self.whole {
             return Ok(());

@@ -64,3 +64,36 @@ fn only_different_namespaces_count_towards_the_limit_on_using_them() {
     assert_eq!(codes(&(usings(256) + &"using namespace N7;\n".repeat(300))), [""; 0]);
     assert_eq!(codes(&usings(257)), ["limit-exceeded"]);
 }
+
+#[test]
+fn an_instances_name_counts_once_however_many_arguments_it_has() {
+    let name = "N".repeat(64);
+    let parameters = Vec::from_iter((0..100).map(|n| format!("typename T{n}"))).join(", ");
+    let uses = format!("{{ S<{}> s; }}", ["A"; 100].join(", ")).repeat(1000);
+    let text =
+        format!("struct {name} {{}}; typedef {name} A; template <{parameters}> struct S {{}}; void f() {{ {uses} }}");
+    assert_eq!(codes(&text), [""; 0]);
+}
+
+/// `T3` is an instance whose name has some 32,000 bytes.
+fn with_long_instance(rest: &str) -> String {
+    let (name, aliases) = ("N".repeat(4000), (0..3).map(|n| format!("typedef Pair<T{n}, T{n}> T{};", n + 1)));
+    let pair = "template <typename A, typename B> struct Pair {};";
+    format!("struct {name} {{}}; typedef {name} T0; {pair} {} {rest}", String::from_iter(aliases))
+}
+
+#[test]
+fn an_instances_name_counts_again_for_each_member() {
+    let members = String::from_iter((0..5000).map(|n| format!("typedef T M{n};")));
+    let text = |argument| format!("template <typename T> struct S {{ {members} }}; static S<{argument}> s;");
+    assert_eq!(codes(&with_long_instance(&text("int"))), [""; 0]);
+    assert_eq!(codes(&with_long_instance(&text("T3"))), ["limit-exceeded"]);
+}
+
+#[test]
+fn what_follows_too_long_a_name_is_not_blamed_on_depth() {
+    let text = with_long_instance("void f() { Pair<Pair<T3, T3>, T3> a; Pair<int, int> b; }");
+    let (db, file) = open("a.hlsl", &text, Default::default());
+    let blames_name = Vec::from_iter(problems(&db, file).iter().map(|it| it.message.contains("bytes long")));
+    assert_eq!(blames_name, [true; 2]);
+}

@@ -52,7 +52,7 @@ impl Checker<'_> {
     }
 
     /// Once it is true, it stays so, and the item has an error.
-    pub(super) fn is_exhausted(&mut self) -> bool {
+    pub fn is_exhausted(&mut self) -> bool {
         let effort = &mut self.effort;
         if effort.spent > effort.allowed && !effort.is_exhausted {
             effort.allowed = effort.own + self.program.allowed_surplus(effort.surplus());

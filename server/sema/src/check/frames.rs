@@ -37,16 +37,22 @@ pub(crate) struct Instances {
     untold: FxHashMap<Symbol, (ItemKey, Vec<Problem>)>,
     depth: u32,
     count: usize,
-    /// A limit was passed. Templates that branch would pass it again at every leaf.
-    is_runaway: bool,
+    /// The first limit that was passed. Templates that branch would pass it again at every leaf.
+    excess: Option<Excess>,
     /// A template is being read with unknown arguments, so nothing that it uses is needed.
     pub is_in_pattern: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Excess {
+    Instances,
+    Name,
 }
 
 impl Instances {
     /// Whether the instance in hand is part of what passed a limit, and so not worth finishing.
     pub fn is_abandoned(&self) -> bool {
-        self.is_runaway && self.depth > 0
+        self.excess.is_some() && self.depth > 0
     }
 
     /// Keeps them for [`Checker::use_instance`], since an instance is made only once.
@@ -119,15 +125,13 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Self) -> R,
     ) -> Option<(R, Body)> {
         if self.is_exhausted() {
-            self.instances.is_runaway = true;
+            self.instances.excess.get_or_insert(Excess::Instances);
             return None;
         }
         self.instances.count += 1;
-        self.instances.is_runaway |=
-            self.instances.depth >= MAX_INSTANCE_DEPTH || self.instances.count > MOST_INSTANCES * 16;
-        if self.instances.is_runaway {
-            let message = format!("templates are instantiated over {MAX_INSTANCE_DEPTH} deep here, or without end");
-            self.report(syntax::codes::LIMIT_EXCEEDED, used, message);
+        let is_runaway = self.instances.depth >= MAX_INSTANCE_DEPTH || self.instances.count > MOST_INSTANCES * 16;
+        if let Some(excess) = self.instances.excess.or(is_runaway.then_some(Excess::Instances)) {
+            self.report_excess(excess, used);
             return None;
         }
         self.instances.depth += 1;
@@ -136,15 +140,28 @@ impl<'a> Checker<'a> {
         Some(result)
     }
 
-    /// Whether an instance may have a name this long. If not, the item has an error.
-    pub fn admits_instance_name(&mut self, length: usize, used: TokenRange) -> bool {
-        if length > LONGEST_INSTANCE_NAME {
-            let message = format!("with its template arguments, this name is over {LONGEST_INSTANCE_NAME} bytes long");
-            self.report(syntax::codes::LIMIT_EXCEEDED, used, message);
-            self.instances.is_runaway = true;
+    /// Whether an instance's name may grow from one length to another. If not, the item has an error.
+    pub fn admits_instance_name(&mut self, from: usize, to: usize, used: TokenRange) -> bool {
+        if to > LONGEST_INSTANCE_NAME {
+            self.report_excess(Excess::Name, used);
             return false;
         }
-        self.affords(length / effort::BYTES_FOR_AN_EXPRESSION)
+        self.affords(to / effort::BYTES_FOR_AN_EXPRESSION - from / effort::BYTES_FOR_AN_EXPRESSION)
+    }
+
+    fn report_excess(&mut self, excess: Excess, used: TokenRange) {
+        self.instances.excess.get_or_insert(excess);
+        let message = match excess {
+            Excess::Instances => {
+                format!("templates are instantiated over {MAX_INSTANCE_DEPTH} deep here, or without end")
+            }
+            Excess::Name => {
+                format!(
+                    "with its template arguments, a name in this declaration is over {LONGEST_INSTANCE_NAME} bytes long"
+                )
+            }
+        };
+        self.report(syntax::codes::LIMIT_EXCEEDED, used, message);
     }
 
     /// Reports what is wrong in the template in `item`, where it stands.

@@ -42,8 +42,7 @@ impl Checker<'_> {
             let parameter = self.parameter(written, &parameters);
             parameters.push(parameter);
         }
-        let types: Vec<String> = parameters.iter().map(|parameter| self.rules.type_name(parameter.ty)).collect();
-        let key = Symbol::new(&format!("{}({})", name.text, types.join(", ")));
+        let key = self.function_key(name.text, &parameters, |checker, ty| checker.rules.type_name(ty));
         let at = self.anchor(name.range());
         let signature = Arc::new(Signature {
             name: name.text,

@@ -14,6 +14,7 @@ mod expressions;
 mod frames;
 mod functions;
 mod incomplete;
+mod keys;
 mod names;
 mod operators;
 mod overloads;

@@ -231,9 +231,11 @@ impl<'a> Checker<'a> {
     pub fn add_definition(&mut self, definition: Definition) {
         if !self.is_at_file_scope() {
             self.bind(definition.name, definition.at, Meaning::Defined(definition.kind));
-        } else if self.scope.is_some_and(|scope| scope.is_private) {
-            // Its whole name starts with the scope's, which template arguments can make long.
-            self.effort.spend(definition.scope.as_str().len() / BYTES_FOR_AN_EXPRESSION);
+            return;
+        }
+        // Its whole name starts with the scope's, which nesting and template arguments can make long.
+        self.effort.spend(definition.scope.as_str().len() / BYTES_FOR_AN_EXPRESSION);
+        if self.scope.is_some_and(|scope| scope.is_private) {
             self.instances.definitions.entry((definition.scope, definition.name)).or_default().push(definition);
         } else {
             self.declared.definitions.push(definition);

@@ -124,7 +124,7 @@ pub(super) fn lay_out(c: &mut Checker<'_>, class: &tree::Class, node: ScopeNode,
         }
         for member in members {
             match &member.kind {
-                _ if c.instances.is_abandoned() => break,
+                _ if c.instances.is_abandoned() || c.is_exhausted() => break,
                 DeclarationKind::Variables { ty, declarators } if member.is_field() => {
                     fields.declare(c, member, ty, declarators)
                 }
@@ -173,6 +173,7 @@ pub(super) fn add_methods(c: &mut Checker<'_>, class: &tree::Class, ty: Ty) -> V
         }
         for member in class.members.iter().flatten() {
             match &member.kind {
+                _ if c.is_exhausted() => break,
                 _ if !waits(c, class, member) => {}
                 DeclarationKind::Function(function) => {
                     methods.extend(functions::declare(c, function, &member.qualifiers, Some(ty)))

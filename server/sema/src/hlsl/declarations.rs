@@ -1,7 +1,7 @@
 //! The kinds of declaration, and those that need no file of their own: aliases, namespaces and enums.
 
 use syntax::tree::{self, DeclarationKind, Name};
-use syntax::{Symbol, TokenRange};
+use syntax::{LONGEST_WORD, TokenRange};
 
 use super::paths::{self, Resolved};
 use super::qualifiers::{Declared, Site};
@@ -57,7 +57,13 @@ fn aliases(c: &mut Checker<'_>, written: &tree::Declaration, spec: &tree::TypeSp
 fn namespace(c: &mut Checker<'_>, names: &[Name]) {
     let outer = c.scope;
     for &name in names {
-        let scope = ScopeNode::new(c.scope, name.text).intern();
+        let node = ScopeNode::new(c.scope, name.text);
+        if node.path.as_str().len() > LONGEST_WORD {
+            let message = format!("with the namespaces around it, this name is over {LONGEST_WORD} bytes long");
+            c.report(syntax::codes::LIMIT_EXCEEDED, name.range(), message);
+            break;
+        }
+        let scope = node.intern();
         if !matches!(c.in_this_scope(name.text), Some((Meaning::Defined(DefinitionKind::Namespace(_)), _))) {
             c.check_new_name(name);
         }
@@ -160,12 +166,12 @@ fn enumerator_value(c: &mut Checker<'_>, written: tree::ExprId, ty: Ty) -> Optio
     }
 }
 
-fn located_constant(c: &Checker<'_>, name: Name, value: Const) -> DefinitionKind {
+fn located_constant(c: &mut Checker<'_>, name: Name, value: Const) -> DefinitionKind {
     let mut kind = constant(name.text, value.ty, Value::Known(value));
     if let DefinitionKind::Variable(global) = &mut kind {
         let global = std::sync::Arc::make_mut(global);
         (global.at, global.key) =
-            (Some(c.anchor(name.range())), Symbol::new(&format!("{}::{}", c.rules.type_name(global.ty), name.text)));
+            (Some(c.anchor(name.range())), c.key_within(&c.rules.type_name(global.ty), name.text));
     }
     kind
 }

@@ -12,7 +12,7 @@ use crate::codes;
 use crate::definitions::{DefinitionKind, Parameter, Passing, Signature};
 use crate::hir::Purpose;
 use crate::qualifiers::{Flags, Storage};
-use crate::scope::{path_of, qualified};
+use crate::scope::path_of;
 use crate::types::Ty;
 
 /// `owner` is the class among whose members it stands.
@@ -67,7 +67,8 @@ fn define(
     let name = function.name;
     // A prototype inside a method is not that of a member.
     let home = if c.is_at_file_scope() { c.scope } else { c.namespace };
-    let mut signature = signature(c, function, qualifiers, owner, qualified(home, name.text));
+    let path = c.key_in(home, name.text);
+    let mut signature = signature(c, function, qualifiers, owner, path);
     if is_outside {
         let earlier = c.declared_in(path_of(c.scope), name.text);
         match distinct_overloads(earlier.iter().map(|definition| &definition.kind))
@@ -130,13 +131,13 @@ pub(super) fn signature(
         let parameter = parameter(c, written, &parameters);
         parameters.push(parameter);
     }
-    let types: Vec<String> = parameters.iter().map(|parameter| unique_name(c, parameter.ty)).collect();
+    let key = c.function_key(path, &parameters, unique_name);
     if declared.word("export").is_some() {
         declared.qualifiers.storage = Storage::Output;
     }
     Signature {
         name: function.name.text,
-        key: Symbol::new(&format!("{path}({})", types.join(", "))),
+        key,
         parameters,
         result,
         is_precise: declared.qualifiers.has(Flags::PRECISE),

@@ -219,6 +219,7 @@ pub(super) fn instance_path(
 ) -> Option<Symbol> {
     let mut path = format!("{}<", qualified(template.scope, template.name));
     for (index, argument) in arguments.iter().enumerate() {
+        let counted = if index == 0 { 0 } else { path.len() };
         path += if index == 0 { "" } else { ", " };
         path += &match argument {
             Argument::Type(ty) => functions::unique_name(c, *ty),
@@ -226,7 +227,7 @@ pub(super) fn instance_path(
                 known.as_integer().map_or_else(|| known.lanes[0].0.to_string(), |number| number.to_string())
             }
         };
-        if !c.admits_instance_name(path.len(), used) {
+        if !c.admits_instance_name(counted, path.len(), used) {
             return None;
         }
     }

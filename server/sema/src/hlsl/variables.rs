@@ -14,7 +14,6 @@ use crate::definitions::{DefinitionKind, Global};
 use crate::hir::{ExprId, ExprKind, Hint, Operation, Stmt, StmtKind, UnaryOp};
 use crate::objects::ObjectKind;
 use crate::qualifiers::{Flags, Qualifiers, Slot, Storage};
-use crate::scope::qualified;
 use crate::types::{Scalar, Ty, TyKind};
 
 pub(super) fn declare(
@@ -107,7 +106,7 @@ pub(super) fn variable(
     let range = initial.map_or(name.range(), |initial| name.range().to(c.range(initial)));
     let mut global = Global {
         at: Some(c.anchor(name.range())),
-        ..Global::new(name.text, qualified(c.scope, name.text), ty, declared.qualifiers.clone())
+        ..Global::new(name.text, c.key_in(c.scope, name.text), ty, declared.qualifiers.clone())
     };
     if *ty.kind() == TyKind::String {
         // A string is known only by its text.
@@ -191,7 +190,8 @@ fn stored(c: &mut Checker<'_>, mut global: Global, name: Name, mut initial: Opti
         }
     }
     if let Some(function) = c.signature() {
-        global.key = Symbol::new(&format!("{} {} {}", function.key, name.text, c.declared.globals.len()));
+        let (owner, own) = (function.key, Symbol::new(&format!("{} {}", name.text, c.declared.globals.len())));
+        global.key = c.key_within(owner.as_str(), own);
     }
     // A class only declares its static members, so their definitions repeat them.
     let is_in_class = c.scope.is_some() && c.is_at_file_scope() && !global.qualifiers.has(Flags::UNIFORM);

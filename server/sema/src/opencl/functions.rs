@@ -44,8 +44,7 @@ pub(super) fn declare(
     };
     let earlier = checker.user_overloads(name.text);
     let mut attributes = function_attributes(checker, written, declarator, name);
-    let types: Vec<String> = parameters.iter().map(|parameter| type_names::spell(canonical(parameter.ty))).collect();
-    let key = Symbol::new(&format!("{}({})", name.text, types.join(", ")));
+    let key = checker.function_key(name.text, &parameters, |_, ty| type_names::spell(canonical(ty)));
     for inherited in earlier.iter().filter(|it| it.key == key).flat_map(|it| &it.attributes) {
         if attributes.iter().all(|own| own.name != inherited.name) {
             attributes.push(inherited.clone());

@@ -195,7 +195,7 @@ pub(super) fn enumeration(
         }
         let fits = [(Scalar::I32, i32::try_from(next).is_ok()), (Scalar::U32, u32::try_from(next).is_ok())];
         let value = Const::number(fits.into_iter().find(|it| it.1).map_or(Scalar::I64, |it| it.0), next as i64);
-        let key = scope.map_or(name.text, |scope| Symbol::new(&format!("{}::{}", scope.path, name.text)));
+        let key = checker.key_in(scope, name.text);
         let constant = Global::new(name.text, key, value.ty, Qualifiers::of(Storage::Private, Flags::CONST));
         let constant = Global { value: Some(Value::Known(value)), at: Some(checker.anchor(name.range())), ..constant };
         checker.check_new_name(name);

@@ -226,13 +226,13 @@ impl Parser<'_> {
         } else if self.eat(TokenKind::Number) {
             ExprKind::Number(token.text)
         } else if self.eat(TokenKind::String) {
-            let mut joined = token.text;
+            let mut joined = token.text.to_string();
             while (self.has_classes || self.has_pointers) && self.is_at(TokenKind::String) {
-                let (so_far, next) = (joined.as_str(), self.nth(0).text.as_str());
-                joined = Symbol::new(&[&so_far[..so_far.len() - 1], &next[1..]].concat());
+                joined.pop();
+                joined += &self.nth(0).text.as_str()[1..];
                 self.at += 1;
             }
-            ExprKind::String(joined)
+            ExprKind::String(Symbol::new(&joined))
         } else if self.has_classes && !starts_declaration && (self.is_name(0) || self.is_at_scope(0)) {
             return self.path(false);
         } else if self.has_pointers && self.skip_statement_expression() {

@@ -188,20 +188,22 @@ impl<'a> Parser<'a> {
     fn unexpected(&mut self, wanted: &str) {
         let (token, here) = (self.nth(0), TokenRange::single(self.at));
         let found = token.spelling();
-        if token.kind == TokenKind::Invalid {
+        if let Some(message) = crate::overlong_word(found) {
+            self.report(codes::LIMIT_EXCEEDED, here, message);
+        } else if token.kind == TokenKind::Invalid {
             let message = match found {
                 // The preprocessor has reported it.
                 "" => return self.is_recovering = true,
                 "/*" => "this comment has no closing `*/`".to_owned(),
                 _ if found.starts_with('"') => "this string has no closing `\"`".to_owned(),
-                _ => format!("`{}` cannot appear outside a comment", found.escape_debug()),
+                _ => format!("`{}` cannot appear outside a comment", format!("{found:.40}").escape_debug()),
             };
             self.report(codes::INVALID_TOKEN, here, message);
             self.has_given_up |= found == "/*";
         } else if token.starts_line && self.at > 0 && (token.kind == TokenKind::End || !self.follows_statement()) {
             self.report(codes::SYNTAX, self.since(self.at), format!("expected {wanted}"));
         } else {
-            self.report(codes::SYNTAX, here, format!("expected {wanted}, found `{found}`"));
+            self.report(codes::SYNTAX, here, format!("expected {wanted}, found `{found:.200}`"));
         }
     }
 

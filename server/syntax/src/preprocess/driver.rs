@@ -179,9 +179,9 @@ impl Driver<'_> {
             let message = format!("the program has over {} declarations", crate::MOST_ITEMS);
             self.halt(codes::LIMIT_EXCEEDED, in_file(TextRange::default()), message);
         }
-        self.expansion_count += run.effects.expansions.len();
+        self.expansion_count += run.effects.expansions.len() + run.effects.bulk;
         if self.expansion_count > MAX_EXPANSIONS {
-            let message = format!("the program expands macros over {MAX_EXPANSIONS} times");
+            let message = format!("the program expands macros over {MAX_EXPANSIONS} times, or to too much text");
             self.halt(codes::LIMIT_EXCEEDED, in_file(TextRange::default()), message);
         }
     }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::macros::Macro;
 use super::run::{Expansion, Origin, Runner};
 use crate::lexer::{Lexeme, lex_single};
-use crate::{Symbol, TextRange, Token, TokenKind, codes};
+use crate::{LONGEST_WORD, Symbol, TextRange, Token, TokenKind, codes};
 
 const MAX_EXPANDED_TOKENS: usize = 1 << 21;
+/// A long string is read again wherever a macro puts it.
+const BYTES_FOR_A_TOKEN: usize = 64;
 const MAX_ARGUMENT_NESTING: u32 = 200;
 /// How many macros may each be used by the one before.
 const MAX_CHAIN: usize = 2000;
-const MAX_PASTED_LENGTH: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Traced {
@@ -243,7 +244,9 @@ impl Runner<'_> {
             } else {
                 result.push(from_body(*token));
             }
-            self.expanded_tokens += result.len() - start;
+            let bulk: usize = result[start..].iter().map(|it| it.token.text.as_str().len() / BYTES_FOR_A_TOKEN).sum();
+            self.effects.bulk += bulk;
+            self.expanded_tokens += result.len() - start + bulk;
             if !self.is_within_limits(origin.range) {
                 return vec![from_body(Token::new(TokenKind::Invalid, Symbol::empty()))];
             }
@@ -259,7 +262,7 @@ impl Runner<'_> {
 
     fn paste(&mut self, left: Token, right: Token, at: TextRange) -> Token {
         let (left, right) = (left.spelling(), right.spelling());
-        let joined = (left.len() + right.len() <= MAX_PASTED_LENGTH).then(|| format!("{left}{right}"));
+        let joined = (left.len() + right.len() <= LONGEST_WORD).then(|| format!("{left}{right}"));
         joined.as_deref().and_then(lex_single).unwrap_or_else(|| {
             self.report(
                 codes::MACRO_USE,

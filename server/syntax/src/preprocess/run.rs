@@ -80,6 +80,8 @@ pub(super) struct Effects {
     pub opened: Vec<TextRange>,
     pub origins: Vec<Origin>,
     pub expansions: Vec<Expansion>,
+    /// How many more tokens the long ones that macros gave count as.
+    pub bulk: usize,
     pub problems: Vec<RunProblem>,
     pub directives: Vec<RunDirective>,
     pub include: Option<Include>,

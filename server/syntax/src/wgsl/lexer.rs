@@ -51,6 +51,9 @@ impl<'a> Lexer<'a> {
             TokenKind::Word => path(rest, length),
             _ => (if has_text { Symbol::new(&rest[..length]) } else { Symbol::empty() }, length),
         };
+        let is_overlong =
+            matches!(kind, TokenKind::Word | TokenKind::Number) && text.as_str().len() > crate::LONGEST_WORD;
+        let kind = if is_overlong { TokenKind::Invalid } else { kind };
         self.tokens.push(Token { kind, text, starts_line });
         self.ranges.push(TextRange::new(self.offset as u32, (self.offset + length) as u32));
         self.offset += length;

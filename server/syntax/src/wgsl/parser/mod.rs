@@ -102,6 +102,9 @@ impl<'a> Parser<'a> {
         let (token, here) = (self.token(), TokenRange::single(self.position));
         let (code, at, message) = match token.kind {
             TokenKind::UnclosedComment => (codes::INVALID_TOKEN, here, "this comment never ends".to_owned()),
+            TokenKind::Invalid if let Some(message) = crate::overlong_word(token.text.as_str()) => {
+                (codes::LIMIT_EXCEEDED, here, message)
+            }
             TokenKind::Invalid => (codes::INVALID_TOKEN, here, invalid_token(token.text.as_str())),
             TokenKind::End => (codes::SYNTAX, self.since(self.position), format!("expected {expected}")),
             // What stands on the next line is most likely fine.
