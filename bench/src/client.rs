@@ -40,7 +40,7 @@ impl Client {
         // As VS Code's.
         let completion = json!({
             "completionItem": { "snippetSupport": true, "resolveSupport": { "properties": ["documentation", "detail"] } },
-            "completionList": { "itemDefaults": ["editRange", "data"] },
+            "completionList": { "itemDefaults": ["editRange", "insertTextFormat", "data"] },
         });
         let capabilities =
             json!({ "textDocument": { "publishDiagnostics": { "versionSupport": true }, "completion": completion } });

@@ -34,6 +34,8 @@ pub enum Edit {
     Hover,
     /// With so many letters of a name typed.
     Completion(usize),
+    /// The same for an unfinished argument, where names are ranked by type and calls come with their placeholders.
+    Argument(usize),
     /// After the pause that the busy ones make, but with the optimiser at rest.
     AfterPause,
     BusyHover,
@@ -103,7 +105,7 @@ impl Document {
         })
     }
 
-    /// A request after a change that writes a call of `sqrt`.
+    /// A request after a change that writes a call of `sqrt`, or starts to.
     fn ask(&mut self, client: &mut Client, edit: Edit) -> f64 {
         let (method, expected) = match edit {
             Edit::Listing => (COMPILE, "OpEntryPoint"),
@@ -111,9 +113,13 @@ impl Document {
             _ => ("textDocument/completion", "sqrt"),
         };
         let is_busy = matches!(edit, Edit::BusyHover | Edit::BusyCompletion);
-        let change = self.replace(client, self.site.clone(), &format!("sqrt(0.{})", self.version));
-        let letters = if let Edit::Completion(letters) = edit { letters } else { 2 };
-        let position = self.position(self.site.start + letters);
+        let (before, name, letters) = match edit {
+            Edit::Argument(letters) => ("max(depth, ", format!("sq{})", self.version), letters),
+            Edit::Completion(letters) => ("", format!("sqrt(0.{})", self.version), letters),
+            _ => ("", format!("sqrt(0.{})", self.version), 2),
+        };
+        let change = self.replace(client, self.site.clone(), &format!("{before}{name}"));
+        let position = self.position(self.site.start + before.len() + letters);
         let params = json!({ "textDocument": { "uri": self.uri }, "position": position, "optimize": true });
         let mut answer = Value::Null;
         let time = milliseconds(|| {
@@ -135,7 +141,7 @@ impl Document {
         std::thread::sleep(Duration::from_millis(self.version % 8));
     }
 
-    /// The milliseconds that each change took. The document is valid before and after.
+    /// The milliseconds that each change took. Only an unfinished argument leaves the document invalid.
     pub fn edit(&mut self, client: &mut Client, edit: Edit) -> Vec<f64> {
         let (fresh, site) = (self.version, self.site.clone());
         let second_line = self.text.find('\n').map_or(0, |at| at + 1);

@@ -61,6 +61,8 @@ fn requests(binary: &Path) {
         ("Edit to completion, two letters typed", Edit::Completion(2)),
         ("Edit to completion, one letter typed", Edit::Completion(1)),
         ("Edit to completion, no letter typed", Edit::Completion(0)),
+        ("Edit to completion in a call, one letter typed", Edit::Argument(1)),
+        ("Edit to completion in a call, no letter typed", Edit::Argument(0)),
     ];
     for request in requests {
         compare(&mut session, request, PLAIN);

@@ -47,17 +47,22 @@ fn a_brief_list_of_completions_resolves_to_the_full_one() {
     assert!(!resolves && full[twice]["documentation"]["value"] == "Twice as much.");
 
     let (_, resolves, described) = ask(&["documentation"], &["editRange", "data"]);
+    assert!(described["items"].as_array().unwrap().iter().all(|item| item["textEditText"].is_string()));
     assert!(!resolves && described["items"][twice]["detail"] == "float twice(float x)");
 
     let (mut client, resolves, brief) = ask(&["detail", "documentation"], &["editRange", "data"]);
     let (defaults, items) = (&brief["itemDefaults"], brief["items"].as_array().unwrap());
     assert!(resolves && items.len() == full.len() && items[twice]["detail"].is_null());
     assert_eq!(items[0]["detail"], full[0]["detail"]);
+    assert!(items.iter().any(|item| item["sortText"].is_null()));
+    assert!(items.is_sorted_by_key(|item| item.get("sortText").unwrap_or(&item["label"]).as_str()));
     for index in (0..full.len()).step_by(10).chain([twice]) {
         let mut item = items[index].clone();
         item["data"] = defaults["data"].clone();
         let mut item = client.request("completionItem/resolve", item);
-        item["textEdit"] = json!({ "range": defaults["editRange"], "newText": item["textEditText"] });
+        let new_text = item.get("textEditText").unwrap_or(&item["label"]);
+        item["textEdit"] = json!({ "range": defaults["editRange"], "newText": new_text });
+        item["sortText"] = full[index]["sortText"].clone();
         item.as_object_mut().unwrap().retain(|key, _| key != "data" && key != "textEditText");
         assert_eq!(item, full[index]);
     }
@@ -67,6 +72,22 @@ fn a_brief_list_of_completions_resolves_to_the_full_one() {
     for malformed in [json!(7), json!({ "label": "twice" }), json!({ "label": "twice", "data": [] })] {
         assert_eq!(client.refusal("completionItem/resolve", malformed), -32602);
     }
+}
+
+#[test]
+fn where_snippets_are_the_default_a_label_that_would_read_as_one_is_plain() {
+    let item = json!({ "snippetSupport": true, "resolveSupport": { "properties": ["detail", "documentation"] } });
+    let list = json!({ "itemDefaults": ["editRange", "insertTextFormat", "data"] });
+    let completion = json!({ "completionItem": item, "completionList": list });
+    let (mut client, _) = client_with(json!({ "textDocument": { "completion": completion } }));
+    client.project.write("$1.glsl", "");
+    client.project.write("plain.glsl", "");
+    client.open("a.frag", "#include \"\"");
+    let list = client.ask_after("textDocument/completion", "a.frag", "e \"");
+    let format =
+        |label| &list["items"].as_array().unwrap().iter().find(|it| it["label"] == label).unwrap()["insertTextFormat"];
+    let formats = [&list["itemDefaults"]["insertTextFormat"], format("$1.glsl"), format("plain.glsl")];
+    assert_eq!(formats, [&json!(2), &json!(1), &Value::Null]);
 }
 
 #[test]

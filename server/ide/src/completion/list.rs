@@ -1,9 +1,14 @@
 //! Gathers, ranks and describes the names and words that fit a place in a program.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use sema::model::{Conversion, EntityId, Filter, Kind, LexemeKind, Section, TypeId, Word, WordKind};
+use sema::model::{Conversion, EntityId, Filter, Kind, LexemeKind, Section, TypeId, WordKind};
 use syntax::TextRange;
 
+use super::items::{self, Subject};
+use super::library::Library;
 use super::{Completion, CompletionKind, CompletionOptions, Completions, Described, paths, swizzles};
 use crate::program::{Program, is_builtin, is_function, is_type};
 
@@ -40,7 +45,7 @@ pub(super) fn completions(program: &Program<'_>, offset: u32, options: &Completi
     let mut result = Completions { replaces, ..Completions::default() };
     if let Some(names) = program.qualified_names(index) {
         let owner = index.checked_sub(2).and_then(|last| Some((program.operand_start(last)?, last)));
-        list.expected = owner.map(|(first, _)| program.expected_types(first)).unwrap_or_default();
+        list.expected = owner.map(|(first, _)| program.expected(first).types).unwrap_or_default();
         names.into_iter().for_each(|id| list.add_entity(id));
         if let Some(vector) = owner.and_then(|(_, last)| program.model.ty(program.operand_type(last)?).vector) {
             swizzles::add(&mut list, vector, typed);
@@ -55,7 +60,8 @@ pub(super) fn completions(program: &Program<'_>, offset: u32, options: &Completi
         list.filter = Filter::while_typing(typed);
         list.add_names();
     }
-    Completions { items: list.finish(&options.described), ..result }
+    list.sort();
+    Completions { alphabetical: list.alphabetical(), items: list.finish(&options.described), ..result }
 }
 
 /// Items are added nearest first, and sorted by how well their types fit.
@@ -78,19 +84,30 @@ pub(super) struct Candidate {
     subject: Subject,
 }
 
-/// What an item's description is yet to be taken from.
-enum Subject {
-    None,
-    Entity(EntityId),
-    Word { detail: &'static str, documentation: &'static str },
-}
-
 impl List<'_> {
-    fn finish(mut self, described: &Described) -> Vec<Completion> {
+    fn sort(&mut self) {
         let mut seen = FxHashSet::with_capacity_and_hasher(self.items.len(), FxBuildHasher);
         let mut is_first = Vec::from_iter(self.items.iter().map(|it| seen.insert(&it.item.label))).into_iter();
         self.items.retain(|_| is_first.next() == Some(true));
-        self.items.sort_by_key(|it| it.fit);
+        if !self.expected.is_empty() {
+            self.items.sort_by_cached_key(|it| it.fit);
+        }
+    }
+
+    /// The longest run of built-ins that fit equally well.
+    fn alphabetical(&self) -> Range<usize> {
+        let class = |it: &Candidate| matches!(it.subject, Subject::Builtin).then_some(it.fit);
+        let (mut start, mut longest) = (0, 0..0);
+        for run in self.items.chunk_by(|a, b| class(a) == class(b)) {
+            if class(&run[0]).is_some() && run.len() > longest.len() {
+                longest = start..start + run.len();
+            }
+            start += run.len();
+        }
+        longest
+    }
+
+    fn finish(self, described: &Described) -> Vec<Completion> {
         let (program, mut declared) = (self.program, 0);
         let mut is_affordable = |id| {
             is_builtin(&program.model.entity(id)) || {
@@ -102,10 +119,13 @@ impl List<'_> {
             match subject {
                 _ if !described.includes(rank, &item) => {}
                 Subject::Entity(id) if is_affordable(id) => describe(program, id, &mut item),
-                Subject::Word { detail, documentation } => {
-                    (item.detail, item.documentation) = (detail.to_owned(), Some(documentation.to_owned()))
+                Subject::Builtin if let Some(id) = program.model.builtin(&item.label) => {
+                    describe(program, id, &mut item)
                 }
-                Subject::Entity(_) | Subject::None => {}
+                Subject::Word { detail, word } => {
+                    (item.detail, item.documentation) = (detail.to_owned(), Some(word.documentation.to_owned()))
+                }
+                Subject::Entity(_) | Subject::Builtin | Subject::None => {}
             }
             item
         };
@@ -121,10 +141,15 @@ impl List<'_> {
         conversions.min().filter(|&best| best <= Conversion::Implicit).unwrap_or(Conversion::None)
     }
 
+    /// The lexeme before the cursor's, if it is on the same line.
+    fn previous(&self) -> Option<usize> {
+        let text = self.program.text;
+        self.index.checked_sub(1).filter(|&it| self.offset <= text.line_end(text.range(it).end))
+    }
+
     /// The directive that the cursor is in, and the cursor's place among its lexemes.
     fn directive(&self) -> Option<(&str, usize)> {
-        let text = self.program.text;
-        let previous = self.index.checked_sub(1).filter(|&it| self.offset <= text.line_end(text.range(it).end))?;
+        let (text, previous) = (self.program.text, self.previous()?);
         text.directive_of(previous).map(|directive| (text.directive_name(directive), self.index - directive.start))
     }
 
@@ -146,27 +171,51 @@ impl List<'_> {
             None if self.is_new_name() => return,
             None => false,
         };
-        self.expected = program.expected_types(self.index);
         let filter = self.filter;
+        // It comes first, since the rest may have to wait for the thread that is checking the function.
+        let library = (!only_macros).then(|| Library::of(program));
+        let expected = program.expected(self.index);
+        // A statement may be starting under one that was left unfinished.
+        let is_value = expected.is_value && self.previous().is_some();
+        self.expected = expected.types;
         let mut visible = model.visible(program.file, self.offset.min(program.text.range(self.index).start), filter);
         visible.retain(|it| !only_macros || model.entity(it.entity).kind == Kind::Macro);
         visible.sort_by_key(|it| it.depth);
+        self.items.reserve(visible.len() + library.as_ref().map_or(0, |it| it.entries.len()));
         visible.into_iter().rev().for_each(|it| self.add_entity(it.entity));
-        if !only_macros {
+        if let Some(library) = library {
             for index in program.switched_off_names(self.index) {
                 let (name, ty) = (program.text.spelling(index), program.text.before(index));
                 let item = Completion::new(name.to_owned(), CompletionKind::Variable, format!("{ty} {name}"));
                 self.push(Conversion::None, item);
             }
-            model.builtins(filter).into_iter().for_each(|id| self.add_entity(id));
-            program.common_sections().for_each(|section| self.add_section(section));
+            self.add_library(&library, is_value);
         }
+    }
+
+    fn add_library(&mut self, library: &Library, is_value: bool) {
+        let takes_calls = self.takes_calls();
+        for (entry, fit) in library.entries.iter().zip(library.fits(self.program.model, &self.expected)) {
+            // The very type that is wanted may have a constructor.
+            let is_in_place = !is_value || entry.starts_values || fit == Conversion::Same;
+            if is_in_place && self.filter.passes_known(entry.label, entry.letters) {
+                let takes_snippet =
+                    if let Subject::Builtin = entry.subject { takes_calls } else { !self.has_arguments };
+                let snippet = entry.snippet.filter(|_| takes_snippet).map(Cow::Borrowed);
+                let item = Completion { snippet, ..Completion::new(entry.label, entry.kind, String::new()) };
+                self.items.push(Candidate { fit, item, subject: entry.subject });
+            }
+        }
+    }
+
+    /// Whether a function is completed with its arguments.
+    fn takes_calls(&self) -> bool {
+        !self.has_arguments && self.directive().is_none()
     }
 
     /// Whether a type or a word like `let` comes just before on the line, so that a name is being declared.
     fn is_new_name(&self) -> bool {
-        let text = self.program.text;
-        let previous = self.index.checked_sub(1).filter(|&it| self.offset <= text.line_end(text.range(it).end));
+        let (text, previous) = (self.program.text, self.previous());
         let meaning = previous.and_then(|last| self.program.meaning(self.program.word_ending_at(last)?));
         let is_keyword = |word| self.program.model.vocabulary().word(WordKind::Keyword, word).is_some();
         meaning.is_some_and(|id| is_type(&self.program.model.entity(id)))
@@ -174,59 +223,27 @@ impl List<'_> {
     }
 
     fn add_entity(&mut self, id: EntityId) {
-        let (program, entity) = (self.program, self.program.model.entity(id));
+        let (model, entity) = (self.program.model, self.program.model.entity(id));
         if !self.filter.passes(&entity.name) {
             return;
         }
-        let (mut fit, mut snippet) = (self.fit(entity.ty), None);
-        if is_function(&entity) || entity.kind == Kind::Macro {
-            if !self.expected.is_empty() && fit != Conversion::Same {
-                let overloads = program.model.overloads(id).into_iter();
-                fit = overloads.map(|it| self.fit(program.model.entity(it).ty)).fold(fit, Conversion::min);
-            }
-            if !self.has_arguments && self.directive().is_none() {
-                snippet = program.model.parameter_names(id).map(|parameters| call_snippet(&entity.name, &parameters));
-            }
+        let mut fit = self.fit(entity.ty);
+        if items::is_callable(&entity) && !self.expected.is_empty() && fit != Conversion::Same {
+            let others = model.overloads(id).into_iter().filter(|&other| other != id);
+            fit = others.map(|it| self.fit(model.entity(it).ty)).fold(fit, Conversion::min);
         }
-        let item = Completion { snippet, ..Completion::new(entity.name, kind_of(entity.kind), String::new()) };
+        let item = items::of_entity(model, id, entity, self.takes_calls());
         self.items.push(Candidate { fit, item, subject: Subject::Entity(id) });
     }
 
-    fn add_section(&mut self, section: &Section) {
-        let (model, filter) = (self.program.model, self.filter);
-        if model.stage().is_some_and(|stage| !section.stages.is_empty() && !section.stages.contains(&stage)) {
-            return;
+    fn add_section(&mut self, section: &'static Section) {
+        let model = self.program.model;
+        for (item, subject) in items::of_section(section, model.stage()) {
+            let item = Completion { snippet: item.snippet.filter(|_| !self.has_arguments), ..item };
+            self.items.push(Candidate { fit: Conversion::None, item, subject });
         }
-        let (kind, detail) = match section.kind {
-            WordKind::Type => (CompletionKind::Type, "type"),
-            WordKind::Qualifier => (CompletionKind::Keyword, "qualifier"),
-            WordKind::Attribute => (CompletionKind::Keyword, "attribute"),
-            WordKind::Directive => (CompletionKind::Keyword, "directive"),
-            WordKind::Macro => (CompletionKind::Macro, "macro"),
-            WordKind::Semantic => (CompletionKind::Enumerant, "semantic"),
-            WordKind::Enumerant => (CompletionKind::Enumerant, ""),
-            WordKind::Extension => (CompletionKind::Module, "extension"),
-            WordKind::Keyword | WordKind::Swizzle | WordKind::Link => (CompletionKind::Keyword, "keyword"),
-        };
-        for word in
-            section.words.iter().filter(|word| filter.passes_known(&word.text, word.letters) && word.text != "*")
-        {
-            let is_wanted_type = section.kind == WordKind::Type && !self.expected.is_empty();
-            let ty = is_wanted_type.then(|| model.entity(model.builtin(&word.text)?).ty).flatten();
-            let fit =
-                if ty.is_some_and(|ty| self.expected.contains(&ty)) { Conversion::Same } else { Conversion::None };
-            let snippet = word_snippet(word).filter(|_| !self.has_arguments);
-            let item = Completion { snippet, ..Completion::new(word.text.clone(), kind, String::new()) };
-            self.items.push(Candidate {
-                fit,
-                item,
-                subject: Subject::Word { detail, documentation: word.documentation },
-            });
-        }
-        if section.kind == WordKind::Extension {
-            for name in model.extensions() {
-                self.push(Conversion::None, Completion::new(name.to_owned(), kind, detail.to_owned()));
-            }
+        for name in if section.kind == WordKind::Extension { model.extensions() } else { Vec::new() } {
+            self.push(Conversion::None, Completion::new(name, CompletionKind::Module, "extension".to_owned()));
         }
     }
 }
@@ -238,34 +255,5 @@ fn describe(program: &Program<'_>, id: EntityId, item: &mut Completion) {
     let overloads = if is_function(&program.model.entity(id)) { program.model.overloads(id).len() } else { 1 };
     if overloads > 1 {
         item.detail += &format!(" (+{} more)", overloads - 1);
-    }
-}
-
-fn call_snippet(name: &str, parameters: &[String]) -> String {
-    let placeholders = parameters.iter().zip(1..).map(|(parameter, number)| format!("${{{number}:{parameter}}}"));
-    format!("{name}({})$0", placeholders.collect::<Vec<_>>().join(", "))
-}
-
-fn word_snippet(word: &Word) -> Option<String> {
-    let suffix = match word.suffix {
-        "()" => "($1)$0",
-        "<>" => "<$1>$0",
-        "=" => " = $0",
-        _ => return None,
-    };
-    Some(format!("{}{suffix}", word.text))
-}
-
-fn kind_of(kind: Kind) -> CompletionKind {
-    match kind {
-        Kind::Local | Kind::Parameter | Kind::Global => CompletionKind::Variable,
-        Kind::Constant => CompletionKind::Constant,
-        Kind::Member | Kind::Swizzle => CompletionKind::Member,
-        Kind::Function => CompletionKind::Function,
-        Kind::Method => CompletionKind::Method,
-        Kind::Struct | Kind::Type | Kind::Enum => CompletionKind::Type,
-        Kind::Enumerant => CompletionKind::Enumerant,
-        Kind::Namespace => CompletionKind::Module,
-        Kind::Macro => CompletionKind::Macro,
     }
 }

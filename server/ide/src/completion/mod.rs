@@ -1,8 +1,13 @@
 //! What can be typed at the cursor, the likeliest first.
 
+mod items;
+mod library;
 mod list;
 mod paths;
 mod swizzles;
+
+use std::borrow::Cow;
+use std::ops::Range;
 
 use syntax::TextRange;
 use workspace::File;
@@ -14,25 +19,27 @@ pub struct Completions {
     /// The text that choosing an item replaces. The editor filters the items by it.
     pub replaces: TextRange,
     pub items: Vec<Completion>,
+    /// The items that are in the order of their names alone. Each starts with a letter or `_`.
+    pub alphabetical: Range<usize>,
     /// Typing on may bring items that are not listed.
     pub is_incomplete: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Completion {
-    pub label: String,
+    pub label: Cow<'static, str>,
     pub kind: CompletionKind,
     /// One line, such as a signature.
     pub detail: String,
     /// Markdown.
     pub documentation: Option<String>,
     /// What to insert instead of the label, with `${1:placeholders}`.
-    pub snippet: Option<String>,
+    pub snippet: Option<Cow<'static, str>>,
 }
 
 impl Completion {
-    pub(crate) fn new(label: String, kind: CompletionKind, detail: String) -> Completion {
-        Completion { label, kind, detail, documentation: None, snippet: None }
+    pub(crate) fn new(label: impl Into<Cow<'static, str>>, kind: CompletionKind, detail: String) -> Completion {
+        Completion { label: label.into(), kind, detail, documentation: None, snippet: None }
     }
 }
 
@@ -65,7 +72,8 @@ pub struct CompletionOptions {
 pub enum Described {
     #[default]
     All,
-    First(usize),
+    /// The one that is selected when the list opens.
+    First,
     /// The one with this label.
     Only(String),
 }
@@ -74,7 +82,7 @@ impl Described {
     fn includes(&self, rank: usize, item: &Completion) -> bool {
         match self {
             Described::All => true,
-            Described::First(count) => rank < *count,
+            Described::First => rank == 0,
             Described::Only(label) => item.label == *label,
         }
     }

@@ -96,7 +96,7 @@ fn conversion(program: &Program<'_>, diagnostic: &Diagnostic) -> Option<Change> 
     let (model, range) = (program.model, diagnostic.at.range);
     let wanted = quoted(diagnostic.message.strip_prefix("expected ")?)?;
     let (found, value) = (model.type_of(diagnostic.at)?, program.text.slice(range));
-    let expected = program.expected_types(program.text.index_from(range.start)).into_iter();
+    let expected = program.expected(program.text.index_from(range.start)).types.into_iter();
     let named = model.builtin(wanted).and_then(|id| model.entity(id).ty);
     let target = named.into_iter().chain(expected).find(|&ty| model.ty(ty).name == wanted)?;
     let is_possible = model.conversion(found, target) == Conversion::Explicit;

@@ -13,7 +13,7 @@ pub(super) fn nearest(program: &Program<'_>, range: TextRange) -> Vec<Change> {
     let index = program.text.index_from(range.start);
     let ids = program.qualified_names(index).unwrap_or_else(|| {
         let visible = model.visible(program.file, range.start, Filter::default()).into_iter().rev();
-        visible.map(|it| it.entity).chain(model.builtins(Filter::default())).collect()
+        visible.map(|it| it.entity).chain(model.builtins()).collect()
     });
     let types = model.vocabulary().words(WordKind::Type).filter(|_| !program.is_qualified(index));
     let names = ids.into_iter().map(|id| model.entity(id).name).chain(types.map(|word| word.text.clone()));

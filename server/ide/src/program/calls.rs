@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sema::model::{Conversion, Parameter, Signature, TypeId, WordKind};
+use sema::model::{Conversion, EntityId, Parameter, Signature, TypeId, WordKind};
 
 use super::{Program, is_type};
 
@@ -64,7 +64,15 @@ impl Program<'_> {
 
     /// The signatures that the arguments before `current` allow, the best fit first. If none does, all.
     pub fn fitting_signatures(&self, call: &Call, current: usize) -> Vec<Signature> {
-        let all = self.meaning(call.callee).map(|callee| self.model.signatures(callee)).unwrap_or_default();
+        self.fitting(self.meaning(call.callee).map(|it| self.model.signatures(it)).unwrap_or_default(), call, current)
+    }
+
+    /// The same, for their types alone.
+    pub(super) fn fitting_unlabelled(&self, callee: EntityId, call: &Call, current: usize) -> Vec<Signature> {
+        self.fitting(self.model.unlabelled_signatures(callee), call, current)
+    }
+
+    fn fitting(&self, all: Vec<Signature>, call: &Call, current: usize) -> Vec<Signature> {
         let type_of = |it: &Range<usize>| (!it.is_empty()).then(|| self.expression_type(it.start, it.end - 1))?;
         let types: Vec<Option<TypeId>> = call.arguments.iter().map(type_of).collect();
         let conversions = |signature: &Signature| -> Vec<Conversion> {
@@ -105,6 +113,6 @@ impl Program<'_> {
     }
 
     pub(super) fn best_result(&self, call: &Call) -> Option<TypeId> {
-        self.fitting_signatures(call, call.arguments.len() - 1).first()?.result
+        self.fitting_unlabelled(self.meaning(call.callee)?, call, call.arguments.len() - 1).first()?.result
     }
 }

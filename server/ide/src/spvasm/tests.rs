@@ -43,7 +43,7 @@ impl Cursor {
 
     fn offers(&self) -> Vec<String> {
         let completions = self.ask().completions(self.file, self.offset).unwrap().value;
-        completions.items.into_iter().map(|item| item.label).collect()
+        completions.items.into_iter().map(|item| item.label.into_owned()).collect()
     }
 
     #[track_caller]

@@ -94,10 +94,10 @@ pub fn answer(case: &Case, question: &str) -> String {
 fn completions(case: &Case, file: File, offset: u32, argument: &str) -> String {
     let items = case.ask().completions(file, offset).unwrap().value.items;
     if let Ok(count) = argument.parse() {
-        return items.iter().take(count).map(|item| item.label.as_str()).collect::<Vec<_>>().join(" ");
+        return items.iter().take(count).map(|item| &*item.label).collect::<Vec<_>>().join(" ");
     }
     let describe = |item: &Completion| {
-        let parts = [Some(&item.detail), item.snippet.as_ref(), item.documentation.as_ref()];
+        let parts = [Some(&*item.detail), item.snippet.as_deref(), item.documentation.as_deref()];
         let parts: Vec<_> = parts.into_iter().flatten().map(|part| part.split(". ").next().unwrap()).collect();
         format!("{:?} | {}", item.kind, parts.join(" | ").replace('$', "§"))
     };

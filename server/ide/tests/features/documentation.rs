@@ -15,7 +15,7 @@ fn no_builtin_lacks_documentation() {
         let mut db = Database::new(SourceOptions::default());
         let file = db.set_text(Path::new(&format!("/empty.{}", language.trim_start_matches("open"))), text);
         let model = model(&db, file).unwrap();
-        let names = model.builtins(Default::default());
+        let names = model.builtins();
         assert!(names.len() > 50, "{language} has only {} built-ins", names.len());
 
         let types = model

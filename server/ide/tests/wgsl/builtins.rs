@@ -38,7 +38,7 @@ fn naga_takes_each_overload_and_gives_it_the_same_result() {
     let (db, file) = open("");
     let model = sema::wgsl::model(&db, file);
     let mut rejected = Vec::new();
-    for (id, name) in model.builtins(Default::default()).into_iter().map(|id| (id, model.entity(id).name)) {
+    for (id, name) in model.builtins().into_iter().map(|id| (id, model.entity(id).name)) {
         // Those with pointers or templates are among the cases.
         for signature in
             model.signatures(id).iter().filter(|it| !it.label.contains("ptr<") && !it.label.contains("<U>"))

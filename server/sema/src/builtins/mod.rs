@@ -20,7 +20,6 @@ pub use variable::BuiltinVariable;
 use workspace::{Stage, TargetEnv};
 
 use crate::dialect::{Dialect, Extensions, Features};
-use crate::model::Letters;
 
 /// Where a built-in exists.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -159,8 +158,7 @@ pub struct Library {
     dialect: &'static dyn Dialect,
     lines: Vec<Line>,
     entries: FxHashMap<&'static str, Entry>,
-    /// Copied side by side, because completion reads them all.
-    names: OnceLock<Vec<(&'static str, Letters)>>,
+    names: OnceLock<Vec<&'static str>>,
 }
 
 /// With their comments, few declarations are shorter.
@@ -179,16 +177,24 @@ impl Library {
     }
 
     pub fn get(&self, name: &str) -> Option<&Builtin> {
-        let Entry { lines, parsed } = self.entries.get(name)?;
-        Some(parsed.get_or_init(|| {
+        Some(self.entries.get(name)?.parsed.get_or_init(|| {
             let mut builtin = Box::default();
-            let lines = &self.lines[lines.start as usize..lines.end as usize];
-            for line in lines.iter().filter(|line| line.key() == name) {
+            for line in self.lines_of(name) {
                 let parsed = self.parse(line, &mut builtin);
                 debug_assert!(parsed.is_some(), "malformed built-in: {}", line.text);
             }
             builtin
         }))
+    }
+
+    /// Where each declaration of the name exists. It spares the megabytes that all the overloads would take.
+    pub(crate) fn availabilities(&self, name: &str) -> impl Iterator<Item = Availability> {
+        self.lines_of(name).filter_map(|line| Availability::parse(line.heading))
+    }
+
+    fn lines_of(&self, name: &str) -> impl Iterator<Item = &Line> {
+        let span = self.entries.get(name).map_or(0..0, |it| it.lines.start as usize..it.lines.end as usize);
+        self.lines[span].iter().filter(move |line| line.key() == name)
     }
 
     fn parse(&self, line: &Line, builtin: &mut Builtin) -> Option<()> {
@@ -216,14 +222,11 @@ impl Library {
 
     /// In order, and without those that only define others.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.listed().iter().map(|&(name, _)| name)
-    }
-
-    pub(crate) fn listed(&self) -> &[(&'static str, Letters)] {
-        self.names.get_or_init(|| {
+        let sorted = self.names.get_or_init(|| {
             let mut public: Vec<&str> = self.entries.keys().copied().filter(|name| !name.starts_with("__")).collect();
             public.sort_unstable();
-            public.join("\n").leak().lines().map(|name| (name, Letters::of(name))).collect()
-        })
+            public
+        });
+        sorted.iter().copied()
     }
 }

@@ -40,12 +40,14 @@ pub use filter::{Filter, Letters};
 use lexemes::Lexeme;
 pub use lexemes::{LexemeKind, Text, encloses, touches};
 pub use scan::text;
-use syntax::TextRange;
 use syntax::preprocess::{FileId, FileRange};
+use syntax::{Symbol, TextRange};
 pub use table::Table;
 pub use types::{Conversion, Parameter, Placement, Signature, Type, TypeId, Vector};
 pub use vocabulary::{Section, Vocabulary, Word, WordKind};
 use workspace::{Db, Diagnostic, File, Language, Stage};
+
+use crate::Features;
 
 type FrontEnd = for<'db> fn(&'db dyn Db, File) -> Box<dyn Model + 'db>;
 
@@ -93,6 +95,14 @@ pub struct Include {
     pub target: FileId,
 }
 
+/// All that decides which built-ins and types a program may use. Programs in equal ones may use the same.
+#[derive(PartialEq, Eq)]
+pub enum Environment {
+    CFamily(Features, Option<Stage>),
+    /// With the bits of the extensions.
+    Wgsl(u64, Option<Stage>),
+}
+
 pub trait Model {
     fn vocabulary(&self) -> &'static Vocabulary;
 
@@ -124,8 +134,13 @@ pub trait Model {
     fn visible(&self, file: FileId, offset: u32, filter: Filter<'_>) -> Vec<Visible>;
 
     /// The built-in functions, variables and constants that this program may use: one for each
-    /// name that passes, in their order. Types and other words come from the vocabulary.
-    fn builtins(&self, filter: Filter<'_>) -> Vec<EntityId>;
+    /// name, in their order. Types and other words come from the vocabulary.
+    fn builtins(&self) -> Vec<EntityId>;
+
+    /// Whether one of the vocabulary's types needs an extension that the program has not enabled.
+    fn is_disabled_type(&self, name: &str) -> bool;
+
+    fn environment(&self) -> Environment;
 
     /// A built-in function (any overload), variable, constant or type by its name. For a type
     /// generator such as `vec3` or `array`, the entity has no type but has signatures.
@@ -158,13 +173,18 @@ pub trait Model {
         self.signatures(id).into_iter().filter_map(|signature| signature.entity).collect()
     }
 
+    /// As [`Model::signatures`], but a label may be left empty where the types tell all.
+    fn unlabelled_signatures(&self, id: EntityId) -> Vec<Signature> {
+        self.signatures(id)
+    }
+
     /// The one way to call `id` itself; failing that, the first way to call its name.
     fn signature(&self, id: EntityId) -> Option<Signature> {
         self.signatures(id).into_iter().min_by_key(|signature| !signature.is_selected)
     }
 
     /// Those of [`Model::signature`].
-    fn parameter_names(&self, id: EntityId) -> Option<Vec<String>> {
+    fn parameter_names(&self, id: EntityId) -> Option<Vec<Symbol>> {
         self.signature(id).map(Signature::parameter_names)
     }
 

@@ -1,5 +1,7 @@
 //! Types, signatures and places in memory.
 
+use syntax::Symbol;
+
 use super::EntityId;
 
 /// Equal types have equal ids.
@@ -53,8 +55,8 @@ pub struct Signature {
 }
 
 impl Signature {
-    pub(super) fn parameter_names(self) -> Vec<String> {
-        self.parameters.into_iter().map(|parameter| parameter.name).collect()
+    pub(crate) fn parameter_names(self) -> Vec<Symbol> {
+        self.parameters.iter().map(|parameter| Symbol::new(&parameter.name)).collect()
     }
 }
 

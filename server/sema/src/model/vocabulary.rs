@@ -5,7 +5,7 @@
 //! [keyword]
 //! break: Leaves the innermost loop or `switch`.
 //!
-//! [type]
+//! [type; starts values]
 //! vec2 vec3 vec4: A vector of 32-bit floats.
 //! {i,u}vec{2,3,4}: A vector of 32-bit integers.
 //!
@@ -25,8 +25,6 @@
 
 use workspace::Stage;
 
-use super::Letters;
-
 #[derive(Debug)]
 pub struct Vocabulary {
     /// The language's name in a Markdown code fence.
@@ -45,6 +43,8 @@ pub struct Section {
     pub inside: Vec<&'static str>,
     /// `among names`: ordinary names may stand there too.
     pub is_among_names: bool,
+    /// `starts values`: an expression may begin with them.
+    pub starts_values: bool,
     /// `stages A B`. Empty for all.
     pub stages: Vec<Stage>,
     pub words: Vec<Word>,
@@ -72,7 +72,6 @@ pub enum WordKind {
 #[derive(Debug)]
 pub struct Word {
     pub text: String,
-    pub letters: Letters,
     /// `()`, `<>`, `=` or nothing.
     pub suffix: &'static str,
     pub documentation: &'static str,
@@ -91,8 +90,7 @@ impl Vocabulary {
             for pattern in patterns.split(' ') {
                 let suffix = ["()", "<>", "="].into_iter().find(|suffix| pattern.ends_with(suffix)).unwrap_or("");
                 let texts = alternatives(&pattern[..pattern.len() - suffix.len()]);
-                let word = |text: String| Word { letters: Letters::of(&text), text, suffix, documentation };
-                section.words.extend(texts.into_iter().map(word));
+                section.words.extend(texts.into_iter().map(|text| Word { text, suffix, documentation }));
             }
         }
         Ok(Vocabulary { language, sections })
@@ -132,12 +130,13 @@ impl Section {
             _ => return None,
         };
         let (after, inside, stages, words) = Default::default();
-        let mut section = Section { kind, after, inside, is_among_names: false, stages, words };
+        let mut section = Section { kind, after, inside, is_among_names: false, starts_values: false, stages, words };
         for clause in clauses {
             match clause.split_once(' ')? {
                 ("after", tokens) => section.after = tokens.split(' ').collect(),
                 ("inside", words) => section.inside = words.split(' ').collect(),
                 ("among", "names") => section.is_among_names = true,
+                ("starts", "values") => section.starts_values = true,
                 ("stages", names) => {
                     section.stages = names.split(' ').map(|name| name.parse().ok()).collect::<Option<_>>()?;
                 }

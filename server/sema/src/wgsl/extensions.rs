@@ -2,6 +2,8 @@
 
 use syntax::{Severity, Symbol};
 
+use super::types::Scalar;
+
 bitflags::bitflags! {
     /// Each is named as in a directive, in capitals.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,6 +50,15 @@ impl Extensions {
 
     pub fn named(name: &str) -> Option<Extensions> {
         Extensions::from_name(&name.to_ascii_uppercase()).filter(|_| name == name.to_ascii_lowercase())
+    }
+
+    pub fn of_scalar(scalar: Scalar) -> Option<Extensions> {
+        match scalar {
+            Scalar::F16 => Some(Extensions::F16),
+            Scalar::F64 => Some(Extensions::WGPU_F64),
+            Scalar::I16 | Scalar::U16 => Some(Extensions::WGPU_INT16),
+            _ => None,
+        }
     }
 
     pub fn names(self) -> impl Iterator<Item = String> {

@@ -14,6 +14,8 @@ pub struct Abilities {
     pub completion_defaults: bool,
     /// It asks for a completion's detail and documentation when it needs them.
     pub completion_resolve: bool,
+    /// A brief list may state once that its items are snippets.
+    pub snippets_by_default: bool,
     pub parameter_offsets: bool,
     pub nested_symbols: bool,
     pub refresh_diagnostics: bool,
@@ -32,14 +34,18 @@ impl Abilities {
             let listed = capabilities.pointer(pointer).and_then(Value::as_array);
             listed.is_some_and(|listed| names.iter().all(|name| listed.iter().any(|it| it == name)))
         };
-        let completion_defaults = lists("/textDocument/completion/completionList/itemDefaults", &["editRange", "data"]);
+        let defaults = "/textDocument/completion/completionList/itemDefaults";
+        let completion_defaults = lists(defaults, &["editRange", "data"]);
+        let snippets = has("/textDocument/completion/completionItem/snippetSupport");
         let resolved = "/textDocument/completion/completionItem/resolveSupport/properties";
+        let completion_resolve = completion_defaults && lists(resolved, &["detail", "documentation"]);
         Abilities {
             utf8: lists("/general/positionEncodings", &["utf-8"]),
             settings: has("/workspace/configuration"),
-            snippets: has("/textDocument/completion/completionItem/snippetSupport"),
+            snippets,
             completion_defaults,
-            completion_resolve: completion_defaults && lists(resolved, &["detail", "documentation"]),
+            completion_resolve,
+            snippets_by_default: snippets && completion_resolve && lists(defaults, &["insertTextFormat"]),
             parameter_offsets: has(
                 "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
             ),

@@ -14,9 +14,6 @@ use super::rpc::{self, Error};
 use super::state::Shared;
 use super::tasks::Attempt;
 
-/// About what an editor shows without scrolling. A client that can ask about the others is left to do so.
-const DESCRIBED_AT_ONCE: usize = 12;
-
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct List<'a> {
@@ -36,7 +33,8 @@ struct Item<'a> {
     detail: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     documentation: Option<lsp::MarkupContent>,
-    sort_text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sort_text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     insert_text_format: Option<lsp::InsertTextFormat>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,17 +47,17 @@ pub fn completion(question: Question) -> Result<Attempt, Error> {
     let (client, params) = (question.shared.state.lock().abilities, &question.params);
     let options = CompletionOptions {
         follows_trigger: params["context"]["triggerCharacter"].is_string(),
-        described: if client.completion_resolve { Described::First(DESCRIBED_AT_ONCE) } else { Described::All },
+        described: if client.completion_resolve { Described::First } else { Described::All },
     };
     let place = json!({ "textDocument": params["textDocument"], "position": params["position"] });
     let complete = move |snapshot: Snapshot, file, offset| snapshot.completions_with(file, offset, &options);
-    question.ask_at_position(complete, move |Completions { replaces, items, is_incomplete }, places| {
-        let range = places.own_range(replaces);
-        // All have as many digits, since they are compared as text.
-        let ranks = 10usize.pow(items.len().checked_ilog10().unwrap_or(0) + 1)..;
-        let items: Vec<_> = items.iter().zip(ranks).map(|(it, rank)| convert(it, rank, range, client)).collect();
+    question.ask_at_position(complete, move |completions, places| {
+        let (range, is_incomplete) = (places.own_range(completions.replaces), completions.is_incomplete);
+        let ordered = completions.items.iter().zip(sort_texts(&completions, client));
+        let items: Vec<_> = ordered.map(|(it, sort_text)| convert(it, sort_text, range, client)).collect();
         let item_defaults = client.completion_defaults.then(|| lsp::CompletionItemDefaults {
             edit_range: Some(range.into()),
+            insert_text_format: client.snippets_by_default.then_some(lsp::InsertTextFormat::Snippet),
             data: client.completion_resolve.then(|| place.clone()),
             ..Default::default()
         });
@@ -68,19 +66,38 @@ pub fn completion(question: Question) -> Result<Attempt, Error> {
     })
 }
 
-fn convert(item: &Completion, rank: usize, range: lsp::Range, client: Abilities) -> Item<'_> {
+/// An item with none is sorted by its label, which comes after digits and before `zzz`.
+fn sort_texts(completions: &Completions, client: Abilities) -> impl Iterator<Item = Option<String>> {
+    let count = completions.items.len();
+    let by_label = if client.completion_resolve { completions.alphabetical.clone() } else { 0..0 };
+    // All have as many digits, since they are compared as text.
+    let ranks = 10usize.pow(count.checked_ilog10().unwrap_or(0) + 1)..;
+    (0..count).zip(ranks).map(move |(index, rank)| {
+        let prefix = if by_label.is_empty() || index < by_label.start { "" } else { "zzz" };
+        (!by_label.contains(&index)).then(|| [prefix, itoa::Buffer::new().format(rank)].concat())
+    })
+}
+
+fn convert(item: &Completion, sort_text: Option<String>, range: lsp::Range, client: Abilities) -> Item<'_> {
     let snippet = item.snippet.as_deref().filter(|_| client.snippets);
-    // Not every client falls back on the label.
     let new_text = snippet.unwrap_or(&item.label);
+    // Older Neovim, which resolves no details, does not fall back on the label.
+    let is_implied = snippet.is_none() && client.completion_resolve;
+    let insert_text_format = match (snippet, client.snippets_by_default) {
+        (Some(_), false) => Some(lsp::InsertTextFormat::Snippet),
+        // Any other label means the same as a snippet.
+        (None, true) if new_text.contains(['$', '}', '\\']) => Some(lsp::InsertTextFormat::PlainText),
+        _ => None,
+    };
     Item {
         label: &item.label,
         kind: item_kind(item.kind),
         detail: &item.detail,
         documentation: item.documentation.clone().map(markdown),
-        sort_text: rank.to_string(),
-        insert_text_format: snippet.map(|_| lsp::InsertTextFormat::Snippet),
+        sort_text,
+        insert_text_format,
         text_edit: (!client.completion_defaults).then(|| lsp::TextEdit { range, new_text: new_text.to_owned() }),
-        text_edit_text: client.completion_defaults.then_some(new_text),
+        text_edit_text: (client.completion_defaults && !is_implied).then_some(new_text),
     }
 }
 

@@ -1,22 +1,12 @@
 //! Which built-ins a program may use.
 
-use std::sync::OnceLock;
-
 use syntax::Symbol;
-use workspace::{Db, File, Stage};
 
 use super::CFamily;
 use super::things::Thing;
-use crate::builtins::{Availability, BuiltinVariable};
-use crate::features;
-use crate::model::{Filter, Model};
+use crate::builtins::{Availability, BuiltinVariable, Overload};
+use crate::model::Model;
 use crate::types::Ty;
-
-/// A place for what [`CFamily::usable_builtin`] says of each of the library's names, which outlasts edits.
-#[salsa::tracked(no_eq, returns(deref))]
-fn verdicts(db: &dyn Db, file: File, _stage: Option<Stage>) -> Vec<OnceLock<Option<Thing<'static>>>> {
-    features(db, file).dialect().library().names().map(|_| OnceLock::new()).collect()
-}
 
 impl<'db> CFamily<'db> {
     pub(super) fn is_available(&self, availability: &Availability) -> bool {
@@ -24,18 +14,23 @@ impl<'db> CFamily<'db> {
         availability.holds(self.features) && (availability.stages.is_empty() || is_in_stage())
     }
 
+    pub(super) fn is_usable(&self, overload: &Overload) -> bool {
+        let mut scalars = overload.parameters.iter().filter_map(|parameter| parameter.ty.scalar());
+        self.is_available(&overload.availability)
+            && scalars.all(|scalar| self.features.has(self.features.rules().scalar_extensions(scalar)))
+    }
+
     /// In the order of their names.
-    pub(super) fn usable_builtins(&self, filter: Filter<'_>) -> impl Iterator<Item = Thing<'db>> {
-        let (names, verdicts) = (self.dialect.library().listed(), verdicts(self.db, self.root, self.stage()));
-        let passing =
-            names.iter().zip(verdicts).filter(move |((name, letters), _)| filter.passes_known(name, *letters));
-        passing.filter_map(|((name, _), verdict)| verdict.get_or_init(|| self.usable_builtin(name)).clone())
+    pub(super) fn usable_builtins(&self) -> impl Iterator<Item = Thing<'static>> {
+        let library = self.dialect.library();
+        let names = library.names().filter(|name| library.availabilities(name).any(|it| self.is_available(&it)));
+        names.filter_map(|name| self.usable_builtin(name))
     }
 
     /// One that the stage, the version and the extensions allow.
     pub(super) fn usable_builtin(&self, name: &str) -> Option<Thing<'static>> {
         let builtin = self.dialect.library().get(name)?;
-        let function = builtin.overloads.iter().find(|overload| self.is_available(&overload.availability));
+        let function = builtin.overloads.iter().find(|overload| self.is_usable(overload));
         let variable = builtin.variables.iter().find(|variable| self.is_available(&variable.availability));
         function.map(Thing::Builtin).or_else(|| Some(variable_or_block(name, variable?, &builtin.variables)))
     }

@@ -23,13 +23,13 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 use syntax::preprocess::{FileId, FileRange, Macro, Preprocessed};
-use syntax::{Anchor, TextRange, Token, TokenRange};
+use syntax::{Anchor, Symbol, TextRange, Token, TokenRange};
 use things::{Key, Thing};
 use workspace::{Db, Diagnostic, File, Item, Stage};
 
 use super::{
-    Brackets, Conversion, Declaration, Details, Entity, EntityId, Filter, Include, Model, Node, Occurrence, Placement,
-    Signature, Table, Text, Type, TypeId, Visible, Vocabulary, text, touches,
+    Brackets, Conversion, Declaration, Details, Entity, EntityId, Environment, Filter, Include, Model, Node,
+    Occurrence, Placement, Signature, Table, Text, Type, TypeId, Visible, Vocabulary, text, touches,
 };
 use crate::definitions::DefinitionKind;
 use crate::entry_points::entry_points;
@@ -159,8 +159,16 @@ impl Model for CFamily<'_> {
         self.in_scope(file, offset, filter)
     }
 
-    fn builtins(&self, filter: Filter<'_>) -> Vec<EntityId> {
-        self.usable_builtins(filter).map(|thing| self.id(thing)).collect()
+    fn builtins(&self) -> Vec<EntityId> {
+        self.usable_builtins().map(|thing| self.id(thing)).collect()
+    }
+
+    fn is_disabled_type(&self, name: &str) -> bool {
+        self.dialect.type_named(name).is_some_and(|(_, needs)| !self.features.has(needs))
+    }
+
+    fn environment(&self) -> Environment {
+        Environment::CFamily(self.features.clone(), self.stage())
     }
 
     fn builtin(&self, name: &str) -> Option<EntityId> {
@@ -168,18 +176,22 @@ impl Model for CFamily<'_> {
     }
 
     fn signatures(&self, id: EntityId) -> Vec<Signature> {
-        self.ways_to_call(id)
+        self.ways_to_call(id, Self::own_signature)
     }
 
     fn overloads(&self, id: EntityId) -> Vec<EntityId> {
         self.namesakes(id)
     }
 
+    fn unlabelled_signatures(&self, id: EntityId) -> Vec<Signature> {
+        self.ways_to_call(id, Self::unlabelled_signature)
+    }
+
     fn signature(&self, id: EntityId) -> Option<Signature> {
         self.own_signature(id)
     }
 
-    fn parameter_names(&self, id: EntityId) -> Option<Vec<String>> {
+    fn parameter_names(&self, id: EntityId) -> Option<Vec<Symbol>> {
         self.names_of_parameters(id)
     }
 

@@ -17,11 +17,11 @@ use crate::types::{Numeric, Ty};
 type Parts = Vec<(String, Ty)>;
 
 impl CFamily<'_> {
-    pub(super) fn ways_to_call(&self, id: EntityId) -> Vec<Signature> {
+    pub(super) fn ways_to_call(&self, id: EntityId, one: fn(&Self, EntityId) -> Option<Signature>) -> Vec<Signature> {
         if let Thing::Type(name, ty) = self.thing(id) {
             return self.constructors(ty).iter().map(|parts| self.constructor(name, ty, parts)).collect();
         }
-        let signature = |other| Some(Signature { is_selected: other == id, ..self.own_signature(other)? });
+        let signature = |other| Some(Signature { is_selected: other == id, ..one(self, other)? });
         self.namesakes(id).into_iter().filter_map(signature).collect()
     }
 
@@ -84,13 +84,26 @@ impl CFamily<'_> {
     }
 
     /// A function's are had without spelling out its types, which a list of hundreds would feel.
-    pub(super) fn names_of_parameters(&self, id: EntityId) -> Option<Vec<String>> {
-        let names = |parameters: &[Parameter]| Some(parameters.iter().map(|it| it.name.as_str().to_owned()).collect());
+    pub(super) fn names_of_parameters(&self, id: EntityId) -> Option<Vec<Symbol>> {
+        let names = |parameters: &[Parameter]| Some(parameters.iter().map(|it| it.name).collect());
         match self.thing(id) {
             Thing::Function(it) => names(&it.parameters),
             Thing::Builtin(it) => names(&it.parameters),
             _ => self.own_signature(id).map(Signature::parameter_names),
         }
+    }
+
+    /// Only a built-in has enough overloads for their labels to be felt.
+    pub(super) fn unlabelled_signature(&self, id: EntityId) -> Option<Signature> {
+        let Thing::Builtin(overload) = self.thing(id) else { return self.own_signature(id) };
+        let parameter = |it: &Parameter| model::Parameter { ty: Some(self.type_id(it.ty)), ..Default::default() };
+        Some(Signature {
+            parameters: overload.parameters.iter().map(parameter).collect(),
+            is_variadic: overload.is_variadic,
+            result: self.entity(id).ty,
+            entity: Some(id),
+            ..Signature::default()
+        })
     }
 
     pub(super) fn own_signature(&self, id: EntityId) -> Option<Signature> {
@@ -106,12 +119,6 @@ impl CFamily<'_> {
             Thing::Length => self.function(id, "int length()".into(), &[]),
             _ => return None,
         })
-    }
-
-    fn is_usable(&self, overload: &Overload) -> bool {
-        let mut scalars = overload.parameters.iter().filter_map(|parameter| parameter.ty.scalar());
-        self.is_available(&overload.availability)
-            && scalars.all(|scalar| self.features.has(self.features.rules().scalar_extensions(scalar)))
     }
 
     fn function(&self, id: EntityId, label: String, parameters: &[Parameter]) -> Signature {

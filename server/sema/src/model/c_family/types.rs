@@ -7,7 +7,7 @@ use super::definitions::{scope_of, with_bases};
 use super::things::Thing;
 use crate::hir::{Body, Expr, ExprKind};
 use crate::interface::interface;
-use crate::model::{Conversion, Kind, Type, TypeId, Vector};
+use crate::model::{Conversion, Kind, Type, TypeId, Vector, encloses};
 use crate::qualifiers::Flags;
 use crate::queries::bodies;
 use crate::types::{Ty, TyKind};
@@ -61,7 +61,10 @@ impl<'db> CFamily<'db> {
             };
             let exprs = bodies(self.db, self.items[item])
                 .flat_map(|body| body.exprs.iter().filter(move |it| !is_implied(body, it)));
-            let mut matching = exprs.filter(|expr| self.place(item, expr.range) == Some(at));
+            let is_inside = |place: FileRange| place.file == at.file && encloses(at.range, place.range);
+            let may_start: Vec<bool> = self.program.token_places(item).map(is_inside).collect();
+            let near = exprs.filter(|expr| may_start.get(expr.range.start as usize) == Some(&true));
+            let mut matching = near.filter(|expr| self.place(item, expr.range) == Some(at));
             // Conversions follow under the same tokens. All the parts of a macro's expansion share its place.
             let first = matching.next()?;
             let length = |expr: &Expr| expr.range.end - expr.range.start;

@@ -82,13 +82,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn require_scalar(&mut self, scalar: Scalar, at: TokenRange) {
-        let extension = match scalar {
-            Scalar::F16 => Extensions::F16,
-            Scalar::F64 => Extensions::WGPU_F64,
-            Scalar::I16 | Scalar::U16 => Extensions::WGPU_INT16,
-            _ => return,
-        };
-        self.require(extension, at, scalar.name());
+        if let Some(extension) = Extensions::of_scalar(scalar) {
+            self.require(extension, at, scalar.name());
+        }
     }
 
     fn generate(&mut self, generator: Generator, path: &Path, at: TokenRange) -> Option<Ty> {

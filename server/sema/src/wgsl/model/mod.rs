@@ -22,6 +22,7 @@ use workspace::{Db, Diagnostic, File, Stage};
 
 use super::checked::Target;
 use super::directives::directives;
+use super::extensions::Extensions;
 use super::module::{Module, root};
 use super::predeclared::{self, TypeName};
 use super::queries::{self, Item};
@@ -30,8 +31,8 @@ use super::uses::entry_points;
 use super::{builtins, vocabulary};
 use crate::intern::Interned;
 use crate::model::{
-    Conversion, Declaration, Details, Entity, EntityId, Filter, Include, Model, Node, Occurrence, Signature, Table,
-    Type, TypeId, Vector, Visible, Vocabulary,
+    Conversion, Declaration, Details, Entity, EntityId, Environment, Filter, Include, Model, Node, Occurrence,
+    Signature, Table, Type, TypeId, Vector, Visible, Vocabulary,
 };
 
 pub fn model(db: &dyn Db, file: File) -> impl Model {
@@ -180,12 +181,10 @@ impl Model for Analysis<'_> {
         self.visible_at(file, offset)
     }
 
-    fn builtins(&self, filter: Filter<'_>) -> Vec<EntityId> {
+    fn builtins(&self) -> Vec<EntityId> {
         let (enabled, stage) = (directives(self.db, self.root).extensions, self.stage());
         let is_usable = |line: &builtins::Line| {
-            filter.passes(line.name)
-                && line.heading.is_enabled_by(enabled)
-                && stage.is_none_or(|stage| line.heading.stages.contains(stage))
+            line.heading.is_enabled_by(enabled) && stage.is_none_or(|stage| line.heading.stages.contains(stage))
         };
         let constants = builtins::values().filter(|value| value.constant.is_some() && is_usable(&value.line));
         let constants = constants.map(|constant| (constant.line.name, self.id(Target::Value(constant))));
@@ -202,6 +201,16 @@ impl Model for Analysis<'_> {
         values.filter(|value| value.line.heading.is_enabled_by(enabled)).map(|it| self.id(Target::Value(it))).collect()
     }
 
+    fn is_disabled_type(&self, name: &str) -> bool {
+        let Some(TypeName::Complete(ty)) = predeclared::type_name(name) else { return false };
+        let needed = ty.scalar().and_then(Extensions::of_scalar);
+        needed.is_some_and(|needed| !directives(self.db, self.root).extensions.contains(needed))
+    }
+
+    fn environment(&self) -> Environment {
+        Environment::Wgsl(directives(self.db, self.root).extensions.bits(), self.stage())
+    }
+
     fn builtin(&self, name: &str) -> Option<EntityId> {
         Some(self.id(match (builtins::overloads(name), predeclared::type_name(name)) {
             ([first, ..], _) => Target::Function(Interned(first), None),
@@ -213,6 +222,17 @@ impl Model for Analysis<'_> {
 
     fn signatures(&self, id: EntityId) -> Vec<Signature> {
         self.ways_to_call(id)
+    }
+
+    fn overloads(&self, id: EntityId) -> Vec<EntityId> {
+        match self.things.get(id.0).target {
+            Target::Function(..) => self.signatures(id).into_iter().filter_map(|signature| signature.entity).collect(),
+            _ => vec![id],
+        }
+    }
+
+    fn parameter_names(&self, id: EntityId) -> Option<Vec<Symbol>> {
+        self.names_of_parameters(id)
     }
 
     fn type_of(&self, at: FileRange) -> Option<TypeId> {

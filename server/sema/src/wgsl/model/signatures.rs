@@ -1,9 +1,11 @@
 //! The ways to call a function or a constructor.
 
+use syntax::Symbol;
+
 use super::Analysis;
 use super::details::function_label;
 use crate::intern::Interned;
-use crate::model::{EntityId, Parameter, Signature};
+use crate::model::{EntityId, Model, Parameter, Signature};
 use crate::wgsl::builtins::{self, BuiltinFunction, Instance};
 use crate::wgsl::checked::{GlobalKind, Target};
 use crate::wgsl::predeclared::{self, Generator, TypeName};
@@ -68,6 +70,16 @@ impl Analysis<'_> {
                 _ => Vec::new(),
             },
             _ => Vec::new(),
+        }
+    }
+
+    /// A function's are had without spelling out its types, which a list of hundreds would feel.
+    pub(super) fn names_of_parameters(&self, id: EntityId) -> Option<Vec<Symbol>> {
+        match self.things.get(id.0).target {
+            Target::Global(key) if let Some(signature) = self.global(key)?.signature() => {
+                Some(signature.parameters.iter().map(|it| it.name).collect())
+            }
+            _ => self.signature(id).map(Signature::parameter_names),
         }
     }
 
