@@ -249,9 +249,15 @@ fn long_names() {
     for extension in ["hlsl", "cl"] {
         assert_exceeds(extension, &(aliased.clone() + &lines(4000, "void f@(TEN);")), "", "expand too much");
     }
-    let string = format!("#define S \"{}\"\n", name.repeat(250));
-    assert_exceeds("cl", &(string.clone() + &lines(DEEP, "#line @ S")), "", "too much text");
-    assert_exceeds("cl", &string, &format!("printf({});", "S ".repeat(DEEP)), "expands to over");
+}
+
+#[test]
+fn long_strings() {
+    let macros = format!("#define S \"{}\"\n#define DROP(x)\n#define USE(x) DROP(x)\n", "s".repeat(1 << 20));
+    assert_exceeds("cl", &(macros.clone() + &lines(DEEP, "USE(S);")), "", "too much text");
+    assert_exceeds("cl", &(macros + "#line 1 S"), &format!("USE({});", "__FILE__ ".repeat(DEEP)), "expands to over");
+    let joined = format!("printf({});", lines(5 * DEEP, "\"a part of one string\""));
+    assert_eq!(capped(&shader("hlsl", "", &joined), "check a.hlsl").status, 0);
 }
 
 #[test]

@@ -99,11 +99,14 @@ fn string(checker: &mut Checker<'_>, text: Symbol, at: TokenRange) -> ExprId {
 
 /// A string's bytes, without the final zero. An escape such as `\xe9` is one byte.
 pub fn bytes_of(text: Symbol) -> Vec<u8> {
-    let encoded = |character: char| match u8::try_from(character) {
-        Ok(byte) => vec![byte],
-        Err(_) => character.to_string().into_bytes(),
-    };
-    text.as_str().chars().flat_map(encoded).collect()
+    let mut bytes = Vec::with_capacity(text.as_str().len());
+    for character in text.as_str().chars() {
+        match u8::try_from(character) {
+            Ok(byte) => bytes.push(byte),
+            Err(_) => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    bytes
 }
 
 fn name(checker: &mut Checker<'_>, name: Name) -> ExprId {

@@ -93,7 +93,9 @@ impl Runner<'_> {
             "__LINE__" => Some(number(self.line_of(name.origin.range.start) + self.start.numbering.line_shift)),
             "__FILE__" => {
                 self.is_repeatable = false;
-                Some(self.start.numbering.file.unwrap_or(number(0)))
+                let file = self.start.numbering.file.unwrap_or(number(0));
+                self.count(file);
+                Some(if self.is_within_limits(name.origin.range) { file } else { number(0) })
             }
             "defined" if self.in_condition => Some(number(self.defined_operator(name.origin.range).into())),
             _ => None,
@@ -139,6 +141,13 @@ impl Runner<'_> {
         self.expanding.push(definition.name);
         self.pending.push(Pending::EndOfMacro);
         self.pending.extend(replacement.into_iter().rev().map(Pending::Token));
+    }
+
+    /// One that a macro gives.
+    fn count(&mut self, token: Token) {
+        let bulk = token.text.as_str().len() / BYTES_FOR_A_TOKEN;
+        self.effects.bulk += bulk;
+        self.expanded_tokens += 1 + bulk;
     }
 
     fn is_within_limits(&mut self, range: TextRange) -> bool {
@@ -244,9 +253,7 @@ impl Runner<'_> {
             } else {
                 result.push(from_body(*token));
             }
-            let bulk: usize = result[start..].iter().map(|it| it.token.text.as_str().len() / BYTES_FOR_A_TOKEN).sum();
-            self.effects.bulk += bulk;
-            self.expanded_tokens += result.len() - start + bulk;
+            result[start..].iter().for_each(|traced| self.count(traced.token));
             if !self.is_within_limits(origin.range) {
                 return vec![from_body(Token::new(TokenKind::Invalid, Symbol::empty()))];
             }
