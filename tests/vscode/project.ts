@@ -79,21 +79,26 @@ scenario("the status item shows and changes the language, the stage, the include
   await status("SPIR-V: lighting.glsl, optimised").waitFor();
 });
 
-scenario("a completion far down the list is described when it is reached, and inserts its call", async () => {
-  await open("lit.frag");
-  await find(0, "texture(albedo, uv)");
-  await page.keyboard.press("Delete");
-  await page.keyboard.press("Control+Space");
-  const rows = page.locator(".suggest-widget.visible .monaco-list-row");
-  await rows.first().waitFor();
-  await page.keyboard.type("smoothst");
-  await rows.locator(".details-label", { hasText: "float smoothstep(float" }).waitFor();
-  await page.keyboard.press("Enter");
-  await line(0, /color\s=\ssmoothstep\(\w+,\s\w+,\sx\)\s\*/).waitFor();
-  await page.keyboard.press("Escape");
-  await run("File: Revert File");
-  await line(0, "texture(albedo").waitFor();
-});
+for (const [what, typed, detail, inserted] of [
+  ["call", "smoothst", "float smoothstep(float", /color\s=\ssmoothstep\(\w+,\s\w+,\sx\)\s\*/],
+  ["label", "gl_FragCoo", "vec4 gl_FragCoord", /color\s=\sgl_FragCoord\s\*/],
+] as const) {
+  scenario(`a completion far down the list is described when it is reached, and inserts its ${what}`, async () => {
+    await open("lit.frag");
+    await find(0, "texture(albedo, uv)");
+    await page.keyboard.press("Delete");
+    await page.keyboard.press("Control+Space");
+    const rows = page.locator(".suggest-widget.visible .monaco-list-row");
+    await rows.first().waitFor();
+    await page.keyboard.type(typed);
+    await rows.locator(".details-label", { hasText: detail }).waitFor();
+    await page.keyboard.press("Enter");
+    await line(0, inserted).waitFor();
+    await page.keyboard.press("Escape");
+    await run("File: Revert File");
+    await line(0, "texture(albedo").waitFor();
+  });
+}
 
 scenario("assembly is checked, and a binary opens as read-only assembly that follows the disk", async () => {
   await open("tint.spvasm");
