@@ -47,13 +47,14 @@ pub struct Wrapper {
     pub kept: Vec<usize>,
 }
 
-impl EntryPoint {
-    /// The keys of the functions that the pipeline calls.
-    pub(crate) fn roots(&self) -> impl Iterator<Item = Symbol> {
-        let patch = self.wrapper.as_ref().and_then(|wrapper| wrapper.patch.as_ref());
-        std::iter::once(self.function.key).chain(patch.map(|(function, ..)| function.key))
+impl Wrapper {
+    /// The keys of the functions that the pipeline calls, given the one that is wrapped.
+    pub(crate) fn roots(&self, wrapped: &Signature) -> Vec<Symbol> {
+        std::iter::once(wrapped.key).chain(self.patch.as_ref().map(|(patch, ..)| patch.key)).collect()
     }
+}
 
+impl EntryPoint {
     /// Whether its inputs and outputs are its own, so that the program may have other entry points.
     pub fn has_own_interface(&self) -> bool {
         self.wrapper.as_ref().is_some_and(|wrapper| !wrapper.has_globals)

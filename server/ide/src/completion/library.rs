@@ -5,7 +5,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
-use sema::model::{Conversion, Entity, Environment, Letters, Model, TypeId, WordKind};
+use sema::model::{Conversion, Environment, Letters, Model, TypeId, WordKind};
 use syntax::Symbol;
 
 use super::items::{self, Subject};
@@ -36,6 +36,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Those of [`Model::builtins`], which would read the whole library again.
+pub(crate) fn builtin_names(program: &Program<'_>) -> Vec<&'static str> {
+    let library = Library::of(program);
+    library.entries.iter().filter(|entry| matches!(entry.subject, Subject::Builtin)).map(|entry| entry.label).collect()
+}
+
 impl Entry {
     fn new(item: Completion, subject: Subject, starts_values: bool) -> Entry {
         let lasting = |text: &str| Symbol::new(text).as_str();
@@ -47,10 +53,11 @@ impl Entry {
     fn types(&self, model: &dyn Model) -> Vec<TypeId> {
         let has_type = matches!(self.subject, Subject::Builtin) || self.kind == CompletionKind::Type;
         let Some(id) = has_type.then(|| model.builtin(self.label)).flatten() else { return Vec::new() };
-        let all = if self.kind == CompletionKind::Function { model.overloads(id) } else { vec![id] };
+        if self.kind != CompletionKind::Function {
+            return Vec::from_iter(model.entity(id).ty);
+        }
         // The program's own overloads are no part of its environment.
-        let is_shared = |entity: &Entity| is_builtin(entity) || self.kind != CompletionKind::Function;
-        all.into_iter().map(|it| model.entity(it)).filter(is_shared).filter_map(|it| it.ty).collect()
+        model.overloads(id).into_iter().map(|it| model.entity(it)).filter(is_builtin).filter_map(|it| it.ty).collect()
     }
 
     /// A type's name suits only that very type.

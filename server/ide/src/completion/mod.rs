@@ -9,6 +9,7 @@ mod swizzles;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use library::builtin_names;
 use syntax::TextRange;
 use workspace::File;
 

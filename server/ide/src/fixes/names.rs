@@ -4,6 +4,7 @@ use sema::model::{Filter, WordKind};
 use syntax::TextRange;
 
 use super::Change;
+use crate::completion::builtin_names;
 use crate::program::Program;
 
 const MOST_OFFERED: usize = 3;
@@ -11,12 +12,13 @@ const MOST_OFFERED: usize = 3;
 pub(super) fn nearest(program: &Program<'_>, range: TextRange) -> Vec<Change> {
     let (model, written) = (program.model, program.text.slice(range));
     let index = program.text.index_from(range.start);
-    let ids = program.qualified_names(index).unwrap_or_else(|| {
-        let visible = model.visible(program.file, range.start, Filter::default()).into_iter().rev();
-        visible.map(|it| it.entity).chain(model.builtins()).collect()
+    let (ids, builtins) = program.qualified_names(index).map(|ids| (ids, Vec::new())).unwrap_or_else(|| {
+        let visible = model.visible(program.file, range.start, Filter::default());
+        (visible.into_iter().map(|it| it.entity).collect(), builtin_names(program))
     });
     let types = model.vocabulary().words(WordKind::Type).filter(|_| !program.is_qualified(index));
-    let names = ids.into_iter().map(|id| model.entity(id).name).chain(types.map(|word| word.text.clone()));
+    let fixed = builtins.into_iter().chain(types.map(|word| word.text.as_str()));
+    let names = ids.into_iter().map(|id| model.entity(id).name).chain(fixed.map(str::to_owned));
     // Letter case only decides between names that are otherwise as near.
     let distance = |name: &str| {
         (strsim::osa_distance(&name.to_lowercase(), &written.to_lowercase()), strsim::osa_distance(name, written))

@@ -103,7 +103,7 @@ impl BuiltinVariable {
 
     /// Its name within its block, if it is in one.
     pub fn member_name(&self) -> Option<&'static str> {
-        self.name.split_once('.').filter(|(block, _)| block.ends_with("[]")).map(|(_, member)| member)
+        self.name.split_once("[].").map(|(_, member)| member)
     }
 
     /// The key of its variable, in a program whose entry points are of several stages.

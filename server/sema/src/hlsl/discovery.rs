@@ -81,8 +81,8 @@ pub(super) fn entry_points(db: &dyn Db, file: File) -> EntryPoints {
             continue;
         }
         points.problems.extend(problems.into_iter().map(|(at, problem)| (Some(at), problem)));
-        let entry = points.found.push_mut(EntryPoint { function: function.clone(), stage, wrapper: Some(wrapper) });
-        points.roots.extend(entry.roots());
+        points.roots.extend(wrapper.roots(function));
+        points.found.push(EntryPoint { function: function.clone(), stage, wrapper: Some(wrapper) });
     }
     let is_exported = |function: &&&Arc<Signature>| {
         function.qualifiers.storage == Storage::Output || (options.is_library && options.model.1 == 15)

@@ -447,9 +447,7 @@ impl Builder<'_> {
             _ => (size(0) % 4 == 0 && size(1) == 1 && size(2) == 1).then_some("DerivativeGroupLinearKHR"),
         };
         self.wrapper.has_derivatives = stage == Stage::Fragment;
-        let roots: Vec<Symbol> = std::iter::once(self.function.key)
-            .chain(self.wrapper.patch.as_ref().map(|(patch, ..)| patch.key))
-            .collect();
+        let roots = self.wrapper.roots(self.function);
         let mut misfits = Vec::new();
         for &demand in roots.iter().flat_map(|&root| demands.of(root)) {
             let Demand::Use(used) = demand else {

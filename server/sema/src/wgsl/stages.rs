@@ -23,7 +23,8 @@ enum Mention<'db> {
 
 pub(crate) fn shaders(db: &dyn Db, file: File) -> Vec<Shader> {
     let draws = |&item: &Item<'_>| matches!(global(db, item).stage(), Some(Stage::Vertex | Stage::Fragment));
-    let (root, entries) = (root(db, file), Vec::from_iter(entry_points(db, root(db, file)).filter(draws)));
+    let root = root(db, file);
+    let entries = Vec::from_iter(entry_points(db, root).filter(draws));
     let mentions = facts_reached(db, root, &entries, |item| {
         let members = uses(db, item).members.iter().map(|&(ty, index)| Mention::Member(ty, index));
         members.chain(global(db, item).storage().map(|_| Mention::Variable(item)))

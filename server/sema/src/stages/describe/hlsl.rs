@@ -17,16 +17,17 @@ use crate::types::Ty;
 
 pub(super) fn shaders(db: &dyn Db, root: File) -> Vec<Shader> {
     let draws = |entry: &&EntryPoint| entry.stage != Stage::Compute && !entry.stage.is_ray_tracing();
-    let entries = Vec::from_iter(entry_points(db, root).found.iter().filter(draws));
+    let drawing = entry_points(db, root).found.iter().filter(draws);
+    let entries = Vec::from_iter(drawing.filter_map(|entry| Some((entry, entry.wrapper.as_ref()?))));
     if entries.is_empty() {
         return Vec::new();
     }
-    let describers = Describer::of_each(db, root, &Vec::from_iter(entries.iter().map(|it| it.roots().collect())));
-    entries.into_iter().zip(describers).filter_map(|(entry, describer)| shader(db, root, entry, describer)).collect()
+    let roots = Vec::from_iter(entries.iter().map(|(entry, wrapper)| wrapper.roots(&entry.function)));
+    let described = entries.into_iter().zip(Describer::of_each(db, root, &roots));
+    described.map(|((entry, wrapper), describer)| shader(db, root, entry, wrapper, describer)).collect()
 }
 
-fn shader(db: &dyn Db, root: File, entry: &EntryPoint, describer: Describer<'_>) -> Option<Shader> {
-    let wrapper = entry.wrapper.as_ref()?;
+fn shader(db: &dyn Db, root: File, entry: &EntryPoint, wrapper: &Wrapper, describer: Describer<'_>) -> Shader {
     let patch = wrapper.patch.iter().map(|(function, connections, _)| (function, connections));
     let functions: Vec<_> = std::iter::once((&entry.function, &wrapper.main)).chain(patch).collect();
     let mut walk = Walk { describer: &describer, wrapper, stage: entry.stage, found: BTreeMap::new() };
@@ -57,7 +58,7 @@ fn shader(db: &dyn Db, root: File, entry: &EntryPoint, describer: Describer<'_>)
         resources.iter_mut().for_each(|resource: &mut Resource| resource.may_be_shifted = false);
     }
     let (name, at) = (entry.function.name, entry.function.at.into());
-    Some(Shader { name, stage: entry.stage, api, at, inputs, outputs, resources })
+    Shader { name, stage: entry.stage, api, at, inputs, outputs, resources }
 }
 
 fn is_for_vulkan(stated: &Qualifiers) -> bool {
